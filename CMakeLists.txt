@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.22)
+project(wowlua VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WOWLUA_TESTS "Build the tests and the benchmark" ON)
+option(WOWLUA_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.1)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Designated initializers leave out members on purpose.
+add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+if(WOWLUA_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# Makes the current folder a library. A target sees only the headers of the folders that it links,
+# so an include against the layering does not compile.
+function(folder_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC .)
+endfunction()
+
+add_subdirectory(schema)
+add_subdirectory(core)
+if(WOWLUA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
