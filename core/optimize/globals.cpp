@@ -1,0 +1,383 @@
+#include "optimize/globals.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "optimize/stable_globals.h"
+#include "syntax/literals.h"
+
+namespace wowlua {
+namespace {
+
+// A value through which a file could change a stable global, or see its own stack.
+enum class Value : uint8_t {
+  Other,
+  String,  // the libraries whose fields are hoisted, in the order of kLibraries
+  Table,
+  Math,
+  Coroutine,
+  AnyLibrary,
+  Globals,
+  GetEnvironment,
+  SetEnvironment,
+  LoadCode,
+  GetMetatable,
+  RawGet,
+  RawSet,
+  GetGlobal,
+  SetGlobal,
+  Hook,
+  NamesFrame,
+  Inspects,  // keeps nothing of its argument
+  Iterates,
+  Stack,
+};
+
+constexpr std::array<std::string_view, 4> kLibraries = {"string", "table", "math", "coroutine"};
+
+struct Special {
+  std::string_view name;
+  Value value;
+};
+
+constexpr auto kSpecial = std::to_array<Special>({
+    {"string", Value::String},
+    {"table", Value::Table},
+    {"math", Value::Math},
+    {"coroutine", Value::Coroutine},
+    {"_G", Value::Globals},
+    {"getfenv", Value::GetEnvironment},
+    {"setfenv", Value::SetEnvironment},
+    {"loadstring", Value::LoadCode},
+    {"RunScript", Value::LoadCode},
+    {"getmetatable", Value::GetMetatable},
+    {"rawget", Value::RawGet},
+    {"rawset", Value::RawSet},
+    {"getglobal", Value::GetGlobal},
+    {"setglobal", Value::SetGlobal},
+    {"hooksecurefunc", Value::Hook},
+    {"CreateFrame", Value::NamesFrame},
+    {"type", Value::Inspects},
+    {"pairs", Value::Iterates},
+    {"next", Value::Iterates},
+    {"debugstack", Value::Stack},
+    {"debuglocals", Value::Stack},
+});
+
+bool is_library(Value value) { return value >= Value::String && value <= Value::AnyLibrary; }
+
+// What is known of a computed key: all of it, or how it starts and ends.
+struct Key {
+  bool exact = false;
+  std::string prefix;
+  std::string suffix;
+
+  bool may_be(std::string_view name) const {
+    return exact ? name == prefix : name.starts_with(prefix) && name.ends_with(suffix);
+  }
+};
+
+// Follows each such value from the name that gives it up through the expression around it, and
+// through the locals that are declared with it. Where it goes out of sight, the worst is assumed.
+class Analysis {
+ public:
+  Analysis(const Tree& tree, const std::vector<NodeId>& parents)
+      : tree_(tree),
+        parents_(parents),
+        special_(tree.names.size()),
+        reads_(tree.names.size()),
+        aliases_(tree.symbols.size()),
+        constants_(tree.symbols.size()) {
+    for (const Special& special : kSpecial) {
+      const NameId name = tree.names.find(special.name);
+      if (name != kNoName) special_[name] = special.value;
+    }
+  }
+
+  GlobalUse run() {
+    for (NodeId id = 1; id < tree_.size(); ++id) {
+      const Node& node = tree_[id];
+      if (node.kind == Kind::Global) {
+        global(id);
+      } else if (node.kind == Kind::Variable) {
+        if (aliases_[node.value] != Value::Other && !node.has(kTarget)) {
+          follow(id, aliases_[node.value]);
+        }
+      } else if (node.kind == Kind::Local) {
+        note_constants(id);
+      } else if (node.kind == Kind::Method && tree_.names[node.value].ends_with("Hook")) {
+        // AceHook's methods take a global's name, and the library may be another addon's.
+        if (const Key name = key_of(node.next); name.exact) write(Value::Globals, name);
+      }
+    }
+    result_.writes.assign(writes_.begin(), writes_.end());
+    if (writes_.contains("*")) result_.writes = {"*"};
+    result_.generated_names.assign(generated_.begin(), generated_.end());
+    if (!left_alone_) list_hoistable();
+    return std::move(result_);
+  }
+
+ private:
+  void global(NodeId id) {
+    const Node& node = tree_[id];
+    const std::string_view name = tree_.names[node.value];
+    const Value value = special_[node.value];
+    result_.uses_global_arg |= node.value == kArg;
+    left_alone_ |= value >= Value::Globals && value <= Value::LoadCode;
+    if (name.starts_with("__wl")) generated_.emplace(name);
+    if (node.has(kTarget)) return write_name(name);
+    ++reads_[node.value];
+    const Node& parent = tree_[parents_[id]];
+    if (is_library(value) && parent.kind == Kind::Field) ++field_reads_[{node.value, parent.value}];
+    follow(id, value);
+  }
+
+  void note_constants(NodeId local) {
+    NodeId name = tree_[local].first;
+    for (NodeId value = tree_.after_names(local); value != 0 && tree_[name].kind == Kind::Declare;
+         value = tree_[value].next, name = tree_[name].next) {
+      if (tree_.symbols[tree_[name].value].writes == 0) constants_[tree_[name].value] = value;
+    }
+  }
+
+  void list_hoistable() {
+    const auto offer = [&](std::string_view name) {
+      if (is_stable_global(name) && !is_written(name, result_.writes)) {
+        result_.hoistable.emplace_back(name);
+      }
+    };
+    for (NameId name = 0; name < reads_.size(); ++name) {
+      if (reads_[name] >= 2) offer(tree_.names[name]);
+    }
+    for (const auto& [path, count] : field_reads_) {
+      if (count < 2) continue;
+      offer(std::string(tree_.names[path.first]).append(".").append(tree_.names[path.second]));
+    }
+    std::ranges::sort(result_.hoistable);
+  }
+
+  // The string that an expression is sure to be.
+  std::optional<std::string> text_of(NodeId id) const {
+    constexpr uint32_t kLongestName = 200;
+    if (tree_[id].kind == Kind::Variable) id = constants_[tree_[id].value];
+    if (tree_[id].kind != Kind::String || tree_[id].value > kLongestName) return std::nullopt;
+    std::string buffer;
+    return std::string(string_value(tree_.text(tree_[id]), buffer));
+  }
+
+  Key key_of(NodeId id) const {
+    const auto is_concat = [&](NodeId node) {
+      return tree_[node].kind == Kind::Binary && tree_[node].op == Op::Concat;
+    };
+    if (std::optional<std::string> text = text_of(id)) return {true, std::move(*text)};
+    if (tree_[id].kind == Kind::Variable) id = constants_[tree_[id].value];
+    if (tree_[id].kind == Kind::Number) return {true};
+    if (!is_concat(id)) return {};
+    NodeId last = id;
+    while (is_concat(last)) last = tree_.second(last);
+    return {false, text_of(tree_[id].first).value_or(""), text_of(last).value_or("")};
+  }
+
+  void write_name(std::string_view name) {
+    if (is_stable_global(name)) writes_.emplace(name);
+  }
+
+  // Notes that `table[key]` may be assigned.
+  void write(Value table, const Key& key) {
+    const bool any = !key.exact && key.prefix.empty() && key.suffix.empty();
+    if (table == Value::Globals) {
+      if (key.exact) return write_name(key.prefix);
+      if (any) writes_.emplace("*");
+      if (key.prefix.starts_with("C_") || std::string_view("C_").starts_with(key.prefix)) {
+        writes_.emplace("C_*");
+      }
+      for (const std::string_view name : stable_globals()) {
+        if (key.may_be(name)) writes_.emplace(name);
+      }
+    } else if (is_library(table)) {
+      for (size_t i = 0; i < kLibraries.size(); ++i) {
+        if (table != Value::AnyLibrary && table != kSpecial[i].value) continue;
+        const std::string path = std::string(kLibraries[i]) + '.';
+        if (key.exact) {
+          write_name(path + key.prefix);
+        } else {
+          writes_.insert(path + '*');
+        }
+      }
+    }
+  }
+
+  // What `table[key]` may be.
+  static Value read(Value table, const Key& key) {
+    if (table != Value::Globals) return Value::Other;
+    for (const Special& special : kSpecial) {
+      if (!key.may_be(special.name)) continue;
+      if (key.exact) return special.value;
+      if (is_library(special.value)) return Value::AnyLibrary;
+    }
+    return Value::Other;
+  }
+
+  void escape(Value value) {
+    switch (value) {
+      case Value::GetEnvironment:
+      case Value::SetEnvironment:
+      case Value::LoadCode:
+      case Value::SetGlobal:
+      case Value::Hook: return write(Value::Globals, {});
+      case Value::GetMetatable: return write(Value::String, {});
+      case Value::GetGlobal: return write(Value::AnyLibrary, {});
+      default: return write(value, {});
+    }
+  }
+
+  // Returns the value of a call of `callee`.
+  Value call(Value callee, NodeId first) {
+    const NodeId second = tree_[first].next;
+    switch (callee) {
+      case Value::GetEnvironment: return Value::Globals;
+      case Value::GetGlobal: return read(Value::Globals, key_of(first));
+      case Value::SetGlobal: write(Value::Globals, key_of(first)); break;
+      case Value::Hook:
+        // With three arguments the first is a table, which is followed on its own.
+        if (tree_[second].next == 0 || text_of(first)) write(Value::Globals, key_of(first));
+        break;
+      case Value::NamesFrame:
+        if (const Key name = key_of(second); name.exact) write(Value::Globals, name);
+        break;
+      case Value::SetEnvironment:
+        // Any other function may be another file's, whose globals must then stay globals.
+        if (tree_[first].kind != Kind::Number || tree_.text(tree_[first]) != "1") escape(callee);
+        break;
+      default: escape(callee);
+    }
+    return Value::Other;
+  }
+
+  // Returns the value of a call that `value` is passed to as `argument`.
+  Value pass(Value value, NodeId argument, const Node& callee) {
+    const Value function = callee.next != argument         ? Value::Other
+                           : callee.kind == Kind::Global   ? special_[callee.value]
+                           : callee.kind == Kind::Variable ? constant_alias(callee.value)
+                                                           : Value::Other;
+    const NodeId key = tree_[argument].next;
+    switch (function) {
+      case Value::Inspects: break;
+      case Value::RawGet: return read(value, key_of(key));
+      case Value::RawSet: write(value, key_of(key)); return value;
+      case Value::Hook: write(value, key_of(key)); break;
+      case Value::Iterates:
+        if (value == Value::Globals) escape(Value::AnyLibrary);
+        break;
+      default: escape(value);
+    }
+    return Value::Other;
+  }
+
+  Value constant_alias(SymbolId symbol) const {
+    return tree_.symbols[symbol].writes == 0 ? aliases_[symbol] : Value::Other;
+  }
+
+  void declare(NodeId local, NodeId id, Value value) {
+    NodeId name = tree_[local].first;
+    for (NodeId other = tree_.after_names(local); other != id; other = tree_[other].next) {
+      name = tree_[name].next;
+      if (tree_[name].kind != Kind::Declare) return;
+    }
+    Value& alias = aliases_[tree_[name].value];
+    if (alias != Value::Other && alias != value) return lose(id, value);
+    alias = value;
+  }
+
+  void lose(NodeId id, Value value) {
+    note_stack_use(id, value);
+    escape(value);
+  }
+
+  void note_stack_use(NodeId id, Value value) {
+    if (value != Value::Stack || result_.stack_use) return;
+    const Node& node = tree_[id];
+    const bool named =
+        node.kind == Kind::Variable || node.kind == Kind::Global || node.kind == Kind::Field;
+    const size_t length = named ? tree_.names[tree_.name_of(node)].size() : 1;
+    result_.stack_use = tree_.place(node.at, static_cast<uint32_t>(length));
+  }
+
+  // Returns the value of the Field or Index `id` of `table`.
+  Value access(NodeId id, Value table) {
+    const Node& node = tree_[id];
+    if (table != Value::Globals && !node.has(kTarget)) return Value::Other;
+    const Key key = node.kind == Kind::Index ? key_of(tree_.second(id))
+                                             : Key{true, std::string(tree_.names[node.value])};
+    if (!node.has(kTarget)) return read(table, key);
+    write(table, key);
+    return Value::Other;
+  }
+
+  void follow(NodeId id, Value value) {
+    for (; value != Value::Other; id = parents_[id]) {
+      const NodeId above = parents_[id];
+      const Node& parent = tree_[above];
+      const bool first = parent.first == id;
+      switch (parent.kind) {
+        case Kind::Paren: break;
+        case Kind::Binary:
+          if (parent.op > Op::And || (parent.op == Op::And && first)) return;
+          // In `a or b or …`, one value of each kind is enough to follow.
+          if (!followed_.emplace(above, value).second) return;
+          break;
+        case Kind::Unary:
+        case Kind::Clause:
+        case Kind::CallStatement: return;
+        case Kind::Local: return declare(above, id, value);
+        case Kind::Call:
+          note_stack_use(id, value);
+          value = first ? call(value, tree_[id].next) : pass(value, id, tree_[parent.first]);
+          break;
+        case Kind::Method:
+          // `_G[name]:Show()` is a frame: a library has no function that takes the library.
+          if (parent.has(kTarget)) access(above, value);
+          if (!parent.has(kTarget) && value != Value::AnyLibrary) lose(id, value);
+          return;
+        case Kind::Field:
+        case Kind::Index:
+          if (!first) return lose(id, value);
+          value = access(above, value);
+          break;
+        default: return lose(id, value);
+      }
+    }
+  }
+
+  const Tree& tree_;
+  const std::vector<NodeId>& parents_;
+  std::vector<Value> special_;     // by name
+  std::vector<uint32_t> reads_;    // by name
+  std::vector<Value> aliases_;     // by symbol: what it was declared with
+  std::vector<NodeId> constants_;  // by symbol: its value, if it is never assigned
+  std::map<std::pair<NameId, NameId>, uint32_t> field_reads_;
+  std::set<std::pair<NodeId, Value>> followed_;
+  std::set<std::string> writes_;
+  std::set<std::string> generated_;
+  bool left_alone_ = false;
+  GlobalUse result_;
+};
+
+}  // namespace
+
+GlobalUse analyze_globals(const Tree& tree, const std::vector<NodeId>& parents) {
+  return Analysis(tree, parents).run();
+}
+
+bool is_written(std::string_view name, const std::vector<std::string>& writes) {
+  const auto has = [&](std::string_view write) {
+    return std::binary_search(writes.begin(), writes.end(), write);
+  };
+  if (has("*") || has(name) || (name.starts_with("C_") && has("C_*"))) return true;
+  const std::string library(name.substr(0, name.find('.')));
+  return library != name && (has(library) || has(library + ".*"));
+}
+
+}  // namespace wowlua

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "syntax/tree.h"
+
+// What one file does with the globals that cache-globals cares for.
+namespace wowlua {
+
+// Lists are sorted. A name is a global (`pairs`, `string`) or a library's field (`string.format`).
+// Among writes there are also `string.*` (any field), `C_*` (any namespace) and `*` (anything).
+struct GlobalUse {
+  std::vector<std::string> hoistable;
+  std::vector<std::string> writes;
+  std::vector<std::string> generated_names;
+  std::optional<Place> stack_use;
+  bool uses_global_arg = false;
+};
+
+// `tree` is fresh from the parser, and `parents` is tree.parents().
+GlobalUse analyze_globals(const Tree& tree, const std::vector<NodeId>& parents);
+
+// Whether any of the sorted `writes` may change what `name` reads.
+bool is_written(std::string_view name, const std::vector<std::string>& writes);
+
+}  // namespace wowlua

@@ -1,0 +1,254 @@
+#include "syntax/lexer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/text.h"
+#include "syntax/literals.h"
+
+namespace wowlua {
+namespace {
+
+enum class Start : uint8_t { Other, Blank, Break, Letter, Digit, Quote, Minus, Single };
+
+struct ByteInfo {
+  Start start = Start::Other;
+  Token token = Token::EndOfFile;  // of a Single
+};
+
+constexpr auto kBytes = [] {
+  std::array<ByteInfo, 256> table{};
+  for (size_t c = 0; c < table.size(); ++c) {
+    if (kWordBytes[c]) table[c].start = c <= '9' ? Start::Digit : Start::Letter;
+  }
+  table[' '].start = table['\t'].start = table['\v'].start = table['\f'].start = Start::Blank;
+  table['\n'].start = table['\r'].start = Start::Break;
+  table['"'].start = table['\''].start = Start::Quote;
+  table['-'].start = Start::Minus;
+  using enum Token;
+  constexpr std::string_view kTexts = "+*/%^#(){}];:,";
+  constexpr std::array kTokens = {Plus,         Star,      Slash,      Percent,   Caret,
+                                  Hash,         OpenParen, CloseParen, OpenBrace, CloseBrace,
+                                  CloseBracket, Semicolon, Colon,      Comma};
+  for (size_t i = 0; i < kTexts.size(); ++i) {
+    table[static_cast<uint8_t>(kTexts[i])] = {Start::Single, kTokens[i]};
+  }
+  return table;
+}();
+
+constexpr auto kStopsString = [] {
+  std::array<bool, 256> table{};
+  table['"'] = table['\''] = table['\\'] = table['\n'] = table['\r'] = true;
+  return table;
+}();
+
+const ByteInfo& info_of(char c) { return kBytes[static_cast<uint8_t>(c)]; }
+
+// `to` when there is none.
+const char* find_byte(const char* from, const char* to, char c) {
+  const void* found = std::memchr(from, c, static_cast<size_t>(to - from));
+  return found != nullptr ? static_cast<const char*>(found) : to;
+}
+
+}  // namespace
+
+Lexer::Lexer(Tree& tree)
+    : tree_(tree),
+      begin_(tree.source.data()),
+      at_(without_bom(tree.source).data()),
+      end_(begin_ + tree.source.size()),
+      has_carriage_return_(tree.source.find('\r') != std::string_view::npos) {
+  tree_.line_starts.push_back(offset(at_));
+  if (is_utf16(tree.source)) {
+    fail("E0101", "the file is saved as UTF-16, which the game cannot read", at_, at_,
+         "save it as UTF-8");
+  }
+  if (std::string_view rest = without_bom(tree.source); rest.starts_with("#!")) {
+    tree_.shebang = true;
+    at_ += take_line(rest).size();
+  }
+}
+
+void Lexer::fail(const char* code, std::string message, const char* from, const char* to,
+                 std::string help) const {
+  const Place place = tree_.place(offset(from), offset(to) - offset(from));
+  throw Failure{error(code, std::move(message), place, std::move(help))};
+}
+
+inline const char* Lexer::line_break(const char* at) {
+  const char other = *at == '\n' ? '\r' : '\n';
+  at += peek(at + 1) == other ? 2 : 1;
+  tree_.line_starts.push_back(offset(at));
+  return at;
+}
+
+bool Lexer::opens_long_bracket(const char* at) const {
+  if (peek(at++) != '[') return false;
+  while (peek(at) == '=') ++at;
+  return peek(at) == '[';
+}
+
+const char* Lexer::long_bracket(const char* start, const char* at, std::string_view what) {
+  const char* body = find_byte(at + 1, end_, '[') + 1;
+  const auto level = body - at - 2;
+  for (at = body; at < end_;) {
+    if (*at == ']') {
+      const char* signs = ++at;
+      while (peek(at) == '=') ++at;
+      if (at - signs == level && peek(at) == ']') return at + 1;
+    } else if (*at == '\n' || *at == '\r') {
+      at = line_break(at);
+    } else if (*at == '[' && level == 0 && peek(at + 1) == '[') {
+      fail("E0101", fmt::format("`[[` inside a long {} is an error in Lua 5.1", what), at, at + 2,
+           fmt::format("enclose the {} in `[=[` and `]=]`", what));
+    } else {
+      ++at;
+    }
+  }
+  fail("E0102", fmt::format("unterminated long {}", what), start, body);
+}
+
+const char* Lexer::comment(const char* at) {
+  const bool block = opens_long_bracket(at + 2);
+  const char* end = at;
+  if (block) {
+    end = long_bracket(at, at + 2, "comment");
+  } else if (has_carriage_return_) {
+    while (end < end_ && *end != '\n' && *end != '\r') ++end;
+  } else {
+    end = find_byte(at, end_, '\n');
+  }
+  const bool license = std::string_view(at, end).starts_with("--[[!");
+  tree_.comments.push_back({offset(at), offset(end), block, license});
+  return end;
+}
+
+// Lua takes all that looks like part of a number, and only then asks whether it is one.
+const char* Lexer::number(const char* at) const {
+  const char* end = at;
+  while (is_digit(peek(end))) ++end;
+  if (peek(end) != '.' && !is_word_byte(peek(end))) return end;
+  while (is_digit(peek(end)) || peek(end) == '.') ++end;
+  if (peek(end) == 'e' || peek(end) == 'E') {
+    ++end;
+    if (peek(end) == '+' || peek(end) == '-') ++end;
+  }
+  while (is_word_byte(peek(end))) ++end;
+  const std::string_view text(at, end);
+  if (!is_numeral(text)) {
+    fail("E0103", fmt::format("malformed number `{}`", text.substr(0, 40)), at, end,
+         text.find("..") != std::string_view::npos ? "put a space between a number and `..`" : "");
+  }
+  return end;
+}
+
+const char* Lexer::escape(const char* at) {
+  const char* end = at + 1;
+  if (end == end_) return end;
+  if (*end == '\n' || *end == '\r') return line_break(end);
+  if (!is_digit(*end)) return end + 1;
+  int value = 0;
+  for (; end < at + 4 && is_digit(peek(end)); ++end) value = value * 10 + (*end - '0');
+  if (value > UINT8_MAX) {
+    fail("E0105", fmt::format("the escape `{}` is above 255", std::string_view(at, end)), at, end,
+         "for a backslash, write `\\\\`");
+  }
+  return end;
+}
+
+const char* Lexer::quoted_string(const char* at) {
+  for (const char* end = at + 1;;) {
+    while (end < end_ && !kStopsString[static_cast<uint8_t>(*end)]) ++end;
+    if (end == end_ || *end == '\n' || *end == '\r') fail("E0102", "unterminated string", at, end);
+    if (*end == *at) return end + 1;
+    end = *end == '\\' ? escape(end) : end + 1;
+  }
+}
+
+const char* Lexer::punctuation(const char* at, Token& token) {
+  const char second = peek(at + 1);
+  const auto pick = [&](Token with_equals, Token alone) {
+    token = second == '=' ? with_equals : alone;
+    return at + (second == '=' ? 2 : 1);
+  };
+  switch (*at) {
+    case '=': return pick(Token::Equal, Token::Assign);
+    case '<': return pick(Token::LessEqual, Token::Less);
+    case '>': return pick(Token::GreaterEqual, Token::Greater);
+    case '~':
+      if (second == '=') return pick(Token::NotEqual, Token::NotEqual);
+      break;
+    case '.':
+      if (second == '.') {
+        token = peek(at + 2) == '.' ? Token::Ellipsis : Token::Concat;
+        return at + (token == Token::Ellipsis ? 3 : 2);
+      }
+      token = is_digit(second) ? Token::Number : Token::Dot;
+      return is_digit(second) ? number(at) : at + 1;
+    case '[':
+      token = opens_long_bracket(at) ? Token::String : Token::OpenBracket;
+      return token == Token::String ? long_bracket(at, at, "string") : at + 1;
+    default: break;
+  }
+  if (*at > ' ' && *at <= '~') {
+    fail("E0101", fmt::format("unexpected `{}`", *at), at, at + 1,
+         *at == '!' ? "Lua writes `~=` and `not`" : "");
+  }
+  fail("E0101", fmt::format("unexpected byte 0x{:02X}", static_cast<uint8_t>(*at)), at, at + 1,
+       *at == '\0' ? "the file is damaged, or saved as UTF-16: save it as UTF-8"
+                   : "only strings and comments may hold characters outside ASCII");
+}
+
+void Lexer::next(Lexeme& lexeme) {
+  const char* at = at_;
+  const char* const limit = end_;
+  const size_t lines_before = tree_.line_starts.size();
+  for (;;) {
+    while (at < limit && info_of(*at).start == Start::Blank) ++at;
+    const size_t lines = tree_.line_starts.size();
+    const char* end = at;
+    Token token = Token::EndOfFile;
+    switch (at < limit ? info_of(*at).start : Start::Blank) {
+      case Start::Blank: break;
+      case Start::Break: at = line_break(at); continue;
+      case Start::Minus:
+        if (peek(at + 1) == '-') {
+          at = comment(at);
+          continue;
+        }
+        token = Token::Minus;
+        ++end;
+        break;
+      case Start::Letter:
+        while (++end < limit && is_word_byte(*end)) {
+        }
+        lexeme.name = tree_.names.intern({at, end});
+        token = lexeme.name < kKeywords.size() ? static_cast<Token>(lexeme.name) : Token::Name;
+        break;
+      case Start::Digit:
+        token = Token::Number;
+        end = number(at);
+        break;
+      case Start::Quote:
+        token = Token::String;
+        end = quoted_string(at);
+        break;
+      case Start::Single:
+        token = info_of(*at).token;
+        ++end;
+        break;
+      case Start::Other: end = punctuation(at, token); break;
+    }
+    lexeme.token = token;
+    lexeme.starts_line = lines != lines_before;
+    lexeme.multiline = tree_.line_starts.size() != lines;
+    lexeme.at = offset(at);
+    lexeme.end = offset(end);
+    at_ = end;
+    return;
+  }
+}
+
+}  // namespace wowlua

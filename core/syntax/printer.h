@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "support/source_map.h"
+#include "syntax/layout.h"
+#include "syntax/tree.h"
+
+namespace wowlua {
+
+// Prints a tree as Lua 5.1, with each comment that is not marked as removed. It adds the
+// parentheses and semicolons that the tree's shape calls for, so a pass need not.
+void print(const Tree& tree, const PrintOptions& options, std::string& text, FileMap& map);
+
+}  // namespace wowlua
