@@ -18,6 +18,10 @@ namespace wowlua {
 struct TocField {
   std::string key;
   std::string value;  // with any conditions that only the client can decide
+  // Longer than the client reads, but so in the author's own TOC: it ships as it is.
+  bool overlong = false;
+
+  bool operator==(const TocField&) const = default;
 };
 
 // One step of a flavor's load order.
@@ -29,6 +33,8 @@ struct LoadEntry {
   // Found under `build.src` or by a glob, not named by the author: if an XML file loads it, that
   // is its only place.
   bool discovered = false;
+
+  bool operator==(const LoadEntry&) const = default;
 };
 
 struct FlavorPlan {
@@ -36,6 +42,8 @@ struct FlavorPlan {
   std::vector<uint32_t> interfaces;
   std::vector<TocField> fields;  // in output order; without Interface and X-Wowlua-Build
   std::vector<LoadEntry> entries;
+
+  bool operator==(const FlavorPlan&) const = default;
 };
 
 enum class TocLayout : uint8_t { Auto, Single, PerFlavor };
@@ -46,6 +54,8 @@ struct Profile {
   bool minify_libraries = false;
   bool source_maps = true;
   CompileSettings compile;
+
+  bool operator==(const Profile&) const = default;
 };
 
 struct Project {
@@ -64,6 +74,8 @@ struct Project {
   std::vector<std::string> left_out;      // sorted; sources that this profile excludes
   std::vector<std::string> assets;        // sorted; copied to the same path
   std::vector<std::string> bindings;      // `Bindings.xml` and its variants in the root
+
+  bool operator==(const Project&) const = default;
 };
 
 struct ProjectRequest {
@@ -97,7 +109,8 @@ struct Expansion {
 };
 
 // A TOC file line, or the text of an XML `file` attribute, as one flavor reads it. Null if a
-// game-type condition rules it out. The path is normalized and relative to wherever the line stands.
+// game-type condition rules it out. The path is normalized and relative to wherever the line
+// stands.
 std::optional<LoadEntry> read_reference(std::string_view line, FlavorId flavor);
 std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor);
 

@@ -1,0 +1,283 @@
+#include "project/files.h"
+
+#include <algorithm>
+#include <map>
+
+#include "project/toc_file.h"
+#include "support/git_ignore.h"
+#include "support/glob.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+constexpr size_t kMaxFiles = 200000;
+constexpr int kMaxDepth = 256;
+
+// What a file is to the project, or what a folder may hold.
+using Roles = unsigned;
+constexpr Roles kSource = 1;
+constexpr Roles kAsset = 2;
+constexpr Roles kPlainCopy = 4;
+constexpr Roles kBindings = 8;
+constexpr Roles kAnyRole = 15;
+
+// Hidden entries, and what editors put beside a file while they save it.
+bool is_transient(std::string_view name) {
+  constexpr std::string_view kEndings[] = {"~", ".tmp", ".swp", "___jb_tmp___", "___jb_old___"};
+  return name.starts_with('.') || (name.starts_with('#') && name.ends_with('#')) ||
+         name == "4913" || std::any_of(std::begin(kEndings), std::end(kEndings), [&](auto ending) {
+           return name.ends_with(ending);
+         });
+}
+
+bool is_ignore_file(const DirEntry& entry) {
+  return !entry.folder && (entry.name == ".gitignore" || entry.name == ".ignore");
+}
+
+bool is_source_name(std::string_view name) {
+  return has_extension(name, ".lua") || has_extension(name, ".xml") ||
+         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua") &&
+          !has_extension(name, ".d.wowlua"));
+}
+
+// Judges paths by the rules alone, so that a listing's filter can own it.
+class Selector {
+ public:
+  explicit Selector(const FileRules& rules)
+      : rules_(rules),
+        assets_(rules.assets, {.ignore_case = true}),
+        excluded_(rules.exclude_assets),
+        plain_(rules.plain_copy) {}
+
+  Roles judge(const std::string& folder, const DirEntry& entry, bool all_assets) const {
+    if (is_transient(entry.name)) return 0;
+    const std::string path = join_path(folder, entry.name);
+    return entry.folder ? judge_folder(path, all_assets) : judge_file(path, all_assets);
+  }
+
+  // Only a pattern without wildcards at its end names a folder: `*.tga` takes in no `art.tga/`.
+  bool takes_whole(const std::string& folder) const {
+    const std::vector<size_t> matches = assets_.matching(folder);
+    return std::any_of(matches.begin(), matches.end(), [&](size_t index) {
+      const std::string& pattern = rules_.assets[index];
+      return pattern.find_first_of("*?{") == std::string::npos ||
+             std::count(rules_.plain_copy.begin(), rules_.plain_copy.end(), pattern) > 0;
+    });
+  }
+
+ private:
+  bool in_sources(std::string_view path) const {
+    return rules_.source_folder && is_within(path, *rules_.source_folder);
+  }
+
+  Roles judge_folder(const std::string& path, bool all_assets) const {
+    if (equal_ignoring_case(path, rules_.out)) return 0;
+    const bool to_sources = rules_.source_folder && is_within(*rules_.source_folder, path);
+    if (path == "tests" && !rules_.addon_layout && !to_sources) return 0;
+    Roles roles = to_sources || in_sources(path) ? kSource : 0;
+    if ((all_assets || assets_.reaches_into(path) || assets_.matches(path)) &&
+        !excluded_.matches(path)) {
+      roles |= kAsset;
+    }
+    if (!plain_.empty() && (roles || plain_.reaches_into(path) || plain_.covers(path))) {
+      roles |= kPlainCopy;
+    }
+    return roles;
+  }
+
+  Roles judge_file(const std::string& path, bool all_assets) const {
+    const bool in_root = path.find('/') == std::string::npos;
+    if (in_root && is_bindings_file(path)) return kBindings;
+    if (in_root && rules_.addon_layout &&
+        (has_extension(path, ".toc") || path == "wowlua.json" || path == "wowlua.lock")) {
+      return 0;
+    }
+    Roles roles = in_sources(path) && is_source_name(path) ? kSource : 0;
+    if ((all_assets || assets_.matches(path)) && !excluded_.matches(path)) roles |= kAsset;
+    if (!plain_.empty() && has_extension(path, ".lua") &&
+        (plain_.covers(path) ||
+         (in_sources(path) && plain_.covers(relative_path(path, *rules_.source_folder))))) {
+      roles |= kPlainCopy;
+    }
+    return roles;
+  }
+
+  FileRules rules_;
+  GlobSet assets_;
+  GlobSet excluded_;
+  GlobSet plain_;
+};
+
+class Walk {
+ public:
+  Walk(Snapshot& snapshot, const FileRules& rules)
+      : snapshot_(snapshot), rules_(rules), selector_(std::make_shared<Selector>(rules)) {}
+
+  FoundFiles run() {
+    add_ignore_file("", ".git/info/exclude");
+    visit("", {});
+    std::sort(found_.begin(), found_.end());
+    FoundFiles files;
+    for (const auto& [path, roles] : found_) {
+      if (roles & kSource) files.sources.push_back(path);
+      if (roles & kAsset) files.assets.push_back(path);
+      if (roles & kPlainCopy) files.plain_copies.push_back(path);
+      if (roles & kBindings) files.bindings.push_back(path);
+    }
+    return files;
+  }
+
+ private:
+  // What a folder hands down to its entries.
+  struct State {
+    Roles roles = kAnyRole;
+    bool all_assets = false;
+    bool ignored = false;
+    bool linked = false;
+    int depth = 0;
+  };
+
+  // False if a link has led back to the root.
+  bool visit(const std::string& folder, const State& state) {
+    const std::vector<DirEntry> entries =
+        snapshot_.list(folder, [selector = selector_, folder, state](const DirEntry& entry) {
+          return is_ignore_file(entry) ||
+                 (selector->judge(folder, entry, state.all_assets) & state.roles) != 0;
+        });
+    visited_ += entries.size();
+    if (visited_ > 2 * kMaxFiles || state.depth > kMaxDepth) {
+      throw too_large(folder);
+    }
+    const size_t outer_rules = ignore_.size();
+    for (const DirEntry& entry : entries) {
+      if (is_ignore_file(entry)) add_ignore_file(folder, join_path(folder, entry.name));
+    }
+    bool sound = true;
+    for (size_t i = 0; sound && i < entries.size(); ++i) sound = take(folder, entries[i], state);
+    ignore_.erase(ignore_.begin() + static_cast<ptrdiff_t>(outer_rules), ignore_.end());
+    return sound;
+  }
+
+  bool take(const std::string& folder, const DirEntry& entry, State state) {
+    state.roles &= selector_->judge(folder, entry, state.all_assets);
+    if (state.roles == 0) return true;
+    std::string path = join_path(folder, entry.name);
+    state.ignored = state.ignored || is_ignored(path, entry.folder);
+    const Roles if_untracked = state.roles & spared_roles(path, entry.folder);
+    if (state.ignored && state.roles != if_untracked && !is_tracked(path, entry.folder)) {
+      state.roles = if_untracked;
+    }
+    if (state.roles == 0) return true;
+    if (!entry.folder) {
+      found_.emplace_back(std::move(path), state.roles);
+      if (found_.size() > kMaxFiles) throw too_large(folder);
+      return true;
+    }
+    if (entry.link && loops_back(path)) return true;
+    if (state.linked && names_in(path) == names_in("")) return false;
+    state.linked = state.linked || entry.link;
+    state.all_assets = state.all_assets || selector_->takes_whole(path);
+    ++state.depth;
+    const size_t before = found_.size();
+    if (visit(path, state)) return true;
+    // A link to a folder that holds the project would ship the project's neighbours.
+    found_.resize(before);
+    return entry.link;
+  }
+
+  static Failure too_large(const std::string& folder) {
+    return {error("E5002", "the project is over the limit of 200,000 files or 256 folder levels",
+                  {folder})};
+  }
+
+  // The roles that git's rules do not take away.
+  Roles spared_roles(const std::string& path, bool is_folder) const {
+    const std::string& libs = rules_.libs_folder;
+    const bool library =
+        !libs.empty() && (is_within(path, libs) || (is_folder && is_within(libs, path)));
+    return library ? kAsset | kPlainCopy : is_folder ? 0 : kBindings | kPlainCopy;
+  }
+
+  void add_ignore_file(const std::string& folder, const std::string& path) {
+    if (const auto text = snapshot_.read(path)) ignore_.emplace_back(folder, *text);
+  }
+
+  bool is_ignored(const std::string& path, bool is_folder) const {
+    for (auto rules = ignore_.rbegin(); rules != ignore_.rend(); ++rules) {
+      if (const std::optional<bool> verdict = rules->ignores(path, is_folder)) return *verdict;
+    }
+    return false;
+  }
+
+  bool is_tracked(const std::string& path, bool is_folder) {
+    if (!tracked_) {
+      const auto index = snapshot_.read(".git/index");
+      tracked_ = index ? read_git_index(*index) : std::vector<std::string>();
+    }
+    if (std::binary_search(tracked_->begin(), tracked_->end(), path)) return true;
+    const auto next = std::lower_bound(tracked_->begin(), tracked_->end(), path + '/');
+    return is_folder && next != tracked_->end() && is_within(*next, path);
+  }
+
+  // A Snapshot does not say where a link leads, so a folder is known by the names in it.
+  const std::vector<std::string>& names_in(const std::string& folder) {
+    const auto [known, added] = names_.try_emplace(folder);
+    if (added) {
+      const auto keep = [out = rules_.out](const DirEntry& entry) {
+        return !is_transient(entry.name) && entry.name != out &&
+               (entry.folder || entry.link || is_source_name(entry.name) ||
+                has_extension(entry.name, ".toc"));
+      };
+      for (const DirEntry& entry : snapshot_.list(folder, keep)) {
+        known->second.push_back(entry.name + (entry.link ? "/link" : ""));
+      }
+    }
+    return known->second;
+  }
+
+  bool loops_back(const std::string& link) {
+    for (std::string_view folder = link; !folder.empty();) {
+      folder = parent_path(folder);
+      if (names_in(std::string(folder)) == names_in(link)) return true;
+    }
+    return false;
+  }
+
+  Snapshot& snapshot_;
+  const FileRules& rules_;
+  std::shared_ptr<const Selector> selector_;
+  std::vector<IgnoreRules> ignore_;  // outermost first
+  std::optional<std::vector<std::string>> tracked_;
+  std::map<std::string, std::vector<std::string>> names_;
+  std::vector<std::pair<std::string, Roles>> found_;
+  size_t visited_ = 0;
+};
+
+}  // namespace
+
+FoundFiles find_files(Snapshot& snapshot, const FileRules& rules) {
+  return Walk(snapshot, rules).run();
+}
+
+std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path) {
+  std::string found;
+  for (const std::string_view part : split(path, "/")) {
+    const std::vector<DirEntry> entries =
+        snapshot.list(found, [name = std::string(part)](const DirEntry& entry) {
+          return entry.folder && equal_ignoring_case(entry.name, name);
+        });
+    if (entries.empty()) return std::nullopt;
+    const bool exact = std::any_of(entries.begin(), entries.end(),
+                                   [&](const DirEntry& entry) { return entry.name == part; });
+    found = join_path(found, exact ? part : entries[0].name);
+  }
+  return found;
+}
+
+bool is_within_any_case(std::string_view path, std::string_view folder) {
+  return starts_with_ignoring_case(path, folder) && is_within(path, path.substr(0, folder.size()));
+}
+
+}  // namespace wowlua

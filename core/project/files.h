@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/project.h"
+
+namespace wowlua {
+
+// Which files of a project are wanted. A pattern that matches a folder covers its files.
+struct FileRules {
+  std::string out;
+  std::string libs_folder;                   // its assets ship even if git ignores them
+  std::optional<std::string> source_folder;  // where to look for sources, if anywhere
+  // The root is laid out as an addon, not as a package: its TOCs are no assets, and `tests` is a
+  // folder like any other.
+  bool addon_layout = false;
+  std::vector<std::string> assets;
+  std::vector<std::string> exclude_assets;
+  std::vector<std::string> plain_copy;
+};
+
+// Each list is sorted.
+struct FoundFiles {
+  std::vector<std::string> sources;
+  std::vector<std::string> assets;
+  std::vector<std::string> plain_copies;
+  std::vector<std::string> bindings;
+};
+
+// Passes over hidden entries, the output, and what git ignores and does not track.
+FoundFiles find_files(Snapshot& snapshot, const FileRules& rules);
+
+// A folder's spelling on disk, found ignoring letter case.
+std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path);
+
+// Whether `path` is `folder` or lies below it, on a disk that ignores letter case.
+bool is_within_any_case(std::string_view path, std::string_view folder);
+
+}  // namespace wowlua

@@ -1,0 +1,236 @@
+#include "project/init.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "link/xml.h"
+#include "project/conditions.h"
+#include "project/init_fields.h"
+#include "project/manifest.h"
+#include "project/model.h"
+#include "project/semver.h"
+#include "project/validate.h"
+#include "support/glob.h"
+#include "support/merge_lists.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+std::string package_name(std::string_view addon) {
+  const auto is_lower = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
+  const std::string lower = lowercase(addon);
+  std::string name;
+  for (size_t i = 0; i < lower.size(); ++i) {
+    if (!is_lower(lower[i])) continue;
+    const bool starts_word = !name.empty() && (!is_lower(lower[i - 1]) ||
+                                               (lower[i] != addon[i] && is_lower(addon[i - 1])));
+    if (starts_word) name += '-';
+    name += lower[i];
+  }
+  return name.size() < 2 ? "addon" + name : name.substr(0, 64);
+}
+
+// `v3.8` gives 3.8.0. The TOC keeps the author's own text.
+std::string package_version(const Project& project) {
+  const std::vector<TocField>& fields = project.flavors[0].fields;
+  const auto field = std::ranges::find(fields, "Version", &TocField::key);
+  std::string_view text = field == fields.end() ? std::string_view() : field->value;
+  text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
+  if (is_semver(text)) return std::string(text);
+  std::vector<std::string> numbers;
+  for (const std::string_view part :
+       split(text.substr(0, text.find_first_not_of("0123456789.")), ".")) {
+    numbers.emplace_back(part.substr(std::min(part.find_first_not_of('0'), part.size() - 1)));
+  }
+  if (numbers.empty()) return "0.1.0";
+  numbers.resize(3, "0");
+  return join(numbers, ".");
+}
+
+// One list for all flavors, with `flavor-files` for what only some load. A flavor that this would
+// not give its own order gets a list of its own.
+void write_load_order(const Project& project, Json& build) {
+  std::vector<std::vector<std::string>> orders;
+  std::map<std::string, uint32_t> loaders;  // of each path, in lowercase
+  for (const FlavorPlan& flavor : project.flavors) {
+    for (const LoadEntry& entry : flavor.entries) {
+      loaders[lowercase(entry.path)] |= flavor_bit(orders.size());
+    }
+    std::ranges::transform(flavor.entries, std::back_inserter(orders.emplace_back()), entry_text);
+  }
+  const MergedLists merged = merge_lists(orders);
+  Json order = Json::of(Json::Kind::Array);
+  Json limits;
+  std::set<std::string> limited;
+  std::vector<std::vector<std::string>> results(orders.size());
+  for (const MergedItem& item : merged.items) {
+    if (merged.conflict && !(item.lists & 1U)) continue;
+    const std::string& text = orders[item.list][item.index];
+    const std::string& path = project.flavors[item.list].entries[item.index].path;
+    const uint32_t flavors = loaders[lowercase(path)];
+    order.items.emplace_back(text);
+    std::vector<std::string> names;
+    for (size_t i = 0; i < orders.size(); ++i) {
+      if (!(flavors & flavor_bit(i))) continue;
+      results[i].push_back(text);
+      names.emplace_back(flavor_name(project.flavors[i].id));
+    }
+    if (names.size() < orders.size() && limited.insert(path).second) {
+      limits.add(escape_glob(path), Json(names));
+    }
+  }
+  build.add("load-order", std::move(order));
+  if (limits) build.add("flavor-files", std::move(limits));
+  for (size_t i = 0; i < orders.size(); ++i) {
+    if (results[i] == orders[i]) continue;
+    build.member("flavor-load-order").add(flavor_name(project.flavors[i].id), Json(orders[i]));
+  }
+}
+
+Json build_section(const Project& project, const FileRules& rules) {
+  Json build;
+  build.add("src", Json("."));
+  if (project.out != Project().out) build.add("out", Json(project.out));
+  if (!project.libs_folder.empty()) build.add("libs-dir", Json(project.libs_folder));
+  if (project.toc_layout == TocLayout::PerFlavor) build.add("toc-layout", Json("per-flavor"));
+  if (!project.fallback_toc.empty()) build.add("fallback-toc", Json(project.fallback_toc));
+  build.add("discover", Json(false));
+  build.add("assets", Json(rules.assets));
+  if (!rules.exclude_assets.empty()) build.add("exclude-assets", Json(rules.exclude_assets));
+  write_load_order(project, build);
+  return build;
+}
+
+bool all_text_fits(const Json& value) {
+  return is_json_text(value.key) && is_json_text(value.text) &&
+         std::ranges::all_of(value.items, all_text_fits);
+}
+
+// Adds the files that a flavor's order reaches, through XML too.
+void add_reached(Snapshot& snapshot, const Project& project, const FlavorPlan& flavor,
+                 std::set<std::string>& reached) {
+  std::set<std::string> seen;
+  std::vector<std::pair<std::string, LoadEntry>> pending;  // with the folder that it stands in
+  pending.reserve(flavor.entries.size());
+  for (const LoadEntry& entry : flavor.entries) pending.emplace_back("", entry);
+  for (const std::string& path : project.fallback_files) pending.push_back({"", {path}});
+  while (!pending.empty()) {
+    auto [folder, entry] = std::move(pending.back());
+    pending.pop_back();
+    shorten_path(entry.path, project.name);
+    for (const Expansion& each : expand_variables(entry, flavor.id)) {
+      std::optional<std::string> path;
+      for (const std::string& place : {normalize_path(join_path(folder, each.path)), each.path}) {
+        if (!path && !leaves_root(place)) path = snapshot.find(place);
+      }
+      if (!path || !seen.insert(*path).second) continue;
+      const auto bytes = has_extension(*path, ".xml") ? snapshot.read(*path) : nullptr;
+      if (!bytes) continue;
+      for (const XmlReference& reference : read_xml(*bytes).references) {
+        if (auto inner = read_reference(reference.text, flavor.id)) {
+          pending.emplace_back(parent_path(*path), std::move(*inner));
+        }
+      }
+    }
+  }
+  reached.merge(seen);
+}
+
+std::string summarize(Snapshot& snapshot, const Project& project) {
+  std::string text = fmt::format("addon      {}\n", project.name);
+  std::set<std::string> shipped(project.assets.begin(), project.assets.end());
+  for (const FlavorPlan& flavor : project.flavors) {
+    add_reached(snapshot, project, flavor, shipped);
+    std::string numbers;
+    for (const uint32_t number : flavor.interfaces) numbers += fmt::format("{}, ", number);
+    text += fmt::format("flavor     {}: interface {}{} files listed\n", flavor_name(flavor.id),
+                        numbers, flavor.entries.size());
+  }
+  if (!project.fallback_toc.empty()) text += "fallback   " + project.fallback_toc + '\n';
+  if (!project.libs_folder.empty()) text += "libraries  " + project.libs_folder + '\n';
+  if (!project.bindings.empty()) text += "bindings   " + join(project.bindings, ", ") + '\n';
+  text += fmt::format("assets     {} files\n", project.assets.size());
+  const FileRules everything{.out = project.out, .addon_layout = true, .assets = {"*"}};
+  for (const std::string& path : find_files(snapshot, everything).assets) {
+    if (!shipped.contains(path)) text += "left out   " + path + '\n';
+  }
+  return text;
+}
+
+// A listed file that is absent fails a build from the TOC, but a manifest would only warn of it.
+void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Project& project,
+                   Diagnostics& diagnostics) {
+  std::set<std::string> seen;
+  for (size_t flavor = 0; flavor < project.flavors.size(); ++flavor) {
+    const std::vector<LoadEntry>& entries = project.flavors[flavor].entries;
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const std::string& path = entries[i].path;
+      if (!seen.insert(path).second || has_variables(path) || leaves_root(path)) continue;
+      if (snapshot.find(path)) continue;
+      diagnostics.push_back(warning("W4337", fmt::format("cannot find {}", path),
+                                    loaded.entry_places[flavor][i],
+                                    "builds will skip it until it exists"));
+    }
+  }
+}
+
+void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result) {
+  if (snapshot.read(request.manifest)) {
+    throw Failure{error("E4002", fmt::format("{} already exists", request.manifest),
+                        {request.manifest}, "edit it, or delete it to start again")};
+  }
+  LoadedProject loaded;
+  const FileRules rules = infer_project(snapshot, {request.folder_name}, loaded);
+  result.diagnostics = loaded.diagnostics;
+  Project project = std::move(loaded.project).value_or(Project());
+  check_entries(snapshot, loaded, project, result.diagnostics);
+
+  Json manifest;
+  manifest.member("package").add("name", Json(package_name(project.name)));
+  manifest.member("package").add("version", Json(package_version(project)));
+  manifest.member("addon").add("name", Json(project.name));
+  // A lock that is already there is not ours to replace, so the manifest overrules its pins.
+  const bool has_lock = snapshot.read(kLockFile) != nullptr;
+  for (const FlavorPlan& flavor : project.flavors) {
+    Json& settings = manifest.member("flavors").member(flavor_name(flavor.id));
+    settings.add("interface", Json(flavor.interfaces));
+  }
+  const Json build = build_section(project, rules);
+  if (!all_text_fits(manifest) || !all_text_fits(build)) {
+    throw Failure{error("E4002", "a file name in a TOC or in .pkgmeta is not UTF-8", {},
+                        "rename the file; the addon builds without a manifest as it is")};
+  }
+  result.files = write_fields(snapshot, project, manifest);
+  manifest.add("build", build);
+  if (!rules.plain_copy.empty())
+    manifest.member("compat").add("plain-copy", Json(rules.plain_copy));
+  if (is_library(project)) manifest.member("profiles").member("release").add("bundle", Json(false));
+  Report report{request.manifest, result.diagnostics};
+  if (!validate_manifest(manifest, report)) return;
+
+  if (!has_lock) {
+    result.files.emplace_back(kLockFile,
+                              pin_interfaces(snapshot, project, result.diagnostics).value_or(""));
+  }
+  result.files.emplace_back(request.manifest, write_json(manifest));
+  result.summary = summarize(snapshot, project);
+}
+
+}  // namespace
+
+InitResult init_project(Snapshot& snapshot, const ProjectRequest& request) {
+  InitResult result;
+  try {
+    adopt(snapshot, request, result);
+  } catch (const Failure& failure) {
+    result.diagnostics.push_back(failure.diagnostic);
+  }
+  if (has_errors(result.diagnostics)) result.files.clear();
+  return result;
+}
+
+}  // namespace wowlua

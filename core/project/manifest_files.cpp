@@ -1,0 +1,297 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "project/conditions.h"
+#include "project/manifest.h"
+#include "project/model.h"
+#include "support/glob.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+constexpr FlavorSet kAllFlavors = ~FlavorSet{0};
+
+bool has_wildcards(std::string_view path) {
+  return path.find_first_of("*?[{") != std::string_view::npos;
+}
+
+// Globs start at the root with or without a `./`.
+std::vector<std::string> patterns(std::vector<std::string> globs) {
+  for (std::string& glob : globs) {
+    if (glob.starts_with("./")) glob.erase(0, 2);
+    if (glob.ends_with('/')) glob.pop_back();
+  }
+  return globs;
+}
+
+// A file that loads even if no list names it.
+struct Candidate {
+  LoadEntry entry;
+  FlavorSet flavors = kAllFlavors;
+  Place place;
+};
+
+// What one text of a load order stands for, for any flavor.
+struct Meaning {
+  std::string exact;  // the path, as the disk spells it if it can be looked up
+  std::vector<const Candidate*> candidates;
+};
+
+class FilePlanner {
+ public:
+  FilePlanner(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
+              Project& project, Report& report)
+      : snapshot_(snapshot),
+        build_(manifest["build"]),
+        project_(project),
+        report_(report),
+        discover_(build_["discover"].flag_or(true)),
+        limits_(patterns(build_["flavor-files"].keys())) {
+    std::vector<std::string> exclude = patterns(build_["exclude"].texts());
+    for (const std::string& each : patterns(profile.exclude)) exclude.push_back(each);
+    excluded_ = GlobSet(exclude);
+    rules_.assets = patterns(build_["assets"].texts());
+    rules_.exclude_assets = patterns(build_["exclude-assets"].texts());
+    rules_.exclude_assets.insert(rules_.exclude_assets.end(), exclude.begin(), exclude.end());
+    rules_.plain_copy = patterns(manifest["compat"]["plain-copy"].texts());
+    rules_.addon_layout = !discover_;
+  }
+
+  void run(FlavorSet wanted, std::vector<std::vector<Place>>& places) {
+    if (!choose_folders()) return;
+    if (discover_ || !excluded_.empty() || lists_globs()) {
+      rules_.source_folder = project_.source_folder;
+    }
+    FoundFiles found = find_files(snapshot_, rules_);
+    sources_ = std::move(found.sources);
+    add_fallback_toc();
+    add_declared();
+    add_sources(wanted);
+    for (FlavorPlan& flavor : project_.flavors) order(flavor, places.emplace_back());
+    std::erase_if(found.assets,
+                  [&](const std::string& path) { return !(flavors_of(path) & wanted); });
+    add_found_files(std::move(found), rules_, project_);
+    if (candidates_.empty() && meanings_.empty() && discover_) {
+      report_.diagnostics.push_back(
+          note(fmt::format("the addon has no code: there is no Lua or XML file in `{}`",
+                           build_["src"].text_or("src")),
+               report_.place(build_["src"].span)));
+    }
+  }
+
+ private:
+  bool choose_folders() {
+    const std::string src = normalize_path(build_["src"].text_or("src"));
+    project_.source_folder = find_folder(snapshot_, src).value_or(src);
+    const std::string libs = normalize_path(build_["libs-dir"].text_or("libs"));
+    std::optional<std::string> found = find_folder(snapshot_, join_path(src, libs));
+    if (!found && !src.empty()) found = find_folder(snapshot_, libs);
+    rules_.libs_folder = project_.libs_folder = found.value_or("");
+    const std::string& out = rules_.out = project_.out =
+        normalize_path(build_["out"].text_or("dist"));
+    const auto overlaps = [&](const std::string& folder) {
+      return !folder.empty() &&
+             (is_within_any_case(folder, out) || is_within_any_case(out, folder));
+    };
+    if (!out.empty() && !overlaps(src) && !overlaps(project_.libs_folder) && !overlaps(".git") &&
+        !overlaps(".svn")) {
+      return true;
+    }
+    bad_out("must be a folder of its own, apart from the sources");
+    return false;
+  }
+
+  void bad_out(std::string_view problem) {
+    report_.fail("E4002", fmt::format("`build.out` {}", problem),
+                 build_[build_["out"] ? "out" : "src"].span);
+  }
+
+  std::vector<const Json*> load_orders() const {
+    std::vector<const Json*> lists{&build_["load-order"]};
+    for (const Json& list : build_["flavor-load-order"].items) lists.push_back(&list);
+    return lists;
+  }
+
+  bool lists_globs() const {
+    return std::ranges::any_of(load_orders(), [](const Json* list) {
+      return std::ranges::any_of(list->items, [](const Json& item) {
+        const std::string path = split_conditions(item.text).path;
+        return has_wildcards(path) && !has_variables(path);
+      });
+    });
+  }
+
+  FlavorSet flavors_of(const std::string& path) const {
+    if (excluded_.covers(path)) return 0;
+    const std::vector<size_t> matches = limits_.matching(path);
+    FlavorSet flavors = matches.empty() ? kAllFlavors : 0;
+    for (const size_t index : matches)
+      flavors |= listed_flavors(build_["flavor-files"].items[index]);
+    return flavors;
+  }
+
+  std::optional<std::string> find(const std::string& path) {
+    return std::ranges::binary_search(sources_, path) ? path : snapshot_.find(path);
+  }
+
+  void add_fallback_toc() {
+    const Json& toc = build_["fallback-toc"];
+    if (!toc) return;
+    if (!equal_ignoring_case(toc.text, project_.name + ".toc")) {
+      report_.fail("E4002", fmt::format("clients fall back only on {}.toc", project_.name),
+                   toc.span);
+    } else if (!add_fallback(snapshot_, toc.text, project_)) {
+      report_.fail("E5002", fmt::format("cannot find {}", toc.text), toc.span);
+    }
+    for (const std::string& path : project_.fallback_files) claimed_.insert(lowercase(path));
+  }
+
+  // Any flavor's file, so that one for a flavor that is not targeted does not load everywhere.
+  void claim_expansions(const std::string& path) {
+    for (size_t id = 0; id < flavor_table().size(); ++id) {
+      for (const Expansion& each : expand_variables({path}, static_cast<FlavorId>(id))) {
+        claimed_.insert(lowercase(each.path));
+      }
+    }
+  }
+
+  void declare(const Json& file, std::string conditions) {
+    const std::string path = normalize_path(file["path"].text);
+    claim_expansions(path);
+    candidates_.emplace(path, Candidate{{path, std::move(conditions)},
+                                        listed_flavors(file["flavors"]) & flavors_of(path),
+                                        report_.place(file["path"].span)});
+  }
+
+  void add_declared() {
+    for (const Json& file : build_["variable-files"].items) {
+      const std::string locales = join(file["locales"].texts(), " ");
+      declare(file, locales.empty() ? "" : "[AllowLoadTextLocale " + locales + ']');
+    }
+    for (const Json& file : build_["external-files"].items) declare(file, "");
+    for (const Json* list : load_orders()) {
+      for (const Json& item : list->items) {
+        const std::string path = normalize_path(split_conditions(item.text).path);
+        if (has_variables(path)) claim_expansions(path);
+      }
+    }
+    for (const Json& file : build_["shared-files"].items) {
+      const std::optional<std::string> path = find(normalize_path(file.text));
+      if (!path || !(has_extension(*path, ".lua") || has_extension(*path, ".xml"))) {
+        report_.fail("E5002", fmt::format("the shared file {} is not a source", file.text),
+                     file.span);
+      } else if (claimed_.insert(lowercase(*path)).second && flavors_of(*path) != 0) {
+        project_.shared_files.push_back(*path);
+      }
+    }
+  }
+
+  void add_sources(FlavorSet wanted) {
+    for (const std::string& path : sources_) {
+      const FlavorSet flavors = flavors_of(path);
+      if (!(flavors & wanted)) project_.left_out.push_back(path);
+      if (!claimed_.empty() && claimed_.contains(lowercase(path))) continue;
+      candidates_.emplace_hint(candidates_.end(), path,
+                               Candidate{{path, "", true}, flavors, {path}});
+    }
+    if (!discover_ && excluded_.empty()) project_.left_out.clear();
+  }
+
+  // A path first, and only then a glob.
+  const Meaning& meaning(const std::string& path, const Json& item) {
+    const auto [known, added] = meanings_.try_emplace(path);
+    Meaning& result = known->second;
+    if (!added) return result;
+    if (has_variables(path) || leaves_root(path) || candidates_.contains(path)) {
+      result.exact = path;
+    } else {
+      result.exact = find(path).value_or("");
+    }
+    if (!result.exact.empty()) {
+      if (is_within_any_case(result.exact, project_.out)) bad_out("holds the source " + path);
+      for (auto [at, end] = candidates_.equal_range(result.exact); at != end; ++at) {
+        result.candidates.push_back(&at->second);
+      }
+      return result;
+    }
+    const Glob glob(patterns({split_conditions(item.text).path})[0]);
+    if (!glob.problem().empty()) {
+      report_.fail("E4002", fmt::format("`{}` is neither a file nor a well-formed glob", item.text),
+                   item.span, std::string(glob.problem()));
+      return result;
+    }
+    const std::string start = path.substr(0, path.find_first_of("*?[{"));
+    for (auto at = candidates_.lower_bound(start);
+         at != candidates_.end() && at->first.starts_with(start); ++at) {
+      if (glob.matches(at->first)) result.candidates.push_back(&at->second);
+    }
+    if (result.candidates.empty()) {
+      report_.diagnostics.push_back(
+          warning("W4337", fmt::format("`{}` in the load order matches no source", item.text),
+                  report_.place(item.span), "paths start at the folder of the manifest"));
+    }
+    return result;
+  }
+
+  void order(FlavorPlan& flavor, std::vector<Place>& places) {
+    const FlavorSet bit = flavor_bit(flavor.id);
+    std::set<const Candidate*> placed;
+    const auto add = [&](LoadEntry entry, Place place) {
+      if (has_extension(entry.path, ".wowlua") && refused_.insert(entry.path).second) {
+        report_.diagnostics.push_back(
+            error("E5002", "this version of wowlua does not compile .wowlua files", {entry.path}));
+      }
+      flavor.entries.push_back(std::move(entry));
+      places.push_back(std::move(place));
+    };
+    const Json& own = for_flavor(build_["flavor-load-order"], flavor.id);
+    for (const Json& item : (own ? own : build_["load-order"]).items) {
+      const std::optional<LoadEntry> line = read_reference(item.text, flavor.id);
+      const Meaning& meant = meaning(normalize_path(split_conditions(item.text).path), item);
+      const bool declared = !meant.candidates.empty() && !meant.candidates[0]->entry.discovered;
+      const bool named = !meant.exact.empty() && !declared;
+      if (named && line && (flavors_of(meant.exact) & bit)) add(*line, report_.place(item.span));
+      for (const Candidate* candidate : meant.candidates) {
+        if (!placed.insert(candidate).second || named || !line || !(candidate->flavors & bit))
+          continue;
+        LoadEntry entry = candidate->entry;
+        entry.conditions = trim(entry.conditions + ' ' + line->conditions);
+        add(std::move(entry), candidate->place);
+      }
+    }
+    for (const auto& [path, candidate] : candidates_) {
+      if ((discover_ || !candidate.entry.discovered) && (candidate.flavors & bit) &&
+          !placed.contains(&candidate)) {
+        add(candidate.entry, candidate.place);
+      }
+    }
+  }
+
+  Snapshot& snapshot_;
+  const Json& build_;
+  Project& project_;
+  Report& report_;
+  bool discover_;
+  GlobSet limits_;
+  GlobSet excluded_;
+  FileRules rules_;
+  std::vector<std::string> sources_;
+  std::set<std::string> claimed_;  // in lowercase; sources that load by another way, or not at all
+  std::multimap<std::string, Candidate> candidates_;
+  std::map<std::string, Meaning> meanings_;
+  std::set<std::string> refused_;
+};
+
+}  // namespace
+
+void add_files(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
+               FlavorSet wanted, Project& project, std::vector<std::vector<Place>>& places,
+               Report& report) {
+  FilePlanner(snapshot, manifest, profile, project, report).run(wanted, places);
+}
+
+}  // namespace wowlua
