@@ -32,7 +32,7 @@ std::string without(std::string_view line, const std::vector<Condition>& conditi
   return std::string(trim(result += line.substr(at)));
 }
 
-std::string fill(std::string_view path, std::string_view variable, std::string_view value) {
+std::string substitute(std::string_view path, std::string_view variable, std::string_view value) {
   std::string result;
   for (size_t at = 0; at < path.size(); ++at) {
     if (path[at] == '[' && starts_with_ignoring_case(path.substr(at), variable)) {
@@ -46,7 +46,7 @@ std::string fill(std::string_view path, std::string_view variable, std::string_v
 }
 
 bool has_variable(std::string_view path, std::string_view variable) {
-  return path.find('[') != kNone && fill(path, variable, "").size() != path.size();
+  return path.find('[') != kNone && substitute(path, variable, "").size() != path.size();
 }
 
 }  // namespace
@@ -123,7 +123,7 @@ std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor)
   if (entry.path.find('[') == kNone) return {{entry.path}};
   const Flavor& row = flavor_table()[flavor];
   const std::string path =
-      fill(fill(entry.path, "[Game]", row.variable), "[Family]", row.family->variable);
+      substitute(substitute(entry.path, "[Game]", row.variable), "[Family]", row.family->variable);
   if (!has_variable(path, "[TextLocale]")) return {{path}};
 
   std::vector<std::string_view> locales(text_locales().begin(), text_locales().end());
@@ -140,7 +140,7 @@ std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor)
   std::vector<Expansion> expansions;
   expansions.reserve(locales.size());
   for (const std::string_view locale : locales) {
-    expansions.push_back({fill(path, "[TextLocale]", locale), promised});
+    expansions.push_back({substitute(path, "[TextLocale]", locale), promised});
   }
   return expansions;
 }

@@ -37,7 +37,8 @@ struct Candidate {
 
 // What one text of a load order stands for, for any flavor.
 struct Meaning {
-  std::string exact;  // the path, as the disk spells it if it can be looked up
+  std::string exact;      // the path, as the disk spells it if it can be looked up
+  FlavorSet flavors = 0;  // that load `exact`
   std::vector<const Candidate*> candidates;
 };
 
@@ -212,6 +213,8 @@ class FilePlanner {
       result.exact = find(path).value_or("");
     }
     if (!result.exact.empty()) {
+      // Other keys may spell it as the list does or as the disk does.
+      result.flavors = flavors_of(path) & flavors_of(result.exact);
       if (is_within_any_case(result.exact, project_.out)) bad_out("holds the source " + path);
       for (auto [at, end] = candidates_.equal_range(result.exact); at != end; ++at) {
         result.candidates.push_back(&at->second);
@@ -254,7 +257,7 @@ class FilePlanner {
       const Meaning& meant = meaning(normalize_path(split_conditions(item.text).path), item);
       const bool declared = !meant.candidates.empty() && !meant.candidates[0]->entry.discovered;
       const bool named = !meant.exact.empty() && !declared;
-      if (named && line && (flavors_of(meant.exact) & bit)) add(*line, report_.place(item.span));
+      if (named && line && (meant.flavors & bit)) add(*line, report_.place(item.span));
       for (const Candidate* candidate : meant.candidates) {
         if (!placed.insert(candidate).second || named || !line || !(candidate->flavors & bit))
           continue;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/conditions.h"
+#include "project/directives.h"
+#include "project/project.h"
+#include "tests/support/memory_snapshot.h"
+#include "tests/support/test.h"
+
+namespace wowlua::test {
+
+using Lines = std::vector<std::string>;
+
+// One `CODE file:line:column message (help)` line for each.
+inline std::string describe(const Diagnostics& diagnostics) {
+  std::string text;
+  for (const Diagnostic& each : diagnostics) {
+    text += (each.code.empty() ? "note" : each.code) + ' ' + each.place.file + ':' +
+            std::to_string(each.place.line) + ':' + std::to_string(each.place.column) + ' ' +
+            each.message + " (" + each.help + ")\n";
+  }
+  return text;
+}
+
+inline LoadedProject load(Files files, const ProjectRequest& request = {"Folder"}) {
+  MemorySnapshot snapshot(std::move(files));
+  return load_project(snapshot, request);
+}
+
+inline Project project_of(const LoadedProject& loaded) {
+  INFO(describe(loaded.diagnostics));
+  REQUIRE(loaded.project);
+  return loaded.project.value_or(Project());
+}
+
+inline Lines entries_of(const FlavorPlan& flavor) {
+  Lines lines;
+  for (const LoadEntry& entry : flavor.entries) lines.push_back(entry_text(entry));
+  return lines;
+}
+
+inline Lines fields_of(const FlavorPlan& flavor) {
+  Lines lines;
+  for (const TocField& field : flavor.fields) lines.push_back(field_line(field).substr(3));
+  return lines;
+}
+
+}  // namespace wowlua::test
