@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <pugixml.hpp>
 
+#include "support/line_counter.h"
 #include "support/text.h"
 
 namespace wowlua {
@@ -68,8 +69,7 @@ size_t element_end(std::string_view text, size_t at) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view bytes)
-      : bytes_(bytes), buffer_(bytes), line_start_(bytes.size() - without_bom(bytes).size()) {}
+  explicit Reader(std::string_view bytes) : bytes_(bytes), buffer_(bytes), lines_(bytes) {}
 
   XmlFile read() {
     if (is_utf16(bytes_) || bytes_.find('\0') < 2) {
@@ -84,7 +84,7 @@ class Reader {
     if (!parsed) return malformed(reason(parsed), static_cast<size_t>(parsed.offset));
     file_.only_loads = true;
     for (const pugi::xml_node& node : document.children()) {
-      if (node != document.document_element() || !is_named(node, "Ui")) file_.only_loads = false;
+      if (node != document.first_child() || !is_named(node, "Ui")) file_.only_loads = false;
       if (node.type() == pugi::node_element) visit(node, 1, false);
     }
     if (file_.error) return {file_.error};
@@ -103,19 +103,7 @@ class Reader {
   }
 
   XmlFile malformed(const std::string& why, size_t at) {
-    return {error("E5002", "malformed XML: " + why, place(std::min(at, bytes_.size())))};
-  }
-
-  // Counts on from the place asked for before, which never lies behind this one.
-  Place place(size_t at) {
-    const std::string_view passed = bytes_.substr(counted_, std::max(at, counted_) - counted_);
-    const size_t last_break = passed.find_last_of("\r\n");
-    if (last_break != kNone) {
-      line_ += count_line_breaks(passed);
-      line_start_ = counted_ + last_break + 1;
-    }
-    counted_ += passed.size();
-    return {"", line_, static_cast<uint32_t>(std::max(at, line_start_) - line_start_ + 1)};
+    return {error("E5002", "malformed XML: " + why, lines_.place(at))};
   }
 
   size_t offset(const char* in_buffer) const {
@@ -125,7 +113,7 @@ class Reader {
   void visit(const pugi::xml_node& element, int depth, bool in_reference) {
     if (depth > kMaxDepth) {
       file_.error = error("E5002", "the XML is nested deeper than the limit of 256 levels",
-                          place(offset(element.name()) - 1));
+                          lines_.place(offset(element.name()) - 1));
       return;
     }
     const bool loader = is_named(element, "Script") || is_named(element, "Include");
@@ -157,7 +145,7 @@ class Reader {
     const auto range = [](size_t begin, size_t end) {
       return ByteRange{static_cast<uint32_t>(begin), static_cast<uint32_t>(end)};
     };
-    XmlReference reference{attribute.value(), place(quote + 1),
+    XmlReference reference{attribute.value(), lines_.place(quote + 1),
                            range(quote + 1, bytes_.find(bytes_[quote], quote + 1)),
                            range(start, element_end(bytes_, start))};
     const std::string_view value = bytes_.substr(quote + 1, reference.value.end - quote - 1);
@@ -174,15 +162,13 @@ class Reader {
     }
     if (trim(code).empty()) return;
     const auto start = static_cast<size_t>(element.first_child().offset_debug());
-    file_.scripts.push_back({std::move(code), place(start).line});
+    file_.scripts.push_back({std::move(code), lines_.place(start).line});
   }
 
   std::string_view bytes_;
   std::string buffer_;
+  LineCounter lines_;
   XmlFile file_;
-  size_t line_start_;
-  size_t counted_ = 0;
-  uint32_t line_ = 1;
 };
 
 std::string escape(std::string_view text) {

@@ -36,12 +36,6 @@ bool is_ignore_file(const DirEntry& entry) {
   return !entry.folder && (entry.name == ".gitignore" || entry.name == ".ignore");
 }
 
-bool is_source_name(std::string_view name) {
-  return has_extension(name, ".lua") || has_extension(name, ".xml") ||
-         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua") &&
-          !has_extension(name, ".d.wowlua"));
-}
-
 // Judges paths by the rules alone, so that a listing's filter can own it.
 class Selector {
  public:
@@ -115,9 +109,14 @@ class Walk {
   Walk(Snapshot& snapshot, const FileRules& rules)
       : snapshot_(snapshot), rules_(rules), selector_(std::make_shared<Selector>(rules)) {}
 
-  FoundFiles run() {
+  FoundFiles run(Diagnostics& diagnostics) {
     add_ignore_file("", ".git/info/exclude");
     visit("", {});
+    if (tracked_ && tracked_->empty()) {
+      // In a worktree, a subfolder of a checkout or a download, git may track what it ignores.
+      diagnostics.push_back(note("left out what the ignore rules cover, such as " + first_ignored_ +
+                                 ": there is no .git/index here to tell whether git tracks it"));
+    }
     std::sort(found_.begin(), found_.end());
     FoundFiles files;
     for (const auto& [path, roles] : found_) {
@@ -213,6 +212,7 @@ class Walk {
 
   bool is_tracked(const std::string& path, bool is_folder) {
     if (!tracked_) {
+      first_ignored_ = path;
       const auto index = snapshot_.read(".git/index");
       tracked_ = index ? read_git_index(*index) : std::vector<std::string>();
     }
@@ -250,6 +250,7 @@ class Walk {
   std::shared_ptr<const Selector> selector_;
   std::vector<IgnoreRules> ignore_;  // outermost first
   std::optional<std::vector<std::string>> tracked_;
+  std::string first_ignored_;
   std::map<std::string, std::vector<std::string>> names_;
   std::vector<std::pair<std::string, Roles>> found_;
   size_t visited_ = 0;
@@ -257,8 +258,14 @@ class Walk {
 
 }  // namespace
 
-FoundFiles find_files(Snapshot& snapshot, const FileRules& rules) {
-  return Walk(snapshot, rules).run();
+bool is_source_name(std::string_view name) {
+  return has_extension(name, ".lua") || has_extension(name, ".xml") ||
+         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua") &&
+          !has_extension(name, ".d.wowlua"));
+}
+
+FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics) {
+  return Walk(snapshot, rules).run(diagnostics);
 }
 
 std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path) {

@@ -30,7 +30,9 @@ struct FoundFiles {
 };
 
 // Passes over hidden entries, the output, and what git ignores and does not track.
-FoundFiles find_files(Snapshot& snapshot, const FileRules& rules);
+FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics);
+
+bool is_source_name(std::string_view name);
 
 // A folder's spelling on disk, found ignoring letter case.
 std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path);

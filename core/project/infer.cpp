@@ -33,7 +33,7 @@ std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
     field = decide_field(std::move(*field), flavor);
     if (!field) continue;
     const Directive* directive = find_directive(field->key);
-    // Any key that starts with `Dep` names dependencies to the client.
+
     if (is_appendable(directive) && !field->overlong && find_conditions(field->value).empty()) {
       const std::string items = join(list_items(field->value), ", ");
       if (items.empty()) continue;
@@ -144,7 +144,7 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
   enabled_features(manifest, request, report);
 
   FileRules rules = file_rules(project, pkgmeta);
-  add_found_files(find_files(snapshot, rules), rules, project);
+  add_found_files(find_files(snapshot, rules, loaded.diagnostics), rules, project);
   return rules;
 }
 

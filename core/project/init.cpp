@@ -155,13 +155,14 @@ std::string summarize(Snapshot& snapshot, const Project& project) {
   if (!project.bindings.empty()) text += "bindings   " + join(project.bindings, ", ") + '\n';
   text += fmt::format("assets     {} files\n", project.assets.size());
   const FileRules everything{.out = project.out, .addon_layout = true, .assets = {"*"}};
-  for (const std::string& path : find_files(snapshot, everything).assets) {
+  Diagnostics already_given;
+  for (const std::string& path : find_files(snapshot, everything, already_given).assets) {
     if (!shipped.contains(path)) text += "left out   " + path + '\n';
   }
   return text;
 }
 
-// A listed file that is absent fails a build from the TOC, but a manifest would only warn of it.
+// An absent file does not stop init: it may be a library that has not been fetched yet.
 void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Project& project,
                    Diagnostics& diagnostics) {
   std::set<std::string> seen;
@@ -173,7 +174,7 @@ void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Projec
       if (snapshot.find(path)) continue;
       diagnostics.push_back(warning("W4337", fmt::format("cannot find {}", path),
                                     loaded.entry_places[flavor][i],
-                                    "builds will skip it until it exists"));
+                                    "the addon will not build without it"));
     }
   }
 }
@@ -193,8 +194,7 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   manifest.member("package").add("name", Json(package_name(project.name)));
   manifest.member("package").add("version", Json(package_version(project)));
   manifest.member("addon").add("name", Json(project.name));
-  // A lock that is already there is not ours to replace, so the manifest overrules its pins.
-  const bool has_lock = snapshot.read(kLockFile) != nullptr;
+
   for (const FlavorPlan& flavor : project.flavors) {
     Json& settings = manifest.member("flavors").member(flavor_name(flavor.id));
     settings.add("interface", Json(flavor.interfaces));
@@ -212,7 +212,8 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   Report report{request.manifest, result.diagnostics};
   if (!validate_manifest(manifest, report)) return;
 
-  if (!has_lock) {
+  // A lock that is already there is not ours to replace. The manifest overrules its pins.
+  if (!snapshot.read(kLockFile)) {
     result.files.emplace_back(kLockFile,
                               pin_interfaces(snapshot, project, result.diagnostics).value_or(""));
   }

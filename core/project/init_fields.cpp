@@ -128,15 +128,9 @@ class FieldWriter {
     Project result{.name = project_.name};
     for (const FlavorPlan& flavor : project_.flavors) result.flavors.push_back({flavor.id});
     add_fields(snapshot_, trial, false, result, report);
-    // `load-with` also sets another line.
-    const auto implied = [&](const TocField& field) {
-      return directive && directive->key == "LoadWith" && field.key == "LoadOnDemand";
-    };
     if (!diagnostics.empty() || select(result, wanted) != fields) return false;
-    if (trial["addon-dependencies"]["load-with"] && !trial["addon"]["load-on-demand"] &&
-        select(result, implied) != FieldsByFlavor(lines_.size())) {
-      return false;
-    }
+    // `load-with` would add a `LoadOnDemand` line.
+    if (trial["addon-dependencies"]["load-with"] && !trial["addon"]["load-on-demand"]) return false;
     manifest_ = std::move(trial);
     return true;
   }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "support/line_counter.h"
 #include "support/text.h"
 
 namespace wowlua {
@@ -17,7 +18,8 @@ constexpr size_t kLineWidth = 100;
 // same tokens itself.
 class TreeBuilder {
  public:
-  TreeBuilder(std::string_view text, const std::string& file) : text_(text), file_(file) {}
+  TreeBuilder(std::string_view text, const std::string& file)
+      : text_(text), file_(file), lines_(text) {}
 
   bool null() { return scalar(Json::of(Json::Kind::Null)); }
   bool boolean(bool value) { return scalar(Json(value)); }
@@ -51,10 +53,9 @@ class TreeBuilder {
     if (found == '\'') help = "strings take double quotes";
     if (before.ends_with('\\')) help = "write `/` in a path, or double the backslash";
     if (reason.find("UTF-8") != std::string_view::npos) help = "save the file as UTF-8";
-    move_to(at);
     // What the parser last read may be long, or not UTF-8.
     fail("E4001", "not valid JSON: " + std::string(reason.substr(0, reason.find("; last read"))),
-         {line_, column(), column() + 1}, help);
+         span(at, 1), help);
   }
 
   Json root;
@@ -65,22 +66,13 @@ class TreeBuilder {
     throw Failure{error(code, message, {file_, span.line, span.column, span.end_column}, help)};
   }
 
-  uint32_t column() const { return static_cast<uint32_t>(at_ - line_start_ + 1); }
-
-  void move_to(size_t end) {
-    const std::string_view passed = text_.substr(at_, end - at_);
-    const size_t last_break = passed.find_last_of("\r\n");
-    if (last_break != std::string_view::npos) {
-      line_ += count_line_breaks(passed);
-      line_start_ = at_ + last_break + 1;
-    }
-    at_ = end;
+  Json::Span span(size_t at, size_t size) {
+    const Place start = lines_.place(at);
+    return {start.line, start.column, start.column + static_cast<uint32_t>(size)};
   }
 
   Json::Span next_token() {
-    move_to(text_.find_first_not_of(" \t\r\n,:", at_));
-    const uint32_t start = column();
-    const size_t first = at_;
+    const size_t first = at_ = text_.find_first_not_of(" \t\r\n,:", at_);
     if (text_[at_] == '"') {
       for (++at_; text_[at_] != '"';) at_ += text_[at_] == '\\' ? 2 : 1;
       ++at_;
@@ -90,7 +82,7 @@ class TreeBuilder {
       at_ = std::min(text_.find_first_of(" \t\r\n,:{}[]\"", at_), text_.size());
     }
     token_ = text_.substr(first, at_ - first);
-    return {line_, start, column()};
+    return span(first, token_.size());
   }
 
   Json& place(Json value) {
@@ -130,9 +122,8 @@ class TreeBuilder {
 
   std::string_view text_;
   const std::string& file_;
+  LineCounter lines_;
   size_t at_ = 0;
-  size_t line_start_ = 0;
-  uint32_t line_ = 1;
   std::string_view token_;
   std::string key_;
   Json::Span key_span_;
@@ -253,6 +244,9 @@ void Json::merge(const Json& over) {
 
 Json parse_json(std::string_view bytes, const std::string& file) {
   const std::string_view text = without_bom(bytes);
+  // The parser would skip this without a word, and the builder would then be out of step.
+  if (text != without_bom(text))
+    throw Failure{error("E4001", "the file starts with two byte order marks", {file, 1, 1})};
   TreeBuilder builder(text, file);
   nlohmann::json::sax_parse(text, &builder);
   return std::move(builder.root);

@@ -22,6 +22,7 @@ bool has_wildcards(std::string_view path) {
 // Globs start at the root with or without a `./`.
 std::vector<std::string> patterns(std::vector<std::string> globs) {
   for (std::string& glob : globs) {
+    std::ranges::replace(glob, '\\', '/');
     if (glob.starts_with("./")) glob.erase(0, 2);
     if (glob.ends_with('/')) glob.pop_back();
   }
@@ -67,14 +68,17 @@ class FilePlanner {
     if (discover_ || !excluded_.empty() || lists_globs()) {
       rules_.source_folder = project_.source_folder;
     }
-    FoundFiles found = find_files(snapshot_, rules_);
+    FoundFiles found = find_files(snapshot_, rules_, report_.diagnostics);
     sources_ = std::move(found.sources);
     add_fallback_toc();
     add_declared();
     add_sources(wanted);
     for (FlavorPlan& flavor : project_.flavors) order(flavor, places.emplace_back());
     std::erase_if(found.assets,
-                  [&](const std::string& path) { return !(flavors_of(path) & wanted); });
+                  [&](const std::string& path) {  // Where the list decides what loads, a copy of a
+                                                  // source is no part of any flavor's order.
+                    return (discover_ || !is_source_name(path)) && !(flavors_of(path) & wanted);
+                  });
     add_found_files(std::move(found), rules_, project_);
     if (candidates_.empty() && meanings_.empty() && discover_) {
       report_.diagnostics.push_back(
@@ -182,7 +186,7 @@ class FilePlanner {
     }
     for (const Json& file : build_["shared-files"].items) {
       const std::optional<std::string> path = find(normalize_path(file.text));
-      if (!path || !(has_extension(*path, ".lua") || has_extension(*path, ".xml"))) {
+      if (!path || !is_source_name(*path)) {
         report_.fail("E5002", fmt::format("the shared file {} is not a source", file.text),
                      file.span);
       } else if (claimed_.insert(lowercase(*path)).second && flavors_of(*path) != 0) {
@@ -209,8 +213,11 @@ class FilePlanner {
     if (!added) return result;
     if (has_variables(path) || leaves_root(path) || candidates_.contains(path)) {
       result.exact = path;
+    } else if (discover_) {
+      if (is_source_name(path)) result.exact = find(path).value_or("");
     } else {
-      result.exact = find(path).value_or("");
+      // Here the list is a TOC's: a file that it lacks must fail the build, not be skipped.
+      result.exact = find(path).value_or(has_wildcards(path) ? "" : path);
     }
     if (!result.exact.empty()) {
       // Other keys may spell it as the list does or as the disk does.

@@ -23,8 +23,8 @@ void add_pattern(std::vector<std::string>& globs, std::string_view item) {
   std::string glob;
   // Shell patterns have no braces.
   for (const char c : pattern) {
-    if (c == '{' || c == '}') glob += '\\';
-    if (c != '/' || !glob.empty()) glob += c;
+    if (c != '/' || !glob.empty())
+      glob += c == '{' || c == '}' ? escape_glob({&c, 1}) : std::string{c};
   }
   if (!glob.empty()) globs.push_back(Glob(glob).problem().empty() ? glob : escape_glob(pattern));
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "json_schemas.h"
+#include "project/conditions.h"
 #include "project/model.h"
 #include "project/semver.h"
 #include "support/glob.h"
@@ -62,7 +63,9 @@ constexpr Format kFormats[] = {
     {"addon-name", "a folder name: no \\ / : * ? \" < > |, and no space or dot at either end",
      is_folder_name},
     {"addon-reference", "the name of one addon",
-     [](std::string_view text) { return is_folder_name(text) && text.find(',') == kNone; }},
+     [](std::string_view text) {
+       return is_folder_name(text) && text.find(',') == kNone && find_conditions(text).empty();
+     }},
     {"profile-name", "a name of letters, digits, `-`, `_` and inner dots",
      [](std::string_view text) {
        return made_of(lowercase(text), kLowercase, "-_.") && is_folder_name(text);

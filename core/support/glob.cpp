@@ -9,7 +9,7 @@ namespace wowlua {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr size_t kMaxChoices = 1024;
+constexpr size_t kMaxExpandedLength = 1 << 16;
 constexpr size_t kMaxLength = 4096;
 
 size_t byte(char c) { return static_cast<unsigned char>(c); }
@@ -47,7 +47,8 @@ std::string_view expand_braces(std::string_view pattern, std::vector<std::string
       options.emplace_back();
     } else if (c == '}') {
       if (options.empty()) return "`}` closes nothing";
-      if (choices.size() * options.size() > kMaxChoices) return "it has over 1024 alternatives";
+      if (choices.size() * options.size() * pattern.size() > kMaxExpandedLength)
+        return "it has too many alternatives";
       std::vector<std::string> longer;
       for (const std::string& start : choices) {
         for (const std::string& option : options) longer.push_back(start + option);
@@ -55,9 +56,9 @@ std::string_view expand_braces(std::string_view pattern, std::vector<std::string
       choices = std::move(longer);
       options.clear();
     } else {
-      const size_t last = c == '[' ? class_end(pattern, at) : at + (c == '\\' ? 1 : 0);
+      const size_t last = c == '[' ? class_end(pattern, at) : at;
       if (last == kNone) return "`[` is not closed";
-      const std::string_view piece = pattern.substr(at, last + 1 - at);
+      const std::string_view piece = c == '\\' ? "/" : pattern.substr(at, last + 1 - at);
       if (!options.empty()) options.back() += piece;
       for (size_t i = 0; options.empty() && i < choices.size(); ++i) choices[i] += piece;
       at = last;
@@ -94,7 +95,11 @@ void Glob::add_choice(std::string_view pattern) {
   };
   const std::bitset<256> any = ~std::bitset<256>();
   for (size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] == '*') {
+    const bool one_member = pattern[at] == '[' && class_end(pattern, at) == at + 2;
+    if (one_member) {
+      choice.suffix += pattern[at + 1];
+      at += 2;
+    } else if (pattern[at] == '*') {
       const size_t end = std::min(pattern.find_first_not_of('*', at), pattern.size());
       const bool whole_name = end - at > 1 && (at == 0 || pattern[at - 1] == '/') &&
                               (end == pattern.size() || pattern[end] == '/');
@@ -220,8 +225,8 @@ bool GlobSet::reaches_into(std::string_view folder) const {
 std::string escape_glob(std::string_view path) {
   std::string result;
   for (const char c : path) {
-    if (std::string_view("*?[]{}\\").find(c) != kNone) result += '\\';
-    result += c;
+    const bool special = std::string_view("*?[{}").find(c) != kNone;
+    result += special ? std::string{'[', c, ']'} : std::string{c};
   }
   return result;
 }

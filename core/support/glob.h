@@ -10,10 +10,11 @@ namespace wowlua {
 
 struct GlobSyntax {
   bool ignore_case = false;
-  bool git = false;  // as in `.gitignore`: no wildcard but `**` matches `/`, and braces are text
+  // As in `.gitignore`: no wildcard but `**` matches `/`, braces are text, and `\` escapes.
+  bool git = false;
 };
 
-// A path pattern with `*`, `**`, `?`, `[ab]`, `[!a-z]`, `{a,b}` and `\` to escape.
+// A path pattern with `*`, `**`, `?`, `[ab]`, `[!a-z]` and `{a,b}`. Either slash parts names.
 class Glob {
  public:
   explicit Glob(std::string_view pattern, GlobSyntax syntax = {});

@@ -38,7 +38,7 @@ std::string check_round_trip(const Files& files) {
       CHECK(entries_of(written.flavors[i]) == entries_of(before.flavors[i]));
     }
     CHECK(written == before);
-    CHECK(describe(loaded.diagnostics).empty());
+    for (const Diagnostic& each : loaded.diagnostics) CHECK(each.severity == Severity::Note);
     CHECK_FALSE(loaded.new_lock);
   }
   return after["wowlua.json"];
@@ -171,6 +171,7 @@ TEST_CASE("assets are what the client can load, less what is ignored", "[project
   CHECK(project.bindings == Lines{"Bindings.xml", "Bindings_TBC.xml"});
   CHECK(project.libs_folder == "Libs");
   CHECK_FALSE(project.profile.bundle);
+  CHECK(contains(describe(load(files).diagnostics), "such as a.ogg: there is no .git/index"));
   check_round_trip(files);
 
   for (const int version : {2, 4}) {
@@ -264,7 +265,8 @@ TEST_CASE("init keeps any mix of TOC lines", "[project]") {
                     "a.lua [AllowLoadTextLocale deDE]",
                     "b.lua [AllowLoadGameType tbc]",
                     "[Game].lua",
-                    "../B/x.lua"};
+                    "../B/x.lua",
+                    "absent.lua"};
   std::mt19937 random(1);
   for (int round = 0; round < 200; ++round) {
     Files files{{"a.lua", ""}, {"b.lua", ""}, {"c[1].lua", ""}};

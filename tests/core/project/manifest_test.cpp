@@ -25,14 +25,15 @@ TEST_CASE("globs", "[project]") {
       {"*.lua", "a/b.lua", true}, {"a/**/b", "a/b", true},  {"a/**/b", "a/x/y/b", true},
       {"a/**/b", "a/xb", false},  {"**/b", "b", true},      {"a/**", "a", false},
       {"?.{a,b}", "x.b", true},   {"[!a-c]x", "bx", false}, {"[]]", "]", true},
-      {"a\\*", "ab", false},      {"a*a", "a", false},      {"*!*^*", "a!b^", true},
-      {"*.LUA", "a.lua", false},  {"{,x/}a", "a", true},
+      {"a\\*", "a/b", true},      {"a[*]", "ab", false},    {"a[{]", "a{", true},
+      {"a*a", "a", false},        {"*!*^*", "a!b^", true},  {"*.LUA", "a.lua", false},
+      {"{,x/}a", "a", true},
   };
   for (const auto& [pattern, path, expected] : cases) {
     INFO(pattern << " on " << path);
     CHECK(Glob(pattern).matches(path) == expected);
   }
-  for (const char* pattern : {"[a", "{a", "a}", "{a,{b}}", "a\\"}) {
+  for (const char* pattern : {"[a", "{a", "a}", "{a,{b}}"}) {
     CHECK_FALSE(Glob(pattern).problem().empty());
   }
   CHECK_FALSE(Glob("*a*a*a*a*a*a*a*a*a*a*b*").matches(std::string(4000, 'a')));
@@ -109,6 +110,7 @@ TEST_CASE("a wrong manifest is told where and why", "[project]") {
   const std::pair<std::string, const char*> texts[] = {
       {"", "E4001 wowlua.json:1:1"},
       {"[]", "must be an object"},
+      {"\xEF\xBB\xBF\xEF\xBB\xBF{}", "two byte order marks"},
       {"\xEF\xBB\xBF{\r\n\r\n \"x\": 1}", "wowlua.json:3:2"},
       {"\xFF\xFE{", "UTF-16"},
       {std::string(100000, '['), "256 levels"},
@@ -168,7 +170,7 @@ TEST_CASE("sources load by the list, then by path", "[project]") {
         'flavor-load-order': {'tbc': ['src/B.lua']}, 'flavor-files': {'*old*': ['tbc']},
         'external-files': [{'path': '../B/x.lua', 'flavors': ['retail']}],
         'variable-files': [{'path': 'src/l/[TextLocale].lua', 'locales': ['itIT', 'koKR']}],
-        'shared-files': ['src/shared.lua'], 'assets': ['Art/**'], 'exclude': ['*.psd']})",
+        'shared-files': ['src/shared.lua'], 'assets': ['Art\\**'], 'exclude': ['*.psd']})",
       {"src/z.lua",      "src/B.lua",        "src/a.XML",    "src/ui/b.lua",
        "src/ui/a.lua",   "src/gen.lua",      "src/gen2.lua", "src/old.lua",
        "src/slow.lua",   "src/Standard.lua", "src/Cata.lua", "src/l/itIT.lua",
