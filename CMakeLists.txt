@@ -42,8 +42,25 @@ function(folder_library name)
   target_include_directories(${name} PUBLIC .)
 endfunction()
 
+# Gives `target` a function `std::string_view wowlua::<name>()` that returns the bytes of a file.
+function(embed_file target name file)
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${hex})
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <string_view>
+static const char kBytes[] = \"${bytes}\";
+namespace wowlua {
+std::string_view ${name}() { return {kBytes, sizeof kBytes - 1}; }
+}
+")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endfunction()
+
 add_subdirectory(schema)
+add_subdirectory(cache)
 add_subdirectory(core)
+add_subdirectory(daemon)
+add_subdirectory(client)
 if(WOWLUA_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,4 +1,15 @@
 folder_library(core)
 target_link_libraries(core
-  PUBLIC schema fmt::fmt
+  PUBLIC cache schema fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::lua)
+
+embed_file(core report_page link/report.html)
+
+file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/*)
+add_custom_command(OUTPUT identity.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=identity.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/pipeline/identity.cmake
+  DEPENDS ${compiler} VERBATIM)
+# A library of its own, so that an edit does not make the rest of core wait for it.
+add_library(identity STATIC identity.cpp)
+target_link_libraries(core PRIVATE identity)

@@ -1,18 +1,9 @@
 folder_library(schema)
+target_link_libraries(schema PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
                             WOWLUA_VERSION="${PROJECT_VERSION}")
 
-# Defines `std::string_view <name>()`, which returns the bytes of a file in this folder.
-function(embed_schema name file)
-  file(READ ${file} hex HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes ${hex})
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include \"json_schemas.h\"
-static const char kBytes[] = {${bytes}};
-std::string_view wowlua::${name}() { return {kBytes, sizeof kBytes}; }
-")
-  target_sources(schema PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-endfunction()
-
-embed_schema(manifest_schema wowlua.schema.json)
-embed_schema(lock_schema wowlua.lock.schema.json)
+embed_file(schema manifest_schema wowlua.schema.json)
+embed_file(schema lock_schema wowlua.lock.schema.json)
+# The manual's page is also what `wowlua explain` prints.
+embed_file(schema codes_page ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)

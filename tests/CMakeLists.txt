@@ -4,9 +4,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/bench/")
 add_executable(tests ${sources})
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(tests PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" WOWLUA_PROGRAM="$<TARGET_FILE:wowlua>")
+add_dependencies(tests wowlua)
 # Optimizing Catch2's macros takes far longer than the tests would gain.
 target_compile_options(tests PRIVATE -O0)
 target_link_libraries(tests PRIVATE
-  core Catch2::Catch2WithMain nlohmann_json::nlohmann_json PkgConfig::lua)
+  daemon Catch2::Catch2WithMain nlohmann_json::nlohmann_json PkgConfig::lua)
 add_test(NAME tests COMMAND tests)

@@ -43,6 +43,7 @@ struct XmlEdit {
 };
 
 // Changes nothing else, and moves no line. `edits` are in document order.
-std::string edit_xml(std::string_view bytes, const XmlFile& file, const std::vector<XmlEdit>& edits);
+std::string edit_xml(std::string_view bytes, const XmlFile& file,
+                     const std::vector<XmlEdit>& edits);
 
 }  // namespace wowlua

@@ -16,7 +16,8 @@ struct Compiled {
   FileMap map;
 };
 
-// Those of a file's `hoistable` names that the addon's `writes` (sorted, of all its files) rule out.
+// Those of a file's `hoistable` names that the addon's `writes` (sorted, of all its files) rule
+// out.
 std::vector<std::string> unsafe_globals(const std::vector<std::string>& hoistable,
                                         const std::vector<std::string>& writes);
 

@@ -36,6 +36,4 @@ void add_files(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& 
 std::optional<std::string> pin_interfaces(Snapshot& snapshot, Project& project,
                                           Diagnostics& diagnostics);
 
-constexpr const char* kLockFile = "wowlua.lock";
-
 }  // namespace wowlua

@@ -14,6 +14,8 @@
 // start at the project's root.
 namespace wowlua {
 
+constexpr const char* kLockFile = "wowlua.lock";
+
 // A `## Key: Value` line.
 struct TocField {
   std::string key;

@@ -1,0 +1,267 @@
+#include "store.h"
+
+#include <zstd.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "codec.h"
+
+namespace wowlua {
+namespace {
+
+// A build would rather redo a pass than wait for another process; a flush can afford to.
+constexpr int kReadWaitMs = 50;
+constexpr int kWriteWaitMs = 2000;
+constexpr auto kQuiet = std::chrono::milliseconds(100);
+constexpr int kMostWaits = 10;  // what waits to be written cannot be freed
+constexpr size_t kLargestBlob = size_t{1} << 30;
+
+std::string_view bytes_of(const Hash& hash) {
+  return {reinterpret_cast<const char*>(&hash), sizeof hash};
+}
+
+// Without it, a flipped bit in a key could hand out another key's intact blob.
+int64_t row_checksum(Hash key, Hash blob) { return static_cast<int64_t>(digest(key, blob).low); }
+
+std::string compress(ZSTD_CCtx* context, std::string_view bytes) {
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  packed.resize(
+      ZSTD_compressCCtx(context, packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+  return packed;
+}
+
+std::optional<std::string> decompress(std::string_view packed) {
+  thread_local const std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size > kLargestBlob) return std::nullopt;
+  std::string bytes(size, '\0');
+  if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, packed.data(), packed.size()) !=
+      size) {
+    return std::nullopt;
+  }
+  return bytes;
+}
+
+int64_t bytes_in_use(Database& database) {
+  return (database.number("PRAGMA page_count") - database.number("PRAGMA freelist_count")) *
+         database.number("PRAGMA page_size");
+}
+
+}  // namespace
+
+Store::Store(Options options)
+    : options_(std::move(options)), thread_([this] { write_when_quiet(); }) {}
+
+Store::~Store() {
+  {
+    const std::lock_guard lock(queue_mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+  flush();
+}
+
+std::optional<std::string> Store::get(Hash key) {
+  std::string packed;
+  int64_t checksum = 0;
+  try {
+    const std::lock_guard lock(read_mutex_);
+    if (unreadable_) return std::nullopt;
+    if (!reader_) {
+      // Creating the file is left to the writer, off the path of the first build.
+      std::error_code absent;
+      unreadable_ = !std::filesystem::exists(options_.path, absent) ||
+                    !has_tables(reader_.emplace(options_.path, false, kReadWaitMs));
+      if (unreadable_) {
+        reader_.reset();
+        return std::nullopt;
+      }
+    }
+    Query row = reader_->query(
+        "SELECT data, checksum FROM entries JOIN blobs ON blob = hash WHERE key = ?");
+    if (!row.bind(bytes_of(key)).next()) return std::nullopt;
+    packed = row.bytes(0);
+    checksum = row.number(1);
+  } catch (const DatabaseError& error) {
+    fail(error);
+    return std::nullopt;
+  }
+  std::optional<std::string> bytes = decompress(packed);
+  if (!bytes || row_checksum(key, hash_bytes(*bytes)) != checksum) {
+    complain("the cache held a damaged entry, which was built again");
+    return std::nullopt;
+  }
+  queue({key});
+  return bytes;
+}
+
+void Store::put(Hash key, std::function<std::string()> bytes) { queue({key, std::move(bytes)}); }
+
+void Store::queue(Change change) {
+  const std::lock_guard lock(queue_mutex_);
+  queue_.push_back(std::move(change));
+  if (queue_.size() == 1) wake_.notify_one();
+}
+
+void Store::write_when_quiet() {
+  std::unique_lock lock(queue_mutex_);
+  while (!stopping_) {
+    wake_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+    // While results keep coming a build is running, and it has a better use for the core.
+    size_t seen = 0;
+    for (int waits = 0; !stopping_ && seen < queue_.size() && waits < kMostWaits; ++waits) {
+      seen = queue_.size();
+      wake_.wait_for(lock, kQuiet, [this] { return stopping_; });
+    }
+    lock.unlock();
+    flush();
+    lock.lock();
+  }
+}
+
+void Store::flush() {
+  const std::lock_guard lock(write_mutex_);
+  std::vector<Change> changes;
+  {
+    const std::lock_guard queue_lock(queue_mutex_);
+    changes.swap(queue_);
+  }
+  // The second try goes to a new file, if the first found the old one damaged.
+  for (int tries = 0; tries < 2 && !changes.empty(); ++tries) {
+    try {
+      return write(changes);
+    } catch (const DatabaseError& error) {
+      writer_.reset();
+      fail(error);
+      if (!error.damaged) return;
+    }
+  }
+}
+
+void Store::write(const std::vector<Change>& changes) {
+  const std::shared_ptr<ZSTD_CCtx> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  const int64_t now =
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+  Database& database = writer();
+  database.execute("BEGIN IMMEDIATE");
+  for (const Change& change : changes) {
+    const std::string_view key = bytes_of(change.key);
+    if (!change.bytes) {
+      database.query("UPDATE entries SET used = ? WHERE key = ?").bind(now).bind(key).next();
+      continue;
+    }
+    const std::string bytes = change.bytes();
+    const Hash blob = hash_bytes(bytes);
+    // A blob is replaced, not kept: the one that is there may be the damaged one.
+    database.query("INSERT OR REPLACE INTO blobs VALUES (?, ?)")
+        .bind(bytes_of(blob))
+        .bind(compress(context.get(), bytes))
+        .next();
+    database.query("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)")
+        .bind(key)
+        .bind(bytes_of(blob))
+        .bind(row_checksum(change.key, blob))
+        .bind(now)
+        .next();
+  }
+  evict(database);
+  database.execute("COMMIT");
+}
+
+void Store::evict(Database& database) const {
+  // A tenth at a time, so that a full cache does not pay for this at every write.
+  while (bytes_in_use(database) > options_.limit_bytes &&
+         database.number("SELECT EXISTS (SELECT 1 FROM entries)") != 0) {
+    database.execute(
+        "DELETE FROM entries WHERE key IN (SELECT key FROM entries ORDER BY used"
+        "  LIMIT (SELECT count(*) / 10 + 1 FROM entries));"
+        "DELETE FROM blobs WHERE hash NOT IN (SELECT blob FROM entries)");
+  }
+}
+
+bool Store::has_tables(Database& database) const {
+  const int64_t version = database.number("PRAGMA user_version");
+  if (version > options_.version) throw DatabaseError("a newer wowlua made it", false);
+  return version == options_.version;
+}
+
+Database& Store::writer() {
+  {
+    const std::lock_guard lock(read_mutex_);
+    if (std::exchange(damaged_, false)) discard();
+    if (reader_ && reader_->moved()) reader_.reset();
+  }
+  if (writer_ && !writer_->moved()) return *writer_;
+  std::error_code shown_by_open;
+  std::filesystem::create_directories(std::filesystem::path(options_.path).parent_path(),
+                                      shown_by_open);
+  Database database(options_.path, true, kWriteWaitMs);
+  // Nothing is synced: after a power cut the checksums find what did not reach the disk.
+  database.execute("PRAGMA synchronous = OFF");
+  if (!has_tables(database)) {
+    database.execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+    if (!has_tables(database)) {
+      database.execute(options_.tables +
+                       "PRAGMA user_version = " + std::to_string(options_.version));
+    }
+    database.execute("COMMIT");
+  }
+  database.execute("PRAGMA journal_size_limit = 4194304");
+  const std::lock_guard lock(read_mutex_);
+  unreadable_ = false;
+  return writer_.emplace(std::move(database));
+}
+
+void Store::discard() {
+  reader_.reset();
+  writer_.reset();
+  std::error_code shown_by_open;
+  for (const char* suffix : {"", "-wal", "-shm"}) {
+    std::filesystem::remove(options_.path + suffix, shown_by_open);
+  }
+}
+
+Store::Stats Store::stats() {
+  flush();
+  const std::lock_guard lock(write_mutex_);
+  Database& database = writer();
+  return {database.number("SELECT count(*) FROM entries"), bytes_in_use(database)};
+}
+
+void Store::clear() {
+  const std::scoped_lock lock(write_mutex_, read_mutex_, queue_mutex_);
+  queue_.clear();
+  trouble_.reset();
+  discard();
+  std::error_code absent;
+  if (std::filesystem::exists(options_.path, absent)) {
+    throw DatabaseError("it cannot be deleted", false);
+  }
+}
+
+void Store::fail(const DatabaseError& error) {
+  {
+    const std::lock_guard lock(read_mutex_);
+    reader_.reset();
+    unreadable_ = true;
+    damaged_ = damaged_ || error.damaged;
+  }
+  complain("the cache " + options_.path +
+           (error.damaged ? " is damaged and starts afresh: " : " cannot be used: ") +
+           error.what());
+}
+
+void Store::complain(std::string trouble) {
+  const std::lock_guard lock(queue_mutex_);
+  trouble_ = std::move(trouble);
+}
+
+std::optional<std::string> Store::take_trouble() {
+  const std::scoped_lock lock(read_mutex_, queue_mutex_);
+  unreadable_ = damaged_;
+  return std::exchange(trouble_, std::nullopt);
+}
+
+}  // namespace wowlua

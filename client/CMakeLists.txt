@@ -1,0 +1,8 @@
+folder_library(client)
+target_link_libraries(client PUBLIC schema PRIVATE CLI11::CLI11)
+
+add_executable(wowlua main.cpp)
+target_link_libraries(wowlua PRIVATE client)
+# Loading a shared libstdc++ would take longer than a build with nothing to do.
+target_link_options(wowlua PRIVATE -static)
+add_dependencies(wowlua wowluad)

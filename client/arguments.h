@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "protocol.h"
+
+namespace wowlua {
+
+enum class MessageFormat : uint8_t { Human, Short, Json, Github };
+
+struct Arguments {
+  protocol::Request request;
+  MessageFormat format = MessageFormat::Human;
+  std::string color = "auto";
+  bool quiet = false;
+  bool verbose = false;
+  bool no_daemon = false;
+  bool no_cache = false;
+  std::string code;        // for `explain`
+  std::string trace_file;  // empty for standard input
+  bool clipboard = false;
+};
+
+// Gives an exit status instead if the command line has been answered: with help, or an error.
+std::optional<int> parse_arguments(int count, char** values, Arguments& arguments);
+
+}  // namespace wowlua

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace wowlua {
+
+// A line to a daemon. Failures throw std::runtime_error.
+class Connection {
+ public:
+  // Null if none is running.
+  static std::unique_ptr<Connection> find(const std::string& home);
+  static std::unique_ptr<Connection> find_or_start(const std::string& home);
+  // To a process of our own, which has ended when this is destroyed.
+  static std::unique_ptr<Connection> run_once(const std::string& home, bool use_cache);
+
+  Connection(int socket, int child) : socket_(socket), child_(child) {}
+  Connection(const Connection&) = delete;
+  ~Connection();
+
+  // If the other end has gone, the next read says so.
+  void send(std::string_view bytes) const;
+  // Null at the end.
+  std::optional<std::string> read_line();
+  bool has_line() const { return buffer_.find('\n', taken_) != std::string::npos; }
+
+ private:
+  int socket_;
+  int child_;  // 0 for none
+  std::string buffer_;
+  size_t taken_ = 0;
+};
+
+// Beside this program.
+const std::string& daemon_program();
+
+}  // namespace wowlua

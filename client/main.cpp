@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "codes.h"
+#include "connection.h"
+#include "endpoint.h"
+#include "surroundings.h"
+#include "terminal.h"
+
+namespace wowlua {
+namespace {
+
+using protocol::Output;
+
+// A replaced daemon costs one try. More would only repeat a crash.
+constexpr int kTries = 3;
+
+int explain(std::string wanted, Terminal& terminal) {
+  std::transform(wanted.begin(), wanted.end(), wanted.begin(), ::toupper);
+  std::string text;
+  for (const Code& code : all_codes()) {
+    if (!wanted.empty() && code.name != wanted) continue;
+    text.append(code.name).append(": ").append(code.title).append("\n");
+    if (!wanted.empty()) text.append("\n").append(code.text).append("\n");
+  }
+  if (text.empty())
+    throw std::runtime_error("there is no code " + wanted + "; `wowlua explain` lists them");
+  terminal.show(Output{text});
+  return protocol::kSuccess;
+}
+
+// Gives the exit status, or nothing if the daemon went away first. `built` says whether it got as
+// far as the end of a build.
+std::optional<int> converse(Connection& connection, const std::string& lines, Terminal& terminal,
+                            bool& built) {
+  connection.send(lines);
+  while (const std::optional<std::string> line = connection.read_line()) {
+    const protocol::Reply reply = protocol::decode_reply(*line);
+    std::visit([&](const auto& each) { terminal.show(each); }, reply);
+    if (!connection.has_line()) terminal.flush();
+    built = built || std::holds_alternative<protocol::Summary>(reply);
+    if (const auto* done = std::get_if<protocol::Done>(&reply)) return done->exit;
+  }
+  return std::nullopt;
+}
+
+// These two start no daemon and replace none, whatever its version.
+int ask_running_daemon(const protocol::Request& request, const std::string& home,
+                       Terminal& terminal) {
+  const bool stops = request.command == "daemon/stop";
+  const std::unique_ptr<Connection> connection = Connection::find(home);
+  bool built = false;
+  const bool answered =
+      connection && converse(*connection, protocol::encode(request), terminal, built);
+  if (stops) {
+    while (answered && connection->read_line()) {
+    }
+    terminal.show(
+        protocol::Status{"Stopped", answered ? "the daemon" : "nothing: no daemon is running"});
+  } else if (!answered) {
+    terminal.show(
+        Output{"no daemon is running\n",
+               protocol::record({{"type", std::string("daemon")}, {"running", false}}) + "\n"});
+  }
+  return stops || answered ? protocol::kSuccess : protocol::kUserError;
+}
+
+std::unique_ptr<Connection> connect(const Arguments& arguments, const std::string& home) {
+  const std::string& command = arguments.request.command;
+  if (command.starts_with("cache/")) {
+    // A running daemon has part of the cache in its memory, but none is started for this.
+    std::unique_ptr<Connection> running = Connection::find(home);
+    return running ? std::move(running) : Connection::run_once(home, true);
+  }
+  if (arguments.no_daemon && command != "daemon/status") {
+    return Connection::run_once(home, !arguments.no_cache);
+  }
+  return Connection::find_or_start(home);
+}
+
+int run(Arguments& arguments, Terminal& terminal) {
+  protocol::Request& request = arguments.request;
+  if (request.command == "explain") return explain(arguments.code, terminal);
+  const std::string home = add_surroundings(arguments);
+  request.progress = terminal.shows_progress();
+  if (request.command == "daemon/status" || request.command == "daemon/stop") {
+    return ask_running_daemon(request, home, terminal);
+  }
+  if (request.command == "daemon/start") request.command = "daemon/status";
+
+  const std::string line = protocol::encode(request);
+  if (line.size() > protocol::kLargestMessage)
+    throw std::runtime_error("the input is over the limit of 16 MiB");
+  for (int tries = 0; tries < kTries; ++tries) {
+    const std::unique_ptr<Connection> connection = connect(arguments, home);
+    const std::string hello = protocol::encode(protocol::Hello{program_identity(daemon_program())});
+    bool built = false;
+    if (const std::optional<int> exit = converse(*connection, hello + line, terminal, built))
+      return *exit;
+    if (built && request.watch) tries = -1;
+  }
+  terminal.show(protocol::Diagnostic{.severity = "error",
+                                     .message = "the daemon ended without an answer",
+                                     .help = "this is a fault in wowlua; please report it"});
+  return protocol::kInternalError;
+}
+
+}  // namespace
+}  // namespace wowlua
+
+int main(int count, char** values) {
+  wowlua::Arguments arguments;
+  if (const std::optional<int> exit = parse_arguments(count, values, arguments)) return *exit;
+  wowlua::Terminal terminal(arguments);
+  try {
+    return wowlua::run(arguments, terminal);
+  } catch (const std::runtime_error& failure) {
+    terminal.show(wowlua::protocol::Diagnostic{.severity = "error", .message = failure.what()});
+    return wowlua::protocol::kUserError;
+  }
+}

@@ -1,0 +1,80 @@
+#include "surroundings.h"
+
+#include <charconv>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "system.h"
+
+namespace wowlua {
+namespace {
+
+std::string read_all(FILE* file, const std::string& name) {
+  std::string text;
+  for (int c = 0; (c = std::fgetc(file)) != EOF;) {
+    text += static_cast<char>(c);
+    if (text.size() > protocol::kLargestMessage)
+      throw std::runtime_error(name + " is over the limit of 16 MiB");
+  }
+  if (std::ferror(file) != 0) throw std::runtime_error("cannot read " + name);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw std::runtime_error(name + " is UTF-16; save it as UTF-8");
+  }
+  return text;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  return file ? std::optional(read_all(file.get(), path)) : std::nullopt;
+}
+
+protocol::Config read_config(const std::string& path) {
+  const std::optional<std::string> text = read_file(path);
+  try {
+    return text ? protocol::decode_config(*text) : protocol::Config{};
+  } catch (const std::runtime_error& failure) {
+    throw std::runtime_error(path + ": " + failure.what());
+  }
+}
+
+std::string read_error_report(const Arguments& arguments) {
+  if (arguments.clipboard) return read_clipboard();
+  if (arguments.trace_file.empty() || arguments.trace_file == "-")
+    return read_all(stdin, "the input");
+  if (auto text = read_file(arguments.trace_file)) return std::move(*text);
+  throw std::runtime_error("cannot read " + arguments.trace_file);
+}
+
+std::string find_home(const protocol::Request& request) {
+  const std::string set = environment("WOWLUA_HOME");
+  if (set.empty() && request.user_home.empty()) throw std::runtime_error("set WOWLUA_HOME or HOME");
+  const std::filesystem::path home = set.empty() ? request.user_home + "/.wowlua" : set;
+  // One spelling for each folder, as it is part of the daemon's address.
+  return (request.directory / home / "").lexically_normal().parent_path();
+}
+
+}  // namespace
+
+std::string add_surroundings(Arguments& arguments) {
+  protocol::Request& request = arguments.request;
+  request.directory = std::filesystem::current_path();
+  request.user_home = user_home();
+  request.umask = current_umask();
+  std::string home = find_home(request);
+
+  const protocol::Config config = read_config(home + "/config.json");
+  if (request.wow.empty()) request.wow = environment("WOWLUA_WOW_PATH");
+  if (request.wow.empty()) request.wow = config.wow_path;
+  const std::string jobs = environment("WOWLUA_JOBS");
+  if (request.jobs == 0) std::from_chars(jobs.data(), jobs.data() + jobs.size(), request.jobs);
+  if (request.jobs == 0) request.jobs = config.jobs;
+  request.link = request.link || (config.link && request.command == "dev");
+
+  // A daemon's memory is a cache too.
+  arguments.no_daemon = arguments.no_daemon || arguments.no_cache || !environment("CI").empty();
+  if (request.command == "trace") request.text = read_error_report(arguments);
+  return home;
+}
+
+}  // namespace wowlua

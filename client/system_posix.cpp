@@ -1,0 +1,42 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "system.h"
+
+namespace wowlua {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string user_home() { return environment("HOME"); }
+
+uint32_t current_umask() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return mask;
+}
+
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+std::string read_clipboard() {
+  FILE* pipe = popen(
+      "{ wl-paste || xclip -o -selection clipboard || pbpaste || "
+      "powershell.exe -NoProfile Get-Clipboard; } 2>/dev/null",
+      "r");
+  std::string text;
+  for (int c = 0; pipe != nullptr && (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  if (pipe == nullptr || pclose(pipe) != 0) {
+    throw std::runtime_error("cannot read the clipboard; install wl-clipboard or xclip");
+  }
+  return text;
+}
+
+}  // namespace wowlua

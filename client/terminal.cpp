@@ -1,0 +1,121 @@
+#include "terminal.h"
+
+#include <cmath>
+#include <cstdio>
+#include <utility>
+
+#include "system.h"
+
+namespace wowlua {
+namespace {
+
+using std::to_string;
+
+constexpr int kStandardError = 2;
+constexpr const char* kClearLine = "\r\x1b[K";
+
+std::string count_of(uint64_t count, const char* noun) {
+  return to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string duration(double ms) {
+  const long tenths = std::lround(ms * 10);
+  return to_string(tenths / 10) + (tenths < 1000 ? "." + to_string(tenths % 10) : "") + " ms";
+}
+
+std::string work_done(const protocol::Summary& summary) {
+  uint64_t ran = 0;
+  uint64_t reused = 0;
+  for (const protocol::Summary::PassCount& count : summary.passes) {
+    ran += count.ran;
+    reused += count.reused;
+  }
+  return count_of(summary.written, "file") + " written, " +
+         (summary.removed == 0 ? "" : to_string(summary.removed) + " removed, ") +
+         to_string(reused) + " of " + count_of(ran + reused, "result") + " reused";
+}
+
+}  // namespace
+
+Terminal::Terminal(const Arguments& arguments)
+    : format_(arguments.format),
+      quiet_(arguments.quiet || format_ == MessageFormat::Json),
+      verbose_(arguments.verbose),
+      shows_progress_(!quiet_ && is_terminal(kStandardError)),
+      style_{arguments.color == "always" ||
+             (arguments.color == "auto" && environment("NO_COLOR").empty() &&
+              is_terminal(kStandardError))},
+      hides_notes_(arguments.quiet) {}
+
+void Terminal::show(const protocol::Diagnostic& diagnostic) {
+  if (diagnostic.severity == "error") ++errors_;
+  if (diagnostic.severity == "warning") ++warnings_;
+  if (diagnostic.severity != "note" || !hides_notes_)
+    print_error(render(diagnostic, format_, style_));
+}
+
+void Terminal::show(const protocol::Status& status) {
+  if (!quiet_) print_error(render(status, style_));
+}
+
+void Terminal::show(const protocol::Output& output) {
+  print_result(format_ == MessageFormat::Json && !output.json.empty() ? output.json : output.text);
+}
+
+void Terminal::show(const protocol::Progress& progress) {
+  std::string line =
+      render(protocol::Status{"Building", progress.what + " " + to_string(progress.done) + "/" +
+                                              to_string(progress.total)},
+             style_);
+  line.pop_back();
+  print_error(line);
+  progress_visible_ = true;
+}
+
+void Terminal::show(const protocol::Summary& summary) {
+  if (format_ == MessageFormat::Json) return print_result(protocol::record(summary) + "\n");
+  for (const protocol::Summary::PassCount& count :
+       verbose_ ? summary.passes : decltype(summary.passes){}) {
+    show(protocol::Status{count.pass,
+                          to_string(count.ran) + " ran, " + to_string(count.reused) + " reused"});
+  }
+  const std::string counts = take_counts();
+  if (!summary.ok) return show(protocol::Status{"Failed", "with " + counts});
+  for (const protocol::Summary::Addon& output : summary.outputs) {
+    show(protocol::Status{"Built", output.path + " (build " + output.build + ") in " +
+                                       duration(summary.ms) + ": " + work_done(summary) +
+                                       (counts.empty() ? "" : "; " + counts)});
+  }
+}
+
+void Terminal::show(const protocol::Done& done) {
+  const std::string counts = take_counts();
+  if (counts.empty()) return;
+  show(protocol::Status{done.exit == protocol::kSuccess ? "Finished" : "Failed", "with " + counts});
+}
+
+std::string Terminal::take_counts() {
+  std::string text = errors_ == 0 ? "" : count_of(errors_, "error");
+  if (warnings_ != 0) text += (text.empty() ? "" : " and ") + count_of(warnings_, "warning");
+  errors_ = warnings_ = 0;
+  return text;
+}
+
+void Terminal::print_error(const std::string& text) {
+  if (std::exchange(progress_visible_, false)) pending_ += kClearLine;
+  pending_ += text;
+}
+
+void Terminal::print_result(const std::string& text) {
+  print_error("");
+  flush();
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+void Terminal::flush() {
+  std::fwrite(pending_.data(), 1, pending_.size(), stderr);
+  pending_.clear();
+}
+
+}  // namespace wowlua

@@ -1,0 +1,71 @@
+#include "link/bundle.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "link/toc.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+// Members can see the loader's locals, so these share one prefix that no member's global has. A
+// member may also replace a global that the loader needs, so those are taken first.
+constexpr std::string_view kLoader = R"lua(local {0}name, {0}ns = ...
+local {0}xpcall, {0}tostring = xpcall, tostring
+local function {0}load(id, f)
+{0}xpcall(function() f({0}name, {0}ns) end, function(e)
+local message = {0}name .. " (" .. id .. ", build {1}): " .. {0}tostring(e)
+local handler = geterrorhandler and geterrorhandler()
+if handler then handler(message) else print(message) end
+end)
+end
+)lua";
+
+std::string free_prefix(const std::vector<BundleMember>& members) {
+  std::vector<std::string_view> names;
+  for (const BundleMember& member : members) {
+    names.insert(names.end(), member.generated_names->begin(), member.generated_names->end());
+  }
+  std::sort(names.begin(), names.end());
+  for (size_t number = 0;; ++number) {
+    const std::string prefix = number == 0 ? "__wl_" : fmt::format("__wl{}_", number);
+    const auto next = std::lower_bound(names.begin(), names.end(), prefix);
+    if (next == names.end() || !next->starts_with(prefix)) return prefix;
+  }
+}
+
+std::string quote(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    quoted +=
+        byte < ' ' || c == '"' || c == '\\' ? fmt::format("\\{:03}", byte) : std::string(1, c);
+  }
+  return quoted += '"';
+}
+
+}  // namespace
+
+BundleFrame frame_bundle(std::vector<BundleMember>& members) {
+  const std::string prefix = free_prefix(members);
+  BundleFrame frame{fmt::format(kLoader, prefix, kBuildIdBlank)};
+  frame.build_id_at = frame.text.find(kBuildIdBlank);
+  uint32_t line = count_line_breaks(frame.text);
+  for (BundleMember& member : members) {
+    const std::string opening = fmt::format("{}load({}, function(...) ", prefix, quote(member.id));
+    frame.text += opening;
+    frame.cuts.push_back(frame.text.size());
+    member.text.line = line;
+    member.text.column = static_cast<uint32_t>(opening.size());
+    // On a line of its own, so that a last comment cannot swallow it.
+    const std::string_view text = member.text.text;
+    const bool closed = text.ends_with('\n') || text.ends_with('\r');
+    frame.text += closed ? "end)\n" : "\nend)\n";
+    line += count_line_breaks(text) + (closed ? 1 : 2);
+  }
+  return frame;
+}
+
+}  // namespace wowlua

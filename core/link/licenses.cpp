@@ -1,0 +1,62 @@
+#include "link/licenses.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+bool is_license(const DirEntry& entry) {
+  const std::string name = lowercase(entry.name);
+  return !entry.folder && !name.ends_with('~') && !name.ends_with(".lua") &&
+         (name.starts_with("license") || name.starts_with("licence") ||
+          name.starts_with("copying"));
+}
+
+void add_text(std::string& section, std::string_view text) {
+  text = trim(without_bom(text));
+  if (!text.empty()) section += '\n';
+  while (!text.empty()) section.append(take_line(text)).append("\n");
+}
+
+}  // namespace
+
+std::string write_licenses(const Project& project, const std::vector<LibraryFile>& files,
+                           Snapshot& snapshot, Diagnostics& diagnostics) {
+  // A library is a folder, or a lone file, directly in the libraries' folder.
+  std::map<std::string, std::string_view> headers;
+  for (const LibraryFile& file : files) {
+    const size_t end = file.path.find('/', project.libs_folder.size() + 1);
+    std::string_view& header = headers[file.path.substr(0, end)];
+    if (header.empty()) header = file.license_header;
+  }
+
+  std::string text = fmt::format("Licenses of the libraries embedded in {}\n", project.name);
+  if (headers.empty()) text += "\nIt embeds none.\n";
+  std::vector<std::string> unlicensed;
+  for (const auto& [library, header] : headers) {
+    std::string section;
+    for (const DirEntry& entry : snapshot.list(library, is_license)) {
+      const auto bytes = snapshot.read(join_path(library, entry.name));
+      if (bytes && !is_utf16(*bytes)) add_text(section, *bytes);
+    }
+    if (section.empty()) add_text(section, header);
+    if (section.empty()) {
+      unlicensed.emplace_back(file_name(library));
+      section = "\nIt comes with no license text.\n";
+    }
+    text += fmt::format("\n== {} ==\n{}", file_name(library), section);
+  }
+  if (!unlicensed.empty()) {
+    diagnostics.push_back(
+        warning("W4306", "LICENSES.txt has no license text for " + join(unlicensed, ", "),
+                {project.libs_folder}, "put a LICENSE file in each library's folder"));
+  }
+  return text;
+}
+
+}  // namespace wowlua

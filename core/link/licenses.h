@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/project.h"
+
+namespace wowlua {
+
+struct LibraryFile {
+  std::string path;
+  std::string license_header;
+};
+
+// The text of LICENSES.txt: a section for each library that has a file in `files` (sorted), from
+// its licence files or else a header comment. Those with neither are named in one W4306.
+std::string write_licenses(const Project& project, const std::vector<LibraryFile>& files,
+                           Snapshot& snapshot, Diagnostics& diagnostics);
+
+}  // namespace wowlua

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "order/order.h"
+#include "project/project.h"
+
+namespace wowlua {
+
+struct Resolved {
+  Link link;
+  std::vector<std::string> missing;  // the files that should be there and are not
+  bool other_case = false;           // the author's letter case is not the disk's
+};
+
+// Follows TOC lines and XML references to files, as the client does.
+class Resolver {
+ public:
+  Resolver(const Project& project, Snapshot& snapshot) : project_(project), snapshot_(snapshot) {}
+
+  // `xml` is the file that holds the reference, or empty for a TOC line.
+  Resolved resolve(const LoadEntry& entry, FlavorId flavor, std::string_view xml);
+
+  // What to write for `entry` in the shipped `xml`, if the author's text would not lead to `link`.
+  std::optional<std::string> respell(const LoadEntry& entry, const Link& link,
+                                     std::string_view xml) const;
+
+ private:
+  std::string in_addon(std::string_view folder, std::string_view path) const;
+  std::string in_project(std::string_view folder, std::string_view path) const;
+  Resolved resolve_at(const LoadEntry& entry, FlavorId flavor);
+
+  const Project& project_;
+  Snapshot& snapshot_;
+  std::unordered_map<std::string, std::optional<std::string>> found_;  // flavors ask for the same
+};
+
+}  // namespace wowlua

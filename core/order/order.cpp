@@ -1,0 +1,147 @@
+#include "order/order.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "support/path.h"
+
+namespace wowlua {
+namespace {
+
+// All that one TOC line loads.
+struct Closure {
+  const Link* line = nullptr;
+  std::vector<std::string_view> files;      // in load order, the line's own included
+  std::vector<std::string_view> first_lua;  // the Lua that no earlier line has loaded
+  bool only_loads = true;                   // plain references and nothing else, all the way down
+};
+
+class Walker {
+ public:
+  explicit Walker(const OrderInput& input) : input_(input) {}
+
+  bool has_loaded(const Link& line) {
+    if (line.files.size() != 1 || line.files[0] != line.path || !loaded_.contains(line.path)) {
+      return false;
+    }
+    repeated_.insert(line.path);
+    return true;
+  }
+
+  // With its own stack, as XML files may include each other to any depth.
+  Closure walk(const Link& line, bool certain) {
+    Closure closure{&line};
+    std::unordered_set<std::string_view> visited;
+    std::vector<std::pair<std::string_view, bool>> pending;
+    const auto push = [&](const Link& link, bool parent_certain) {
+      closure.only_loads = closure.only_loads && link.is_plain();
+      for (auto file = link.files.rbegin(); file != link.files.rend(); ++file) {
+        pending.emplace_back(*file, parent_certain && link.is_plain());
+      }
+    };
+    for (push(line, certain); !pending.empty();) {
+      const auto [file, always] = pending.back();
+      pending.pop_back();
+      const bool first = always && loaded_.insert(file).second;
+      if (always && !first) repeated_.emplace(file);
+      if (first && !is_xml(file)) closure.first_lua.push_back(file);
+      if (!visited.insert(file).second) continue;
+      closure.files.push_back(file);
+      if (!is_xml(file)) continue;
+      const XmlLinks& xml = input_.xml.at(std::string(file));
+      closure.only_loads = closure.only_loads && xml.only_loads;
+      for (auto link = xml.links.rbegin(); link != xml.links.rend(); ++link) push(*link, always);
+    }
+    return closure;
+  }
+
+  std::vector<std::string> repeated() const { return {repeated_.begin(), repeated_.end()}; }
+
+ private:
+  const OrderInput& input_;
+  std::unordered_set<std::string_view> loaded_;  // on every client of this flavor
+  std::set<std::string> repeated_;
+};
+
+}  // namespace
+
+bool is_xml(std::string_view path) { return has_extension(path, ".xml"); }
+
+Order make_order(const OrderInput& input) {
+  Walker walker(input);
+  std::vector<Closure> closures;
+  std::unordered_map<std::string_view, int> xml_loaders;
+  for (const Link& line : input.entries) {
+    if (walker.has_loaded(line)) continue;
+    closures.push_back(walker.walk(line, true));
+    if (!is_xml(line.path)) continue;
+    for (const std::string_view file : closures.back().files) ++xml_loaders[file];
+  }
+
+  Order order;
+  std::set<std::string_view> files;
+  std::set<std::string_view> by_path;
+  for (const Closure& closure : closures) {
+    const Link& line = *closure.line;
+    files.insert(closure.files.begin(), closure.files.end());
+    if (input.flatten && is_xml(line.path) && closure.only_loads &&
+        std::all_of(closure.files.begin(), closure.files.end(),
+                    [&](std::string_view file) { return xml_loaders[file] == 1; })) {
+      for (const std::string_view file : closure.first_lua) {
+        order.lines.push_back({std::string(file), {}, {std::string(file)}});
+      }
+      continue;
+    }
+    order.lines.push_back(line);
+    if (is_xml(line.path) || !line.is_plain()) {
+      by_path.insert(closure.files.begin(), closure.files.end());
+    }
+  }
+  for (const Link& link : input.unlisted) {
+    for (const std::string_view file : walker.walk(link, false).files) {
+      files.insert(file);
+      by_path.insert(file);
+    }
+  }
+  order.files = {files.begin(), files.end()};
+  order.by_path = {by_path.begin(), by_path.end()};
+  order.repeated = walker.repeated();
+  return order;
+}
+
+std::vector<std::string> unreached_cycles(const std::map<std::string, XmlLinks>& all,
+                                          const std::map<std::string, XmlLinks>& reached) {
+  std::map<std::string, size_t> includers;
+  for (const auto& [path, xml] : all) {
+    if (!reached.contains(path)) includers[path] = 0;
+  }
+  const auto for_included = [&](const std::string& path, const auto& visit) {
+    for (const Link& link : all.at(path).links) {
+      for (const std::string& file : link.files) {
+        if (const auto found = includers.find(file); found != includers.end()) visit(*found);
+      }
+    }
+  };
+  for (const auto& each : includers) for_included(each.first, [](auto& file) { ++file.second; });
+  // Peels off the files that nothing includes until only loops hold up the rest.
+  std::vector<std::string> loose;
+  for (const auto& [path, count] : includers) {
+    if (count == 0) loose.push_back(path);
+  }
+  while (!loose.empty()) {
+    const std::string path = std::move(loose.back());
+    loose.pop_back();
+    for_included(path, [&](auto& file) {
+      if (--file.second == 0) loose.push_back(file.first);
+    });
+  }
+  std::vector<std::string> held;
+  for (const auto& [path, count] : includers) {
+    if (count > 0) held.push_back(path);
+  }
+  return held;
+}
+
+}  // namespace wowlua

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace wowlua {
+
+// A TOC line or an XML reference, resolved for one flavor. Paths start at the project's root.
+struct Link {
+  std::string path;                // keeps its variables; may lead into another addon
+  std::string conditions;          // those that only the client can decide
+  std::vector<std::string> files;  // of ours that it may load, as spelled on disk
+
+  // Whether it always loads exactly `path`.
+  bool is_plain() const { return conditions.empty() && files.size() == 1 && files[0] == path; }
+};
+
+struct XmlLinks {
+  std::vector<Link> links;
+  bool only_loads = false;
+};
+
+struct OrderInput {
+  std::vector<Link> entries;
+  std::vector<Link> unlisted;           // shipped for some other TOC to load
+  std::map<std::string, XmlLinks> xml;  // every XML file that the two reach
+  bool flatten = false;
+};
+
+// What one flavor loads.
+struct Order {
+  std::vector<Link> lines;  // of its TOC, before bundling
+  // The rest are sorted.
+  std::vector<std::string> files;     // all that are reached, flattened XML too
+  std::vector<std::string> by_path;   // those that XML or a condition names: never bundled
+  std::vector<std::string> repeated;  // those that are reached more than once
+};
+
+bool is_xml(std::string_view path);
+
+// A file loads where it is first reached; a later TOC line for it is dropped.
+Order make_order(const OrderInput& input);
+
+// The files of `all`, outside `reached`, that hang from a loop of includes. As each of them is
+// included by another, none would get a TOC line.
+std::vector<std::string> unreached_cycles(const std::map<std::string, XmlLinks>& all,
+                                          const std::map<std::string, XmlLinks>& reached);
+
+}  // namespace wowlua

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "link/report.h"
+#include "pipeline/outputs.h"
+#include "support/excerpt.h"
+
+namespace wowlua {
+
+// One profile of one project, kept current. After Inputs::changed(), update() redoes only what the
+// change reaches.
+class Build {
+ public:
+  Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request);
+
+  // Only reads the project's description.
+  Hashed<LoadedProject> load() const { return loaded_.get(); }
+  // Gives the diagnostics that a clean build would. If none is an error, the rest of this class
+  // describes that build; otherwise it may still describe the last good one. Throws Failure.
+  Hashed<Findings> update();
+
+  const std::string& id() const { return id_; }
+  const Image& addon() const { return outputs_.addon(); }
+  const Image& maps() const { return outputs_.maps(); }
+  // Every source and asset.
+  const std::vector<std::string>& input_paths() const { return input_roster_.keys(); }
+  std::vector<FileSize> sizes();
+  Passes& passes() { return passes_; }
+
+ private:
+  Hashed<Findings> diagnose();
+  void adopt(const Hashed<Plan>& plan);
+  void update_id();
+
+  Passes passes_;  // before the nodes, which count themselves out of it
+  Single<LoadedProject> loaded_;
+  Single<Project> project_;
+  Stage stage_;
+  Sources sources_;
+  Units units_;
+  Single<Planned> planned_;
+  Single<Plan> plan_;
+  Single<Findings> findings_;
+  Outputs outputs_;
+
+  Table<Hash> input_hashes_;
+  Roster<Hash> input_roster_;
+  std::vector<Hash> summed_;  // each input's share of `sum_`
+  Hash sum_;
+  Hash adopted_;
+  std::string id_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,130 @@
+#include "pipeline/graph.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wowlua {
+
+// What a node gathers while it runs. It replaces the node's own only on success, so a node that
+// throws is just as it was, and runs again at the next read.
+struct Node::Run {
+  explicit Run(Node& owner) : node(owner), outer(std::exchange(running_, this)) {}
+  ~Run() { running_ = outer; }
+
+  Node& node;
+  Run* outer;
+  std::vector<Edge> reads;
+  std::vector<std::shared_ptr<const void>> held;
+};
+
+thread_local Node::Run* Node::running_ = nullptr;
+
+Node::~Node() {
+  const std::lock_guard lock(graph_.edges);
+  unlink();
+}
+
+void Node::unlink() {
+  for (const Edge& edge : reads_) edge.node->readers_.erase(edge.reverse);
+}
+
+void Node::invalidate(const std::string& cause) {
+  mark_readers();
+  must_run_ = true;
+  cause_ = cause;
+}
+
+void Node::mark_readers() {
+  if (must_run_ || !suspects_.empty()) return;  // they were told when it first became so
+  for (const Reader& reader : readers_) {
+    reader.node->mark_readers();
+    reader.node->suspects_.push_back(reader.position);
+  }
+}
+
+std::string Node::current_cause() { return running_ != nullptr ? running_->node.cause_ : ""; }
+
+void Node::hold(std::shared_ptr<const void> held) { running_->held.push_back(std::move(held)); }
+
+void Node::read(const Nodes& nodes) {
+  static const std::string kNoCause;
+  std::vector<Node*> plain;
+  plain.reserve(nodes.size());
+  for (const auto& node : nodes) plain.push_back(node.get());
+  refresh_all(plain, running_ != nullptr ? running_->node.cause_ : kNoCause);
+  if (running_ == nullptr) return;
+  const size_t group = running_->reads.size();
+  for (const auto& node : nodes) running_->reads.push_back({node, node->hash_, group});
+}
+
+void Node::refresh_all(const std::vector<Node*>& nodes, const std::string& cause) {
+  if (nodes.size() == 1) return nodes[0]->refresh(cause);
+  std::vector<Node*> stale;
+  for (Node* node : nodes) {
+    const std::unique_lock lock(node->mutex_, std::try_to_lock);
+    if (!lock || node->must_run_ || !node->suspects_.empty()) stale.push_back(node);
+  }
+  if (stale.empty()) return;
+  stale[0]->graph_.for_each(stale[0]->what_, stale.size(),
+                            [&](size_t i) { stale[i]->refresh(cause); });
+}
+
+void Node::refresh(const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  if (!must_run_ && !suspects_.empty()) must_run_ = a_read_changed();
+  if (must_run_) {
+    if (cause_.empty()) cause_ = cause;  // a new node exists because of its reader
+    run();
+  }
+  suspects_.clear();
+}
+
+// In the order of reading: once one read has changed, the later ones may no longer be wanted.
+bool Node::a_read_changed() {
+  std::sort(suspects_.begin(), suspects_.end());
+  for (auto first = suspects_.begin(), last = first; first != suspects_.end(); first = last) {
+    std::vector<Node*> group;
+    for (; last != suspects_.end() && reads_[*last].group == reads_[*first].group; ++last) {
+      group.push_back(reads_[*last].node.get());
+    }
+    refresh_all(group, {});
+    for (; first != last; ++first) {
+      const Edge& edge = reads_[*first];
+      if (edge.node->hash_ == edge.seen) continue;
+      cause_ = edge.node->cause_;
+      return true;
+    }
+  }
+  return false;
+}
+
+std::vector<size_t> Node::take_changed_reads() {
+  std::vector<Node*> nodes;
+  nodes.reserve(suspects_.size());
+  for (const size_t position : suspects_) nodes.push_back(reads_[position].node.get());
+  refresh_all(nodes, {});
+  std::vector<size_t> changed = std::exchange(suspects_, {});
+  std::erase_if(changed, [this](size_t position) {
+    Edge& edge = reads_[position];
+    return std::exchange(edge.seen, edge.node->hash_) == edge.node->hash_;
+  });
+  return changed;
+}
+
+void Node::run() {
+  Run run(*this);
+  hash_ = compute();
+  must_run_ = false;
+  suspects_.clear();
+  held_.swap(run.held);
+  // The old reads go with `run`, after the lock: a node that dies takes it too.
+  const std::lock_guard lock(graph_.edges);
+  unlink();
+  reads_.swap(run.reads);
+  for (size_t i = 0; i < reads_.size(); ++i) {
+    std::list<Reader>& readers = reads_[i].node->readers_;
+    reads_[i].reverse = readers.insert(readers.end(), {this, i});
+  }
+}
+
+}  // namespace wowlua

@@ -1,0 +1,127 @@
+#include "pipeline/inputs.h"
+
+#include <algorithm>
+
+#include "codec.h"
+#include "support/diagnostic.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+Failure vanished(const std::string& path) {
+  return {error("E5002", "the file is missing", {path})};
+}
+
+bool by_name(const DirEntry& a, const DirEntry& b) { return a.name < b.name; }
+
+}  // namespace
+
+Inputs::Inputs(Graph& graph, Files& files)
+    : graph_(graph),
+      files_(files),
+      contents_(graph, "reading", std::bind_front(&Inputs::read_file, this)),
+      hashes_(graph, "reading",
+              [this](const std::string& path) { return hashed(files_.hash(path)); }),
+      listings_(graph, "reading", std::bind_front(&Inputs::read_folder, this)),
+      matches_(graph, "reading", std::bind_front(&Inputs::match, this)) {}
+
+Blob Inputs::read_file(const std::string& path) {
+  Blob bytes = files_.read(path);
+  const std::lock_guard lock(mutex_);
+  const auto before = before_.extract(path);
+  if (before && before.mapped() != bytes.hash()) ++edits_;
+  return bytes;
+}
+
+Hashed<Inputs::Listing> Inputs::read_folder(const std::string& folder) {
+  Listing listing{files_.list(folder)};
+  std::sort(listing.entries.begin(), listing.entries.end(), by_name);
+  for (const DirEntry& entry : listing.entries) {
+    listing.index.emplace_back(lowercase(entry.name), listing.index.size());
+  }
+  std::sort(listing.index.begin(), listing.index.end());
+  return hashed(std::move(listing));
+}
+
+// The entries that have the last name of `path` in any letter case, the exact spelling first.
+Hashed<std::vector<DirEntry>> Inputs::match(const std::string& path) {
+  const Hashed<Listing> listing = listings_.get(std::string(parent_path(path)));
+  const std::string_view name = file_name(path);
+  const std::pair<std::string, size_t> first{lowercase(name), 0};
+  std::vector<DirEntry> found;
+  for (auto each = std::lower_bound(listing->index.begin(), listing->index.end(), first);
+       each != listing->index.end() && each->first == first.first; ++each) {
+    const DirEntry& entry = listing->entries[each->second];
+    found.insert(entry.name == name ? found.begin() : found.end(), entry);
+  }
+  return hashed(std::move(found));
+}
+
+std::shared_ptr<const std::string> Inputs::read(const std::string& path) {
+  return contents_.get(path).shared();
+}
+
+std::vector<DirEntry> Inputs::list(const std::string& folder, Filter keep) {
+  using Selection = Cell<std::vector<DirEntry>>;
+  auto select = [this, folder, keep = std::move(keep)] {
+    const Hashed<Listing> listing = listings_.get(folder);
+    std::vector<DirEntry> kept;
+    std::copy_if(listing->entries.begin(), listing->entries.end(), std::back_inserter(kept),
+                 std::cref(keep));
+    return hashed(std::move(kept));
+  };
+  return *Selection::get(std::make_shared<Selection>(graph_, "reading", std::move(select)));
+}
+
+std::optional<std::string> Inputs::find(const std::string& path) {
+  return leaves_root(path) ? std::nullopt : find_below("", path);
+}
+
+std::optional<std::string> Inputs::find_below(const std::string& folder, std::string_view rest) {
+  const size_t slash = rest.find('/');
+  const bool last = slash == std::string_view::npos;
+  const auto entries = matches_.get(join_path(folder, rest.substr(0, slash)));
+  // A checkout made on Linux may have both `Libs` and `libs`, which are one folder to the game.
+  for (const DirEntry& entry : *entries) {
+    if (entry.folder == last) continue;
+    const std::string path = join_path(folder, entry.name);
+    if (last) return path;
+    if (auto found = find_below(path, rest.substr(slash + 1))) return found;
+  }
+  return std::nullopt;
+}
+
+Blob Inputs::source(const std::string& path) {
+  Blob bytes = contents_.get(path);
+  if (!bytes) throw vanished(path);
+  return bytes;
+}
+
+Hash Inputs::asset(const std::string& path) {
+  const Hash hash = *hashes_.get(path);
+  if (hash == Hash{}) throw vanished(path);
+  return hash;
+}
+
+void Inputs::changed(const std::string& path) {
+  if (const auto cell = contents_.find(path)) {
+    before_.emplace(path, cell->peek().hash());
+    cell->invalidate(path);
+  }
+  if (const auto cell = hashes_.find(path)) cell->invalidate(path);
+  if (const auto cell = listings_.find(path)) cell->invalidate(path + "/");
+
+  // Most editors save by renaming, which leaves the folder's listing as it was. Seeing that from
+  // the one entry keeps a save's cost apart from the size of its folder.
+  const auto parent = listings_.find(std::string(parent_path(path)));
+  if (path.empty() || !parent || !parent->peek()) return;
+  const std::vector<DirEntry>& entries = parent->peek()->entries;
+  const auto [first, last] = std::equal_range(entries.begin(), entries.end(),
+                                              DirEntry{std::string(file_name(path))}, by_name);
+  const auto before = first == last ? std::nullopt : std::optional(*first);
+  if (digest(before) != digest(files_.entry(path))) parent->invalidate(path);
+}
+
+}  // namespace wowlua

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+
+#include "pipeline/graph.h"
+#include "support/snapshot.h"
+
+namespace wowlua {
+
+// A project's files as they are now. Called from many threads; throws Failure.
+class Files {
+ public:
+  virtual ~Files() = default;
+
+  // Null if there is no such file.
+  virtual Blob read(const std::string& path) = 0;
+  // For a file too large to keep. Zero if there is none.
+  virtual Hash hash(const std::string& path) = 0;
+  // In any order.
+  virtual std::vector<DirEntry> list(const std::string& folder) = 0;
+  // What list() would say of one path.
+  virtual std::optional<DirEntry> entry(const std::string& path) = 0;
+};
+
+// The leaves of the graph: each file and folder is read once, and again only after changed().
+class Inputs final : public Snapshot {
+ public:
+  Inputs(Graph& graph, Files& files);
+
+  std::shared_ptr<const std::string> read(const std::string& path) override;
+  std::vector<DirEntry> list(const std::string& folder, Filter keep) override;
+  std::optional<std::string> find(const std::string& path) override;
+
+  // For a file that was found a moment ago; throws Failure if it has gone.
+  Blob source(const std::string& path);
+  Hash asset(const std::string& path);
+
+  // The file or folder may have changed, appeared or gone.
+  void changed(const std::string& path);
+  // Goes up whenever a file is read again and turns out to have other bytes.
+  uint64_t edits() const { return edits_; }
+
+ private:
+  struct Listing {
+    std::vector<DirEntry> entries;                      // by name
+    std::vector<std::pair<std::string, size_t>> index;  // by name in lowercase
+  };
+
+  Blob read_file(const std::string& path);
+  Hashed<Listing> read_folder(const std::string& folder);
+  Hashed<std::vector<DirEntry>> match(const std::string& path);
+  std::optional<std::string> find_below(const std::string& folder, std::string_view rest);
+
+  Graph& graph_;
+  Files& files_;
+  Table<std::string> contents_;
+  Table<Hash> hashes_;
+  Table<Listing> listings_;
+  // Between a listing and those who look for one name in it, so that a new neighbour stops here.
+  Table<std::vector<DirEntry>> matches_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, Hash> before_;  // of the files that changed() has named
+  std::atomic<uint64_t> edits_ = 0;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,154 @@
+#include "pipeline/outputs.h"
+
+#include <algorithm>
+
+#include "link/output_path.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+using Kind = Placed::Kind;
+
+constexpr std::string_view kMapSuffix = ".map";
+
+struct Member {
+  std::string id;
+  std::string source;
+  Hashed<Unit> unit;
+};
+
+// Inside a bundle a BOM is no longer at the start of a file, where Lua would skip it.
+Piece body(const Unit& unit) {
+  return {unit.text, unit.text->size() - without_bom(*unit.text).size(), unit.text->size()};
+}
+
+MappedText mapped(std::string_view source, const Unit& unit) {
+  return {source, body(unit).bytes(), unit.map.shared().get(), &unit.scan->functions};
+}
+
+Segment segment_pass(const std::vector<Member>& members, const bool& with_map) {
+  std::vector<BundleMember> parts;
+  parts.reserve(members.size());
+  for (const Member& member : members) {
+    parts.push_back(
+        {member.id, mapped(member.source, *member.unit), &member.unit->scan->generated_names});
+  }
+  BundleFrame frame = frame_bundle(parts);
+  Segment segment{hashed(std::move(frame.text)), std::move(frame.cuts), frame.build_id_at};
+  if (!with_map) return segment;
+  std::vector<MappedText> texts;
+  texts.reserve(parts.size());
+  for (const BundleMember& part : parts) texts.push_back(part.text);
+  segment.map = hashed(write_map_file(texts));
+  return segment;
+}
+
+bool needs_map(const Plan& plan, const Placed& placed) {
+  return placed.kind == Kind::Bundle ||
+         (placed.kind == Kind::Lua &&
+          std::binary_search(plan.with_map.begin(), plan.with_map.end(), placed.sources[0]));
+}
+
+std::string record(const Project& project, const Plan& plan) {
+  BuildRecord result{project.name, project.profile.name};
+  for (const auto& [path, placed] : plan.layout->files) {
+    if (needs_map(plan, placed)) {
+      result.files.push_back({path});
+    } else if (placed.kind == Kind::Lua || placed.kind == Kind::Xml) {
+      result.files.push_back({path, placed.sources[0]});
+    }
+  }
+  return write_record(result);
+}
+
+}  // namespace
+
+Outputs::Outputs(const Stage& stage, Sources& sources, Units& units, const Single<Plan>& plan)
+    : stage_(stage),
+      sources_(sources),
+      units_(units),
+      plan_(plan),
+      segments_(stage.graph, "linking", std::bind_front(&Outputs::link, this)),
+      addon_(stage.graph, "linking",
+             [this](const std::string& path) { return hashed(addon_file(path)); }),
+      maps_(stage.graph, "mapping",
+            [this](const std::string& path) { return hashed(map_file(path)); }) {}
+
+void Outputs::set_plan(const Project& project, const Plan& plan) {
+  std::vector<std::string> files;
+  std::vector<std::string> maps{std::string(kRecordFile), std::string(kBuildIdFile)};
+  for (const auto& [path, placed] : plan.layout->files) {
+    files.push_back(path);
+    if (project.profile.source_maps && needs_map(plan, placed)) {
+      maps.push_back(path + std::string(kMapSuffix));
+    }
+  }
+  addon_.set_paths(std::move(files));
+  maps_.set_paths(std::move(maps));
+}
+
+void Outputs::update(const std::string& build_id) {
+  addon_.update(build_id);
+  maps_.update(build_id);
+}
+
+Hashed<Segment> Outputs::link(const std::string& path) {
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<Plan> plan = plan_.get();
+  const std::vector<std::string>& sources = plan->layout->files.at(path).sources;
+  std::vector<Member> members;
+  for (Hashed<Unit>& unit : units_.units(sources)) {
+    const std::string& source = sources[members.size()];
+    std::string id = output_path(*project, source);
+    if (has_extension(id, ".lua")) id.resize(id.rfind('.'));
+    members.push_back({std::move(id), source, std::move(unit)});
+  }
+  return stage_.passes.run(Pass::Segment, path, segment_pass, members,
+                           project->profile.source_maps);
+}
+
+Content Outputs::bundle(const std::string& path, const Placed& placed) {
+  const Hashed<Segment> segment = segments_.get(path);
+  const std::vector<Hashed<Unit>> units = units_.units(placed.sources);
+  Content content{.build_id_at = segment->build_id_at};
+  size_t at = 0;
+  for (size_t i = 0; i < units.size(); ++i) {
+    content.pieces.push_back({segment->frame, at, segment->cuts[i]});
+    content.pieces.push_back(body(*units[i]));
+    at = segment->cuts[i];
+  }
+  content.pieces.push_back({segment->frame, at, segment->frame->size()});
+  return content;
+}
+
+Content Outputs::addon_file(const std::string& path) {
+  const Hashed<Plan> plan = plan_.get();
+  const Placed& placed = plan->layout->files.at(path);
+  switch (placed.kind) {
+    case Kind::Lua: return whole(units_.units(placed.sources)[0]->text);
+    case Kind::Xml: return whole(sources_.xml_text(placed.sources[0]));
+    case Kind::Bundle: return bundle(path, placed);
+    case Kind::Licenses: return whole(plan->licenses);
+    case Kind::Toc: {
+      const TocText& toc = *plan->tocs[placed.toc];
+      return whole(hashed(toc.text), toc.build_id_at);
+    }
+    case Kind::Copy: break;
+  }
+  return {.copy_of = placed.sources[0], .hash = stage_.inputs.asset(placed.sources[0])};
+}
+
+Content Outputs::map_file(const std::string& path) {
+  if (path == kBuildIdFile) return whole(hashed(std::string(kBuildIdBlank) + "\n"), 0);
+  const Hashed<Plan> plan = plan_.get();
+  if (path == kRecordFile) return whole(hashed(record(*stage_.project.get(), *plan)));
+  const std::string lua = path.substr(0, path.size() - kMapSuffix.size());
+  const Placed& placed = plan->layout->files.at(lua);
+  if (placed.kind == Kind::Bundle) return whole(segments_.get(lua)->map);
+  return whole(
+      hashed(write_map_file({mapped(placed.sources[0], *units_.units(placed.sources)[0])})));
+}
+
+}  // namespace wowlua

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pipeline/graph.h"
+#include "pipeline/inputs.h"
+#include "pipeline/passes.h"
+#include "project/project.h"
+
+namespace wowlua {
+
+// What every stage of one build works with.
+struct Stage {
+  Graph& graph;
+  Inputs& inputs;
+  Passes& passes;
+  const Single<LoadedProject>& loaded;
+  const Single<Project>& project;  // `loaded` without what no pass may depend on
+};
+
+}  // namespace wowlua

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "commands/workbench.h"
+
+// Each reports to the session and says whether it succeeded, or throws Failure.
+namespace wowlua {
+
+// What a watch keeps from one build to the next, so that it speaks only when there is news.
+struct WatchState {
+  bool started = false;
+  bool hopeless = false;  // the first build failed for a reason that no edit can mend
+  uint64_t edits = 0;
+  Hash outcome;
+  std::unordered_set<Hash> said;  // notes that need saying once
+};
+
+// `build`, `install` and `dev`. Never throws; gives the exit status.
+uint32_t run_build(Workbench& bench, Session& session, WatchState& state);
+
+bool run_toc(Workbench& bench, Session& session);
+bool run_init(Workbench& bench, Session& session);
+bool run_clean(Workbench& bench, Session& session);
+bool run_uninstall(Workbench& bench, Session& session);
+bool run_trace(Workbench& bench, Session& session);
+
+}  // namespace wowlua

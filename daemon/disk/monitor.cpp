@@ -1,0 +1,115 @@
+#include "disk/monitor.h"
+
+#include <chrono>
+#include <utility>
+
+#include "support/path.h"
+
+namespace wowlua {
+namespace {
+
+// FAT keeps times to two seconds.
+constexpr std::chrono::nanoseconds kYoung = std::chrono::seconds(3);
+
+}  // namespace
+
+Monitor::~Monitor() { forget(""); }
+
+void Monitor::look(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  enter(path);
+}
+
+void Monitor::made(const std::string& folder) {
+  // What was looked for in it while it was missing has been swept, and need be no longer.
+  std::set<std::string> changed = std::exchange(changed_, {});
+  forget(folder);
+  changed_ = std::move(changed);
+  look(folder);
+}
+
+// Gives whether `path` is a watched folder.
+bool Monitor::enter(const std::string& path) {
+  if (const auto found = known_.find(path); found != known_.end()) return found->second.has_value();
+  const bool parent_watched = !path.empty() && enter(std::string(parent_path(path)));
+  const std::string absolute = join_path(root_, path);
+  const disk::Status own = disk::link_status(absolute);
+  const bool link = own.kind == disk::Kind::Link;
+  const bool folder = (link ? disk::status(absolute) : own).kind == disk::Kind::Folder;
+  // The stamp comes first: if the folder is replaced in between, the sweep sees it.
+  const bool sweep = !parent_watched || link || (!folder && own.names > 1);
+  if (sweep) swept_[path] = stamp(path, false);
+  const auto watch =
+      folder && watcher_ != nullptr ? watcher_->add(absolute, *this, path) : std::nullopt;
+  if (folder && !watch && !sweep) swept_[path] = stamp(path, false);
+  if (watch && sweep) swept_[path].identity_only = true;
+  known_.emplace(path, watch);
+  return watch.has_value();
+}
+
+Monitor::Stamp Monitor::stamp(const std::string& path, bool identity_only) const {
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  const disk::Status status = disk::status(join_path(root_, path));
+  const int64_t last = std::max(status.modified_ns, status.changed_ns);
+  return {status, last > (now - kYoung).count(), identity_only};
+}
+
+// Drops `folder` and all below it, which count as changed and are entered afresh when next read.
+void Monitor::forget(const std::string& folder) {
+  changed_.insert(folder);
+  const auto drop = [this](auto first, auto last) {
+    for (auto each = first; each != last; ++each) {
+      if (each->second) watcher_->remove(*each->second, *this, each->first);
+      swept_.erase(each->first);
+      changed_.insert(each->first);
+    }
+    known_.erase(first, last);
+  };
+  if (folder.empty()) return drop(known_.begin(), known_.end());
+  drop(known_.lower_bound(folder), known_.upper_bound(folder));
+  drop(known_.lower_bound(folder + '/'), known_.lower_bound(folder + char{'/' + 1}));
+}
+
+void Monitor::on_event(const std::string& path, Watcher::Event event) {
+  using enum Watcher::Event;
+  const auto found = known_.find(path);
+  const bool known = found != known_.end();
+  if (known && found->second && (event == NewFolder || event == Touched)) {
+    changed_.insert(path);  // its watch is younger than the event, or not affected
+    return;
+  }
+  if (event == FolderGone) return forget(path);
+  replaced_.insert(path);
+  if (!known || event == Touched) return;
+  open_.erase(path);
+  removed_.erase(path);
+  if (event == Writing) open_.insert(path);
+  if (event == Removed) removed_.insert(path);
+  saved_ = saved_ || event == Saved;
+}
+
+Monitor::Urgency Monitor::urgency() const {
+  if (!open_.empty()) return Urgency::Writing;
+  if (saved_ && removed_.empty()) return Urgency::Saved;
+  return changed_.empty() && replaced_.empty() ? Urgency::None : Urgency::Unsettled;
+}
+
+std::set<std::string> Monitor::take_changes() {
+  for (auto& [path, before] : swept_) {
+    const Stamp now = stamp(path, before.identity_only);
+    if (!now.status.is_same_file(before.status)) {
+      replaced_.insert(path);
+    } else if (!before.identity_only && (before.young || now.status != before.status)) {
+      changed_.insert(path);
+      before = now;
+    }
+  }
+  // What is there now may be a link or a folder, which are followed differently.
+  for (const std::string& path : std::exchange(replaced_, {})) forget(path);
+  open_.clear();
+  removed_.clear();
+  saved_ = false;
+  return std::exchange(changed_, {});
+}
+
+}  // namespace wowlua

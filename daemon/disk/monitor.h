@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "disk/disk.h"
+#include "disk/watcher.h"
+
+namespace wowlua {
+
+// Knows which paths below one root may have changed since they were looked at: from events where
+// these can be trusted, and from a sweep of `stat` calls elsewhere.
+class Monitor final : private Watcher::Listener {
+ public:
+  enum class Urgency : uint8_t {
+    None,
+    Saved,      // a file that we use is complete: build now
+    Unsettled,  // something came or went, and more may follow
+    Writing,    // a file that we use is still open
+  };
+
+  // With no watcher, everything is swept.
+  Monitor(std::string root, Watcher* watcher) : root_(std::move(root)), watcher_(watcher) {}
+  ~Monitor() override;
+
+  // To be called before a file is read or written, or a folder is listed. Thread-safe.
+  void look(const std::string& path);
+  // For a folder that we have just made, and so know to be empty.
+  void made(const std::string& folder);
+
+  // Of the events that the watcher has passed on since the last take_changes().
+  Urgency urgency() const;
+  // Sweeps, and gives all that may have changed. The watcher must have been drained.
+  std::set<std::string> take_changes();
+
+ private:
+  struct Stamp {
+    disk::Status status;
+    // A file written twice within one tick of the clock keeps its times, so a young stamp proves
+    // nothing.
+    bool young = false;
+    bool identity_only = false;  // a folder whose content is watched
+  };
+
+  void on_event(const std::string& path, Watcher::Event event) override;
+  bool enter(const std::string& path);
+  Stamp stamp(const std::string& path, bool identity_only) const;
+  void forget(const std::string& folder);
+
+  const std::string root_;
+  Watcher* watcher_;
+  std::mutex mutex_;
+  std::map<std::string, std::optional<int>> known_;  // with a folder's watch
+  std::map<std::string, Stamp> swept_;
+  std::set<std::string> changed_;
+  std::set<std::string> replaced_;  // changed, and perhaps no longer the same kind of thing
+  std::set<std::string> open_;
+  std::set<std::string> removed_;
+  bool saved_ = false;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,63 @@
+#include "disk/project_files.h"
+
+#include <algorithm>
+
+#include "codec.h"
+#include "output/ledger.h"
+#include "support/path.h"
+
+namespace wowlua {
+
+Blob ProjectFiles::read(const std::string& path) {
+  monitor_.look(path);
+  std::optional<std::string> bytes = disk::read_file(join_path(root_, path));
+  return bytes ? hashed(std::move(*bytes)) : Blob{};
+}
+
+Hash ProjectFiles::hash(const std::string& path) {
+  monitor_.look(path);
+  return disk::hash_file(join_path(root_, path));
+}
+
+std::vector<DirEntry> ProjectFiles::list(const std::string& folder) {
+  monitor_.look(folder);
+  std::vector<DirEntry> entries =
+      disk::list_folder(join_path(root_, folder), [&](std::string_view name) {
+        const std::string link = join_path(folder, name);
+        monitor_.look(link);
+        const std::lock_guard lock(mutex_);
+        links_.insert(link);
+      });
+  // An output inside the project must not become its input.
+  const auto is_ledger = [](const DirEntry& entry) { return entry.name == kInstallLedger; };
+  if (!folder.empty() && std::any_of(entries.begin(), entries.end(), is_ledger)) {
+    std::erase_if(entries, std::not_fn(is_ledger));
+  }
+  return entries;
+}
+
+std::optional<DirEntry> ProjectFiles::entry(const std::string& path) {
+  // A link that is still there has to go on being swept, whether or not it leads anywhere.
+  const std::string absolute = join_path(root_, path);
+  if (disk::link_status(absolute).kind == disk::Kind::Link) monitor_.look(path);
+  return disk::folder_entry(absolute);
+}
+
+bool ProjectFiles::lies_in(const std::string& real_path, const std::vector<std::string>& inputs) {
+  const auto has_input = [&](const std::string& path) {
+    const auto below = std::lower_bound(inputs.begin(), inputs.end(), path + '/');
+    return std::binary_search(inputs.begin(), inputs.end(), path) ||
+           (below != inputs.end() && is_within(*below, path));
+  };
+  // `entrance` is a path in the project that really is `target`.
+  const auto reaches = [&](const std::string& entrance, const std::string& target) {
+    if (is_within(target, real_path)) return entrance.empty() || has_input(entrance);
+    return is_within(real_path, target) &&
+           has_input(join_path(entrance, relative_path(real_path, target)));
+  };
+  return reaches("", root_) || std::any_of(links_.begin(), links_.end(), [&](const auto& link) {
+           return reaches(link, disk::real_path(join_path(root_, link)));
+         });
+}
+
+}  // namespace wowlua

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+
+#include "disk/monitor.h"
+#include "pipeline/inputs.h"
+
+namespace wowlua {
+
+// The disk below a project's root. All that is read through it is monitored.
+class ProjectFiles final : public Files {
+ public:
+  ProjectFiles(const std::string& root, Watcher* watcher) : root_(root), monitor_(root, watcher) {}
+
+  Blob read(const std::string& path) override;
+  Hash hash(const std::string& path) override;
+  std::vector<DirEntry> list(const std::string& folder) override;
+  std::optional<DirEntry> entry(const std::string& path) override;
+
+  // Whether the folder at `real_path` holds the root or any of `inputs` (sorted), links resolved.
+  bool lies_in(const std::string& real_path, const std::vector<std::string>& inputs);
+
+  const std::string& root() const { return root_; }
+  Monitor& monitor() { return monitor_; }
+
+ private:
+  const std::string root_;
+  Monitor monitor_;
+  std::mutex mutex_;
+  std::set<std::string> links_;  // all that listings have shown
+};
+
+}  // namespace wowlua

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace wowlua {
+
+// The system's file events, for the folders of one project and its outputs.
+class Watcher {
+ public:
+  enum class Event : uint8_t {
+    Saved,    // closed after writing, or renamed into place
+    Writing,  // created or changed, and still open
+    Touched,  // its mode or times
+    Removed,  // or renamed away
+    NewFolder,
+    FolderGone,  // or no longer watched
+  };
+
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    // `path` is a folder's label, or an entry's name joined to it.
+    virtual void on_event(const std::string& path, Event event) = 0;
+  };
+
+  Watcher();
+  Watcher(const Watcher&) = delete;
+  ~Watcher();
+
+  // Null if events cannot be had or trusted there. Thread-safe.
+  std::optional<int> add(const std::string& folder, Listener& listener, const std::string& label);
+  void remove(int watch, Listener& listener, const std::string& label);
+
+  // Passes on all events so far, but for those of this process's own temporary files.
+  void drain();
+  // Readable when there are events; negative if there never will be.
+  int descriptor() const { return descriptor_; }
+  // Why some folder is not watched, if one is not.
+  const std::string& shortfall() const { return shortfall_; }
+
+ private:
+  using Subscription = std::pair<Listener*, std::string>;
+
+  void tell(int watch, std::string_view name, Event event);
+
+  int descriptor_;
+  std::mutex mutex_;
+  std::unordered_multimap<int, Subscription> subscriptions_;  // two paths may be one folder
+  std::string shortfall_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,286 @@
+#include "output/destination.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+using disk::Kind;
+
+bool is_toc(const std::string& path) { return has_extension(path, ".toc"); }
+
+// Gives the hash of what it wrote, which for a copy may be newer than the build's.
+Hash write_content(const std::string& path, const Content& content, const WriteOptions& options) {
+  const disk::Handle file = disk::create_file(path, options.umask);
+  for (const Piece& piece : content.pieces) file.write(piece.bytes());
+  if (content.copy_of.empty()) return content.hash;
+  Hasher hasher;
+  const std::string source = join_path(options.source_root, content.copy_of);
+  const bool found = disk::read_in_parts(source, [&](std::string_view part) {
+    hasher.add(part);
+    file.write(part);
+  });
+  if (!found) disk::fail("read", source, ENOENT);
+  return hasher.finish();
+}
+
+}  // namespace
+
+void Destination::collect(const Image& image) {
+  for (const std::string& path : monitor_.take_changes()) {
+    on_disk_.erase(path);
+    if (image.files.contains(path) || ledger_.files().contains(path)) due_.insert(path);
+  }
+  const bool new_ledger = ledger_.refresh();
+  if (new_ledger || (version_ != image.version && version_ != image.previous_version) ||
+      version_ == 0) {
+    for (const auto& file : image.files) due_.insert(due_.end(), file.first);
+    for (const auto& file : ledger_.files()) due_.insert(file.first);
+    swept_ = swept_ && !new_ledger;
+  } else if (version_ != image.version) {
+    due_.insert(image.changed.begin(), image.changed.end());
+  }
+  version_ = image.version;
+}
+
+bool Destination::is_ours_or_free() const {
+  const Kind kind = disk::link_status(folder_).kind;
+  if (kind != Kind::Folder) return kind == Kind::Missing;
+  if (ledger_.exists()) return true;
+  const std::vector<DirEntry> entries = disk::list_folder(folder_);
+  return std::all_of(entries.begin(), entries.end(),
+                     [](const DirEntry& entry) { return disk::is_temporary(entry.name); });
+}
+
+// The outermost folder of `path` that is a file or a link instead. We never go through a link.
+std::optional<std::string> Destination::blocked_at(const std::string& path) {
+  for (size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
+    const auto [folder, is_new] = on_disk_.try_emplace(path.substr(0, end));
+    if (is_new) {
+      monitor_.look(folder->first);
+      const std::string absolute = join_path(folder_, folder->first);
+      folder->second.kind = disk::link_status(absolute).kind;
+      if (folder->second.kind == Kind::File) folder->second.hash = disk::hash_file(absolute);
+    }
+    if (folder->second.kind == Kind::Missing) break;
+    if (folder->second.kind != Kind::Folder) return folder->first;
+  }
+  return std::nullopt;
+}
+
+// Files are compared by their bytes, never by their times.
+void Destination::survey(const WriteOptions& options) {
+  std::vector<const std::string*> unknown;
+  for (const std::string& path : due_) {
+    if (!blocked_at(path) && !on_disk_.contains(path)) unknown.push_back(&path);
+  }
+  std::vector<OnDisk> found(unknown.size());
+  options.for_each("", unknown.size(), [&](size_t i) {
+    monitor_.look(*unknown[i]);
+    const std::string absolute = join_path(folder_, *unknown[i]);
+    found[i].kind = disk::link_status(absolute).kind;
+    if (found[i].kind == Kind::File) found[i].hash = disk::hash_file(absolute);
+  });
+  for (size_t i = 0; i < unknown.size(); ++i) on_disk_[*unknown[i]] = found[i];
+}
+
+Destination::Work Destination::plan(const Image& image, const WriteOptions& options) {
+  survey(options);
+  Work work;
+  // Where the disk ignores case, `a.lua` is in the way of `A.lua`, and looks just like it.
+  std::unordered_set<std::string> leaving;
+  for (const std::string& path : due_) {
+    if (image.files.contains(path) || !ledger_.files().contains(path)) continue;
+    work.removals.push_back(path);
+    leaving.insert(lowercase(path));
+  }
+  bool clash = false;
+  for (const std::string& path : due_) {
+    const auto content = image.files.find(path);
+    if (content == image.files.end()) continue;
+    const std::string holder = blocked_at(path).value_or(path);
+    const OnDisk& now = on_disk_.at(holder);
+    if (!leaving.empty() && leaving.contains(lowercase(holder)) && now.kind == Kind::File) {
+      clash = true;
+    } else if (holder == path && now.kind == Kind::File && now.hash == content->second.hash) {
+      if (!ledger_.wrote(path, now.hash)) work.unrecorded.emplace_back(path, now.hash);
+      continue;
+    } else if (holder != path || (now.kind != Kind::File && now.kind != Kind::Missing)) {
+      const auto inside = ledger_.files().lower_bound(holder + '/');
+      const bool ours = now.kind == Kind::Folder && inside != ledger_.files().end() &&
+                        is_within(inside->first, holder);
+      clash = clash || ours;
+      if (!ours) work.obstacles.insert(holder);
+    }
+    work.writes.push_back(path);
+  }
+  if (clash) work.early_removals = std::exchange(work.removals, {});
+  std::stable_partition(work.writes.begin(), work.writes.end(), std::not_fn(is_toc));
+  return work;
+}
+
+void Destination::check(const Image& image, const WriteOptions& options) {
+  collect(image);
+  if (due_.empty()) return;
+  if (options.guard.is_protected(folder_)) throw Failure{protected_error(folder_)};
+  if (!is_ours_or_free()) return options.guard.allow_moving(folder_);
+  if (!ledger_.exists()) return;
+  for (const std::string& path : plan(image, options).obstacles) {
+    options.guard.allow_moving(join_path(folder_, path));
+  }
+}
+
+void Destination::write(const Image& image, const WriteOptions& options, Written& result) {
+  if (due_.empty()) return;
+  Backups backups(options.backups, file_name(folder_));
+  if (!is_ours_or_free()) move_aside("", options, backups, result);
+  disk::make_folders(folder_, options.umask);
+  const disk::Handle lock = disk::lock_folder(folder_);
+  collect(image);
+  if (!std::exchange(swept_, true)) {
+    for (const std::string& path : all_files()) {
+      if (disk::is_temporary(file_name(path))) disk::remove_file(join_path(folder_, path));
+    }
+  }
+  Work work = plan(image, options);
+  for (const std::string& path : work.obstacles) move_aside(path, options, backups, result);
+  if (!work.obstacles.empty()) work = plan(image, options);
+
+  ledger_.add(work.unrecorded, options.umask);
+  take_away(work.early_removals, backups, result);
+  if (!work.early_removals.empty()) {
+    on_disk_.clear();
+    survey(options);
+  }
+  put(image, work.writes, options, backups, result);
+  take_away(work.removals, backups, result);
+  if (!work.removals.empty() || !work.early_removals.empty() || ledger_.is_bloated()) {
+    Ledger::Entries entries;
+    for (const auto& [path, content] : image.files) {
+      const auto known = on_disk_.find(path);
+      entries.emplace_back(path, known == on_disk_.end() ? content.hash : known->second.hash);
+    }
+    ledger_.rewrite(entries, options.umask);
+  }
+  // An asset that changed while it was copied may yet change back.
+  due_.clear();
+  for (const std::string& path : work.writes) {
+    if (on_disk_[path].hash != image.files.at(path).hash) due_.insert(path);
+  }
+}
+
+// All files are written before the first is put in place, so a full disk leaves the old set whole.
+void Destination::put(const Image& image, const std::vector<std::string>& paths,
+                      const WriteOptions& options, Backups& backups, Written& result) {
+  std::vector<std::string> temporaries;
+  for (const std::string& path : paths) {
+    for (size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
+      const std::string folder = path.substr(0, end);
+      if (on_disk_[folder].kind == Kind::Folder) continue;
+      disk::make_folders(join_path(folder_, folder), options.umask);
+      monitor_.made(folder);
+      on_disk_[folder].kind = Kind::Folder;
+    }
+    temporaries.push_back(
+        disk::temporary_name(join_path(folder_, parent_path(path)), temporaries.size() + 1));
+    monitor_.look(path);
+  }
+  Ledger::Entries entries(paths.size());
+  try {
+    options.for_each("", paths.size(), [&](size_t i) {
+      entries[i] = {paths[i], write_content(temporaries[i], image.files.at(paths[i]), options)};
+    });
+    for (const std::string& path : paths) save_if_edited(path, backups, result);
+    ledger_.add(entries, options.umask);
+    for (size_t i = 0; i < paths.size(); ++i) {
+      OnDisk& now = on_disk_[paths[i]];
+      disk::replace(temporaries[i], join_path(folder_, paths[i]), now.kind == Kind::File);
+      now = {Kind::File, entries[i].second};
+      ++result.written;
+    }
+  } catch (...) {
+    for (const std::string& temporary : temporaries) disk::remove_file(temporary);
+    throw;
+  }
+}
+
+void Destination::save_if_edited(const std::string& path, Backups& backups, Written& result) {
+  const OnDisk& now = on_disk_[path];
+  if (now.kind != Kind::File || ledger_.wrote(path, now.hash)) return;
+  const std::string absolute = join_path(folder_, path);
+  result.notes.push_back(note(fmt::format("{} was changed by someone else; that version is now {}",
+                                          absolute, backups.copy(absolute, path))));
+}
+
+void Destination::take_away(const std::vector<std::string>& paths, Backups& backups,
+                            Written& result) {
+  for (const std::string& path : paths) {
+    if (blocked_at(path)) continue;
+    if (on_disk_[path].kind == Kind::File) {
+      save_if_edited(path, backups, result);
+      disk::remove_file(join_path(folder_, path));
+      ++result.removed;
+    }
+    on_disk_.erase(path);
+    for (std::string folder(parent_path(path));
+         !folder.empty() && disk::remove_if_empty(join_path(folder_, folder));
+         folder = std::string(parent_path(folder))) {
+      on_disk_.erase(folder);
+    }
+  }
+}
+
+void Destination::move_aside(const std::string& path, const WriteOptions& options, Backups& backups,
+                             Written& result) {
+  const std::string absolute = join_path(folder_, path);
+  options.guard.allow_moving(absolute);
+  result.notes.push_back(
+      note(fmt::format("moved {} to {}", absolute, backups.move(absolute, path))));
+  on_disk_.clear();
+}
+
+std::vector<std::string> Destination::all_files() const {
+  std::vector<std::string> files;
+  for (std::vector<std::string> folders{""}; !folders.empty();) {
+    const std::string folder = std::move(folders.back());
+    folders.pop_back();
+    for (const DirEntry& entry : disk::list_folder(join_path(folder_, folder))) {
+      (entry.folder && !entry.link ? folders : files).push_back(join_path(folder, entry.name));
+    }
+  }
+  return files;
+}
+
+bool Destination::make_way(const WriteOptions& options, Written& result) {
+  collect({});
+  if (!is_ours_or_free()) {
+    Backups backups(options.backups, file_name(folder_));
+    move_aside("", options, backups, result);
+    return true;
+  }
+  for (const std::string& path : all_files()) {
+    if (path != kInstallLedger && !ledger_.files().contains(path)) return false;
+  }
+  if (!remove(options, result)) disk::remove_if_empty(folder_);
+  return true;
+}
+
+bool Destination::remove(const WriteOptions& options, Written& result) {
+  const Image nothing;
+  collect(nothing);
+  if (!ledger_.exists() || !is_ours_or_free() || options.guard.is_protected(folder_)) return false;
+  write(nothing, options, result);
+  // A ledger that is kept elsewhere stays as long as its folder does, which is then still ours.
+  disk::remove_file(join_path(folder_, kInstallLedger));
+  disk::remove_if_empty(folder_);
+  if (disk::link_status(folder_).kind == Kind::Missing) ledger_.erase();
+  return true;
+}
+
+}  // namespace wowlua

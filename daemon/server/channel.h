@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace wowlua {
+
+// The way back to one client. Thread-safe, and never waits for the client.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  virtual void send(std::string lines) = 0;
+  virtual bool is_open() const = 0;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <list>
+
+#include "commands/commands.h"
+
+namespace wowlua {
+
+// One project and its thread, which runs its commands in turn and rebuilds for those that watch.
+class LiveProject {
+ public:
+  LiveProject(const std::string& root, Shared& shared, bool watching);
+  ~LiveProject();
+
+  static bool knows(std::string_view command);
+
+  // These may be called from any thread.
+  void submit(std::shared_ptr<Session> session);
+  // Tells the watching clients to end. Otherwise they take its end for a crash, and reconnect.
+  void dismiss_watchers();
+  // Ends its thread, once the commands that were submitted are done.
+  void finish() { loop_.finish(); }
+  bool is_idle() const { return sessions_ == 0; }
+
+ private:
+  struct Watch {
+    std::shared_ptr<Session> session;
+    WatchState state;
+  };
+
+  void run(const std::shared_ptr<Session>& session);
+  void on_events();
+  void follow_changes();
+  void poll();
+  void rebuild();
+  void tidy_later();
+
+  Workbench bench_;
+  std::list<Watch> watches_;
+  std::atomic<size_t> sessions_ = 0;  // queued, running or watching
+  Monitor::Urgency waiting_for_ = Monitor::Urgency::None;
+  Loop loop_;
+  Loop::Timer settle_;
+  Loop::Timer poll_;
+  Loop::Timer tidy_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace wowlua {
+
+// A thread that runs tasks one at a time.
+class Loop {
+ public:
+  using Task = std::function<void()>;
+
+  class Timer {
+   public:
+    explicit Timer(Loop& loop);
+    ~Timer();
+    // Replaces the task that it was waiting to run. Only from the loop's thread.
+    void start(std::chrono::milliseconds delay, Task task);
+    void cancel();
+    bool is_waiting() const;
+
+   private:
+    struct State;
+    std::unique_ptr<State> state_;
+  };
+
+  Loop();
+  ~Loop();
+
+  void post(Task task);
+  // Runs `task` whenever `descriptor`, which stays the caller's, has something to read.
+  void on_readable(int descriptor, Task task);
+  // Runs what has been posted, then ends the thread.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Threads that help any project's loop with work that can be split.
+class Workers {
+ public:
+  Workers();
+  ~Workers();
+
+  // As ForEach, on at most `jobs` threads (0: one for each core). The caller is one of them, so it
+  // never waits for another project's work.
+  void for_each(size_t jobs, size_t count, const std::function<void(size_t)>& work);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+// The daemon's own process.
+namespace wowlua {
+
+int64_t process_id();
+// Private files, none of the starter's descriptors, and no death by a client's broken pipe.
+void prepare_process();
+// Takes the lock that makes this the one daemon of `endpoint`, until it exits. False if another
+// process has it.
+bool claim(const std::string& endpoint);
+// Goes on in the background. The starter sees this process exit, and so knows that it is ready.
+void detach();
+
+void tune_memory();
+void release_free_memory();
+
+}  // namespace wowlua

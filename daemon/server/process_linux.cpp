@@ -1,0 +1,17 @@
+#include <malloc.h>
+
+#include "server/process.h"
+
+namespace wowlua {
+
+void tune_memory() {
+  // Page faults are a large part of a cold build, so freed memory is kept for the next file and
+  // given back only when idle.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 1 << 20);
+}
+
+void release_free_memory() { malloc_trim(0); }
+
+}  // namespace wowlua

@@ -1,0 +1,156 @@
+#include "server/service.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cache_tables.h"
+#include "server/process.h"
+#include "support/path.h"
+#include "version.h"
+
+namespace wowlua {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Each holds its sources in memory, and one of the user's few file watchers.
+constexpr size_t kMostIdleProjects = 8;
+
+bool is_project(const std::string& folder) {
+  const std::vector<DirEntry> entries = disk::list_folder(folder);
+  return std::any_of(entries.begin(), entries.end(), [](const DirEntry& entry) {
+    return !entry.folder &&
+           (entry.name == ProjectRequest().manifest || has_extension(entry.name, ".toc"));
+  });
+}
+
+// The nearest folder with a manifest or a TOC; with none, the error is about `directory`.
+std::string find_root(const protocol::Request& request) {
+  if (!request.manifest.empty()) {
+    const std::string manifest = disk::absolute(request.manifest, request.directory);
+    if (disk::status(manifest).kind != disk::Kind::File) disk::fail("read", manifest, ENOENT);
+    return disk::real_path(std::string(parent_path(manifest)));
+  }
+  const std::string directory = disk::real_path(request.directory);
+  if (request.command == "init") return directory;
+  try {
+    for (std::string folder = directory; folder != parent_path(folder);
+         folder = std::string(parent_path(folder))) {
+      if (is_project(folder)) return folder;
+    }
+  } catch (const Failure&) {
+    // A folder that may not be listed ends the search.
+  }
+  return directory;
+}
+
+}  // namespace
+
+Service::Service(const ServiceOptions& options)
+    : store_(options.use_cache
+                 ? std::make_unique<Store>(Store::Options{join_path(options.home, "cache.db"),
+                                                          std::string(kCacheTables), kCacheVersion})
+                 : nullptr),
+      cache_(store_.get()),
+      shared_{options.home, store_.get(), cache_, workers_, options.is_daemon} {}
+
+bool Service::knows(std::string_view command) {
+  return command == "daemon/status" || command == "cache/stats" || command == "cache/clear" ||
+         LiveProject::knows(command);
+}
+
+void Service::handle(const std::shared_ptr<Session>& session) {
+  const std::string& command = session->request().command;
+  LiveProject* project = nullptr;
+  const uint32_t exit = session->attempt([&] {
+    if (command == "daemon/status") {
+      report_status(*session);
+    } else if (command.starts_with("cache/")) {
+      manage_cache(*session);
+    } else {
+      project = &project_for(session->request());
+    }
+    return true;
+  });
+  if (project != nullptr) return project->submit(session);
+  session->finish(exit);
+}
+
+LiveProject& Service::project_for(const protocol::Request& request) {
+  if (!request.directory.starts_with('/')) {
+    throw Failure{error("", "a request needs an absolute `directory`")};
+  }
+  const std::string root = find_root(request);
+  if (!projects_.contains(root)) {
+    std::multimap<Clock::time_point, std::string> idle;
+    for (const auto& [path, entry] : projects_) {
+      if (entry.project->is_idle()) idle.emplace(entry.used, path);
+    }
+    if (idle.size() >= kMostIdleProjects) projects_.erase(idle.begin()->second);
+    auto project = std::make_unique<LiveProject>(root, shared_, shared_.is_daemon || request.watch);
+    projects_[root].project = std::move(project);
+  }
+  projects_[root].used = Clock::now();
+  return *projects_[root].project;
+}
+
+void Service::report_status(Session& session) const {
+  std::string text = fmt::format("wowlua {} is running as process {}\nhome: {}\n", tool_version(),
+                                 process_id(), shared_.home);
+  for (const auto& [root, entry] : projects_) text += fmt::format("project: {}\n", root);
+  const std::string json = protocol::record({{"type", std::string("daemon")},
+                                             {"running", true},
+                                             {"pid", process_id()},
+                                             {"version", std::string(tool_version())},
+                                             {"home", shared_.home},
+                                             {"projects", std::ssize(projects_)}});
+  session.reply(protocol::Output{text, json + "\n"});
+}
+
+void Service::manage_cache(Session& session) try {
+  if (!store_) throw Failure{error("", "there is no cache with --no-cache")};
+  const Store::Options& options = store_->options();
+  if (session.request().command == "cache/clear") {
+    let_go({});
+    store_->clear();
+    cache_.trim(0);
+    return session.status("Cleared", options.path);
+  }
+  const Store::Stats stats = store_->stats();
+  const auto mebibytes = [](int64_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
+  session.reply(protocol::Output{
+      fmt::format("{}\n{} entries, {:.1f} of {:.0f} MiB\n", options.path, stats.entries,
+                  mebibytes(stats.bytes), mebibytes(options.limit_bytes)),
+      protocol::record({{"type", std::string("cache")},
+                        {"path", options.path},
+                        {"entries", stats.entries},
+                        {"bytes", stats.bytes},
+                        {"limit", options.limit_bytes}}) +
+          "\n"});
+} catch (const DatabaseError& failure) {
+  throw Failure{error("E4340",
+                      fmt::format("cannot use {}: {}", store_->options().path, failure.what()), {},
+                      "it is safe to delete")};
+}
+
+void Service::let_go(std::chrono::seconds age) {
+  const Clock::time_point limit = Clock::now() - age;
+  const size_t freed = std::erase_if(projects_, [&](const auto& each) {
+    return each.second.used <= limit && each.second.project->is_idle();
+  });
+  if (freed == 0) return;
+  cache_.trim(0);
+  release_free_memory();
+}
+
+void Service::shut_down(bool dismiss_watchers) {
+  for (auto& [root, entry] : projects_) {
+    if (dismiss_watchers) entry.project->dismiss_watchers();
+    // Freeing a project's graph takes time, and the process is about to end.
+    entry.project->finish();
+  }
+  if (store_) store_->flush();
+}
+
+}  // namespace wowlua

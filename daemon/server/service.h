@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+
+#include "server/live_project.h"
+#include "store.h"
+
+namespace wowlua {
+
+struct ServiceOptions {
+  std::string home;
+  bool is_daemon = true;
+  bool use_cache = true;
+};
+
+// Answers requests: those about the daemon itself, and the rest by way of their project. For one
+// thread at a time.
+class Service {
+ public:
+  explicit Service(const ServiceOptions& options);
+
+  static bool knows(std::string_view command);
+  void handle(const std::shared_ptr<Session>& session);
+
+  // Frees the projects that no one has used for `age`.
+  void let_go(std::chrono::seconds age);
+  // Ends every command that is under way, and writes out the cache.
+  void shut_down(bool dismiss_watchers);
+
+ private:
+  struct Entry {
+    std::unique_ptr<LiveProject> project;
+    std::chrono::steady_clock::time_point used;
+  };
+
+  LiveProject& project_for(const protocol::Request& request);
+  void report_status(Session& session) const;
+  void manage_cache(Session& session);
+
+  std::unique_ptr<Store> store_;
+  Cache cache_;
+  Workers workers_;
+  Shared shared_;
+  std::map<std::string, Entry> projects_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "protocol.h"
+#include "server/channel.h"
+#include "support/excerpt.h"
+
+namespace wowlua {
+
+// One request, and the replies to it, which are gathered so that they go out in one write.
+class Session {
+ public:
+  Session(protocol::Request request, std::string id, std::shared_ptr<Channel> channel)
+      : request_(std::move(request)), id_(std::move(id)), channel_(std::move(channel)) {}
+
+  const protocol::Request& request() const { return request_; }
+  bool is_open() const { return channel_->is_open(); }
+
+  void reply(const protocol::Reply& reply);
+  void status(std::string verb, std::string text);
+  void report(const Diagnostic& diagnostic, const Excerpt& excerpt = {});
+  void report(const Diagnostics& diagnostics);
+  void report(const Findings& findings);
+  // At once, from any thread.
+  void progress(const protocol::Progress& progress) const;
+
+  // Runs `work`, and reports it if it throws. Gives the exit status.
+  uint32_t attempt(const std::function<bool()>& work);
+
+  void flush();
+  const std::string& pending() const { return pending_; }
+  void discard() { pending_.clear(); }
+  void finish(uint32_t exit);
+
+ private:
+  protocol::Request request_;
+  std::string id_;
+  std::shared_ptr<Channel> channel_;
+  std::string pending_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,3 @@
+local _, ns = ...
+
+ns.L.earned = "Verdient: %s"

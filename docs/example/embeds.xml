@@ -1,0 +1,3 @@
+<Ui xmlns="http://www.blizzard.com/wow/ui/">
+  <Script file="Libs\Coins\Coins.lua"/>
+</Ui>

@@ -1,0 +1,180 @@
+#include "protocol.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace wowlua::protocol {
+
+using Json = nlohmann::ordered_json;
+
+// Each message's members, under their own names on the wire.
+#define FIELD(name) visit(#name, message.name);
+#define FIELDS(Type, ...)                                         \
+  template <class Message, class Visit>                           \
+  requires std::is_same_v<std::remove_const_t<Message>, Type>     \
+  void each_field(Message& message, const Visit& visit) {         \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FIELD, __VA_ARGS__)) \
+  }
+FIELDS(Request, directory, user_home, umask, jobs, progress, manifest, profile, flavors, features,
+       default_features, locked, deny_warnings, watch, out, stats, why, report, wow, clients, force,
+       link, dry_run, text, build, maps)
+FIELDS(Hello, binary)
+FIELDS(Diagnostic, severity, code, message, file, line, column, end_column, help, notes,
+       source_line, source_column)
+FIELDS(Status, verb, text)
+FIELDS(Output, text, json)
+FIELDS(Progress, what, done, total)
+FIELDS(Summary::Addon, addon, profile, build, path)
+FIELDS(Summary::PassCount, pass, ran, reused)
+FIELDS(Summary, ok, ms, written, removed, outputs, passes)
+FIELDS(Done, exit)
+
+template <class T>
+concept Message = requires(T message, void (*visit)(...)) {
+  each_field(message, visit);
+};
+
+template <Message T>
+void to_json(Json& json, const T& message) {
+  json = Json::object();
+  each_field(message, [&](const char* name, const auto& value) { json[name] = value; });
+}
+
+// A member that is absent keeps its default.
+template <Message T>
+void from_json(const Json& json, T& message) {
+  each_field(message, [&](const char* name, auto& value) {
+    if (const auto found = json.find(name); found != json.end()) found->get_to(value);
+  });
+}
+
+namespace {
+
+constexpr std::array<std::string_view, 5> kMethods = {"diagnostic", "status", "output", "progress",
+                                                      "summary"};
+constexpr int kInvalidRequest = -32600;
+constexpr int kDeepest = 256;
+
+// Paths and source lines are bytes, and need not be UTF-8.
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string message(std::string_view id, std::string_view rest) {
+  std::string line = R"({"jsonrpc":"2.0",)";
+  if (!id.empty()) line.append(R"("id":)").append(id).append(",");
+  return line.append(rest).append("}\n");
+}
+
+std::string call(std::string_view id, std::string_view method, const Json& params) {
+  return message(id, R"("method":)" + dump(method) + R"(,"params":)" + dump(params));
+}
+
+Json parse(std::string_view line) {
+  return Json::parse(line, [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kDeepest) throw std::runtime_error("JSON may nest 256 levels deep at most");
+    return true;
+  });
+}
+
+template <size_t kIndex = 0>
+Reply notification(std::string_view method, const Json& params) {
+  if constexpr (kIndex == kMethods.size()) {
+    throw std::runtime_error("unknown notification");
+  } else if (method == kMethods[kIndex]) {
+    return params.get<std::variant_alternative_t<kIndex, Reply>>();
+  } else {
+    return notification<kIndex + 1>(method, params);
+  }
+}
+
+}  // namespace
+
+std::string encode(const Hello& hello) { return call("", "hello", hello); }
+
+std::string encode(const Request& request) { return call("1", request.command, request); }
+
+std::string encode(const Reply& reply, std::string_view id) {
+  const Json body = std::visit([](const auto& each) { return Json(each); }, reply);
+  if (std::holds_alternative<Done>(reply)) return message(id, R"("result":)" + dump(body));
+  return call("", kMethods[reply.index()], body);
+}
+
+std::string encode_error(std::string_view text, std::string_view id) {
+  return message(id, R"("error":)" + dump({{"code", kInvalidRequest}, {"message", text}}));
+}
+
+Call decode_call(std::string_view line) {
+  Call result;
+  try {
+    const Json json = parse(line);
+    result.id = dump(json.value("id", Json()));
+    const std::string method = json.at("method");
+    const Json params = json.value("params", Json::object());
+    if (method == "hello") {
+      result.body = params.get<Hello>();
+    } else {
+      result.body.emplace<Request>(params.get<Request>()).command = method;
+    }
+  } catch (const std::exception& error) {
+    result.error = error.what();
+  }
+  return result;
+}
+
+Reply decode_reply(std::string_view line) try {
+  const Json json = parse(line);
+  if (json.contains("error")) throw std::runtime_error(json["error"].value("message", ""));
+  if (json.contains("result")) return json["result"].get<Done>();
+  return notification(json.value("method", ""), json.at("params"));
+} catch (const Json::exception& error) {
+  throw std::runtime_error(error.what());
+}
+
+std::string record(const Diagnostic& diagnostic) {
+  Json json = {{"severity", diagnostic.severity},
+               {"code", diagnostic.code.empty() ? Json() : Json(diagnostic.code)},
+               {"message", diagnostic.message}};
+  if (!diagnostic.file.empty()) json["file"] = diagnostic.file;
+  if (diagnostic.line != 0) json["line"] = diagnostic.line;
+  if (diagnostic.column != 0) json["column"] = diagnostic.column;
+  if (diagnostic.end_column != 0) {
+    json["end_line"] = diagnostic.line;
+    json["end_column"] = diagnostic.end_column;
+  }
+  if (!diagnostic.help.empty()) json["help"] = diagnostic.help;
+  json["notes"] = diagnostic.notes;
+  return dump(json);
+}
+
+std::string record(const Summary& summary) {
+  Json json = {{"type", "summary"}};
+  json.update(Json(summary));
+  for (Json& output : json["outputs"]) output["target"] = nullptr;
+  json["passes"] = Json::object();
+  for (const Summary::PassCount& count : summary.passes) {
+    json["passes"][count.pass] = {{"ran", count.ran}, {"reused", count.reused}};
+  }
+  return dump(json);
+}
+
+std::string record(const std::vector<Field>& fields) {
+  Json json;
+  for (const Field& field : fields) {
+    std::visit([&](const auto& value) { json[field.first] = value; }, field.second);
+  }
+  return dump(json);
+}
+
+Config decode_config(std::string_view text) try {
+  const Json json = parse(text);
+  const auto setting = [&]<class T>(const std::string& section, const std::string& key, T absent) {
+    return json.value(section, Json::object()).value(key, json.value(section + "." + key, absent));
+  };
+  return {setting("wow", "path", std::string()), setting("build", "jobs", 0U),
+          setting("dev", "link", false)};
+} catch (const Json::exception& error) {
+  throw std::runtime_error(error.what());
+}
+
+}  // namespace wowlua::protocol

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+// Newline-delimited JSON-RPC 2.0 between a client and the daemon. A command is a request; what it
+// has to say comes as notifications; the response holds its exit status.
+namespace wowlua::protocol {
+
+constexpr size_t kLargestMessage = size_t{16} << 20;
+
+enum Exit : uint8_t { kSuccess = 0, kUserError = 1, kUsageError = 2, kInternalError = 101 };
+
+// Carries all of the client's surroundings that matter: the daemon's own are never consulted.
+struct Request {
+  std::string command;    // the method: `build`, `daemon/stop`, …
+  std::string directory;  // absolute; other paths may be relative to it
+  std::string user_home;
+  uint32_t umask = 022;
+  uint32_t jobs = 0;  // 0 is the default
+  bool progress = false;
+
+  std::string manifest;
+  std::string profile = "dev";
+  std::vector<std::string> flavors;
+  std::vector<std::string> features;
+  bool default_features = true;
+  bool locked = false;
+  bool deny_warnings = false;
+
+  bool watch = false;
+  std::string out;
+  bool stats = false;
+  bool why = false;
+  std::string report;
+
+  std::string wow;
+  std::vector<std::string> clients;
+  bool force = false;
+  bool link = false;
+
+  bool dry_run = false;
+  std::string text;   // for `trace`
+  std::string build;  // likewise
+  std::string maps;
+};
+
+// A client's optional first message. Its form never changes, so that any two versions can find out
+// that they differ: the daemon then exits without an answer, and the client starts its own.
+struct Hello {
+  std::string binary;
+};
+
+struct Diagnostic {
+  std::string severity;
+  std::string code;
+  std::string message;
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t end_column = 0;
+  std::string help;
+  std::vector<std::string> notes;
+  std::string source_line;  // or a part of it, which starts at source_column
+  uint32_t source_column = 0;
+};
+
+// A line about the work, for people.
+struct Status {
+  std::string verb;
+  std::string text;
+};
+
+// A command's result, for standard output.
+struct Output {
+  std::string text;
+  std::string json;  // the same as one record, where there is one
+};
+
+struct Progress {
+  std::string what;
+  uint64_t done = 0;
+  uint64_t total = 0;
+};
+
+// Ends every build.
+struct Summary {
+  struct Addon {
+    std::string addon;
+    std::string profile;
+    std::string build;
+    std::string path;
+  };
+  struct PassCount {
+    std::string pass;
+    uint64_t ran = 0;
+    uint64_t reused = 0;
+  };
+
+  bool ok = false;
+  double ms = 0;
+  uint64_t written = 0;
+  uint64_t removed = 0;
+  std::vector<Addon> outputs;
+  std::vector<PassCount> passes;
+};
+
+struct Done {
+  uint32_t exit = kSuccess;
+};
+
+using Reply = std::variant<Diagnostic, Status, Output, Progress, Summary, Done>;
+
+// What the daemon made of a line. `id` is JSON text.
+struct Call {
+  std::string id = "null";
+  std::variant<std::monostate, Hello, Request> body;
+  std::string error;  // with no body
+};
+
+// Each gives one line, with its break.
+std::string encode(const Hello& hello);
+std::string encode(const Request& request);
+std::string encode(const Reply& reply, std::string_view id);
+std::string encode_error(std::string_view message, std::string_view id);
+
+Call decode_call(std::string_view line);
+// Throws std::runtime_error for an error response or a line that is not a reply.
+Reply decode_reply(std::string_view line);
+
+// The records of `--message-format json`.
+std::string record(const Diagnostic& diagnostic);
+std::string record(const Summary& summary);
+using Field = std::pair<const char*, std::variant<std::string, int64_t, bool>>;
+std::string record(const std::vector<Field>& fields);
+
+// `config.json` in the home folder.
+struct Config {
+  std::string wow_path;
+  uint32_t jobs = 0;
+  bool link = false;
+};
+
+// Throws std::runtime_error.
+Config decode_config(std::string_view text);
+
+}  // namespace wowlua::protocol

@@ -1,0 +1,121 @@
+#include "tests/support/sandbox.h"
+
+#include <nlohmann/json.hpp>
+
+#include "support/text.h"
+
+namespace wowlua::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+Built parse(const Finished& finished) {
+  Built built{.exit = finished.exit, .diagnostics = finished.err};
+  for (const std::string_view line : split(finished.err, "\n")) {
+    const Json code = Json::parse(line).at("code");
+    if (code.is_string()) built.codes.push_back(code);
+  }
+  for (const std::string_view line : split(finished.out, "\n")) {
+    const Json record = Json::parse(line);
+    if (record.at("type") != "summary") continue;
+    built.ok = record.at("ok");
+    built.written = record.at("written");
+    built.removed = record.at("removed");
+    for (const Json& output : record.at("outputs")) {
+      built.id = output.at("build");
+      built.path = output.at("path");
+    }
+    for (const auto& pass : record.at("passes").items()) {
+      if (pass.value().at("ran") != 0) built.ran[pass.key()] = pass.value().at("ran");
+      built.reused[pass.key()] = pass.value().at("reused");
+    }
+  }
+  return built;
+}
+
+}  // namespace
+
+Sandbox::Sandbox(const Tree& files) : root_(make_temporary_folder()) {
+  fs::create_directories(at());
+  for (const auto& [path, bytes] : files) write(path, bytes);
+}
+
+Sandbox::~Sandbox() {
+  fs::create_directories(at());
+  wowlua("daemon stop");
+  fs::remove_all(root_);
+}
+
+std::string Sandbox::at(const std::string& path) const {
+  return (fs::path(root_) / "checkout" / path).lexically_normal();
+}
+
+bool Sandbox::has(const std::string& path) const {
+  return fs::exists(fs::symlink_status(at(path)));
+}
+
+Words Sandbox::names(const std::string& folder) const {
+  Words names;
+  for (const auto& file : tree(folder)) names.push_back(file.first);
+  return names;
+}
+
+Launch Sandbox::launch(const std::string& arguments, const std::string& folder) const {
+  Launch launch{
+      {WOWLUA_PROGRAM},
+      at(folder),
+      {"HOME=" + root_, "WOWLUA_HOME=" + at("../home"), "WOWLUA_WOW_PATH=" + at("../game")}};
+  for (const std::string_view word : split(arguments, " ")) launch.arguments.emplace_back(word);
+  return launch;
+}
+
+Finished Sandbox::wowlua(const std::string& arguments, const std::string& input) const {
+  Launch with_input = launch(arguments);
+  with_input.input = input;
+  return run(with_input);
+}
+
+Built Sandbox::json(const std::string& arguments, const std::string& folder) const {
+  return parse(run(launch(arguments + " --message-format json", folder)));
+}
+
+int Sandbox::daemon_id() const {
+  return Json::parse(wowlua("daemon status --message-format json").out).value("pid", 0);
+}
+
+bool Sandbox::equals_clean(const Built& built, const std::string& arguments) const {
+  fs::remove_all(at("../clean"));
+  fs::copy(at(), at("../clean"), fs::copy_options::recursive);
+  fs::remove_all(at("../clean/dist"));
+  const Built clean = json(arguments + " --no-daemon --no-cache", "../clean");
+  const std::string profile = fs::path(built.path).parent_path();
+  return clean.exit == built.exit && clean.id == built.id && clean.codes == built.codes &&
+         (!built.ok || tree("../clean/" + profile) == tree(profile));
+}
+
+std::string Sandbox::play(const std::string& toc, const std::string& client) const {
+  const Finished finished =
+      run({{"lua5.1", SOURCE_DIR "/tests/support/client.lua", at(toc), client}});
+  return finished.out + finished.err;
+}
+
+Watching::Watching(const Sandbox& sandbox, const std::string& arguments)
+    : sandbox_(sandbox), process_(sandbox.launch(arguments + " --message-format json")) {}
+
+std::optional<Built> Watching::next(int timeout_ms) {
+  const std::optional<std::string> line = process_.read_line(timeout_ms);
+  if (!line) return std::nullopt;
+  const std::string diagnostics = process_.errors().substr(diagnostics_read_);
+  diagnostics_read_ += diagnostics.size();
+  return parse({0, *line, diagnostics});
+}
+
+bool Watching::delivers(const std::string& path, const std::string& bytes) {
+  while (next()) {
+    if (sandbox_.read(path) == bytes && sandbox_.has(path) != bytes.empty()) return true;
+  }
+  return false;
+}
+
+}  // namespace wowlua::test
