@@ -11,4 +11,12 @@ add_dependencies(tests wowlua)
 target_compile_options(tests PRIVATE -O0)
 target_link_libraries(tests PRIVATE
   daemon Catch2::Catch2WithMain nlohmann_json::nlohmann_json PkgConfig::lua)
-add_test(NAME tests COMMAND tests)
+add_test(NAME unit COMMAND tests "~[e2e]")
+add_test(NAME end-to-end COMMAND tests "[e2e]")
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(bench ${bench_sources} support/process_posix.cpp)
+target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(bench PRIVATE WOWLUA_PROGRAM="$<TARGET_FILE:wowlua>")
+target_link_libraries(bench PRIVATE core)
+add_dependencies(bench wowlua)

@@ -7,34 +7,34 @@ namespace wowlua {
 
 // What a node gathers while it runs. It replaces the node's own only on success, so a node that
 // throws is just as it was, and runs again at the next read.
-struct Node::Run {
-  explicit Run(Node& owner) : node(owner), outer(std::exchange(running_, this)) {}
+struct GraphNode::Run {
+  explicit Run(GraphNode& owner) : node(owner), outer(std::exchange(running_, this)) {}
   ~Run() { running_ = outer; }
 
-  Node& node;
+  GraphNode& node;
   Run* outer;
   std::vector<Edge> reads;
   std::vector<std::shared_ptr<const void>> held;
 };
 
-thread_local Node::Run* Node::running_ = nullptr;
+thread_local GraphNode::Run* GraphNode::running_ = nullptr;
 
-Node::~Node() {
+GraphNode::~GraphNode() {
   const std::lock_guard lock(graph_.edges);
   unlink();
 }
 
-void Node::unlink() {
+void GraphNode::unlink() {
   for (const Edge& edge : reads_) edge.node->readers_.erase(edge.reverse);
 }
 
-void Node::invalidate(const std::string& cause) {
+void GraphNode::invalidate(const std::string& cause) {
   mark_readers();
   must_run_ = true;
   cause_ = cause;
 }
 
-void Node::mark_readers() {
+void GraphNode::mark_readers() {
   if (must_run_ || !suspects_.empty()) return;  // they were told when it first became so
   for (const Reader& reader : readers_) {
     reader.node->mark_readers();
@@ -42,13 +42,15 @@ void Node::mark_readers() {
   }
 }
 
-std::string Node::current_cause() { return running_ != nullptr ? running_->node.cause_ : ""; }
+std::string GraphNode::current_cause() { return running_ != nullptr ? running_->node.cause_ : ""; }
 
-void Node::hold(std::shared_ptr<const void> held) { running_->held.push_back(std::move(held)); }
+void GraphNode::hold(std::shared_ptr<const void> held) {
+  running_->held.push_back(std::move(held));
+}
 
-void Node::read(const Nodes& nodes) {
+void GraphNode::read(const Nodes& nodes) {
   static const std::string kNoCause;
-  std::vector<Node*> plain;
+  std::vector<GraphNode*> plain;
   plain.reserve(nodes.size());
   for (const auto& node : nodes) plain.push_back(node.get());
   refresh_all(plain, running_ != nullptr ? running_->node.cause_ : kNoCause);
@@ -57,10 +59,10 @@ void Node::read(const Nodes& nodes) {
   for (const auto& node : nodes) running_->reads.push_back({node, node->hash_, group});
 }
 
-void Node::refresh_all(const std::vector<Node*>& nodes, const std::string& cause) {
+void GraphNode::refresh_all(const std::vector<GraphNode*>& nodes, const std::string& cause) {
   if (nodes.size() == 1) return nodes[0]->refresh(cause);
-  std::vector<Node*> stale;
-  for (Node* node : nodes) {
+  std::vector<GraphNode*> stale;
+  for (GraphNode* node : nodes) {
     const std::unique_lock lock(node->mutex_, std::try_to_lock);
     if (!lock || node->must_run_ || !node->suspects_.empty()) stale.push_back(node);
   }
@@ -69,7 +71,7 @@ void Node::refresh_all(const std::vector<Node*>& nodes, const std::string& cause
                             [&](size_t i) { stale[i]->refresh(cause); });
 }
 
-void Node::refresh(const std::string& cause) {
+void GraphNode::refresh(const std::string& cause) {
   const std::lock_guard lock(mutex_);
   if (!must_run_ && !suspects_.empty()) must_run_ = a_read_changed();
   if (must_run_) {
@@ -80,10 +82,10 @@ void Node::refresh(const std::string& cause) {
 }
 
 // In the order of reading: once one read has changed, the later ones may no longer be wanted.
-bool Node::a_read_changed() {
+bool GraphNode::a_read_changed() {
   std::sort(suspects_.begin(), suspects_.end());
   for (auto first = suspects_.begin(), last = first; first != suspects_.end(); first = last) {
-    std::vector<Node*> group;
+    std::vector<GraphNode*> group;
     for (; last != suspects_.end() && reads_[*last].group == reads_[*first].group; ++last) {
       group.push_back(reads_[*last].node.get());
     }
@@ -98,8 +100,8 @@ bool Node::a_read_changed() {
   return false;
 }
 
-std::vector<size_t> Node::take_changed_reads() {
-  std::vector<Node*> nodes;
+std::vector<size_t> GraphNode::take_changed_reads() {
+  std::vector<GraphNode*> nodes;
   nodes.reserve(suspects_.size());
   for (const size_t position : suspects_) nodes.push_back(reads_[position].node.get());
   refresh_all(nodes, {});
@@ -111,7 +113,7 @@ std::vector<size_t> Node::take_changed_reads() {
   return changed;
 }
 
-void Node::run() {
+void GraphNode::run() {
   Run run(*this);
   hash_ = compute();
   must_run_ = false;

@@ -28,11 +28,11 @@ struct Graph {
   std::mutex edges;
 };
 
-class Node {
+class GraphNode {
  public:
-  Node(Graph& graph, std::string_view what) : graph_(graph), what_(what) {}
-  Node(const Node&) = delete;
-  virtual ~Node();
+  GraphNode(Graph& graph, std::string_view what) : graph_(graph), what_(what) {}
+  GraphNode(const GraphNode&) = delete;
+  virtual ~GraphNode();
 
   // For a node that reads something outside the graph, when that has changed. Not during a build.
   void invalidate(const std::string& cause);
@@ -43,7 +43,7 @@ class Node {
   static void hold(std::shared_ptr<const void> held);
 
  protected:
-  using Nodes = std::vector<std::shared_ptr<Node>>;
+  using Nodes = std::vector<std::shared_ptr<GraphNode>>;
 
   virtual Hash compute() = 0;
   // Brings `nodes` up to date, in parallel, and makes the running node depend on them.
@@ -56,18 +56,18 @@ class Node {
 
  private:
   struct Reader {
-    Node* node;
+    GraphNode* node;
     size_t position;  // in its reads
   };
   struct Edge {
-    std::shared_ptr<Node> node;
+    std::shared_ptr<GraphNode> node;
     Hash seen;
     size_t group = 0;  // the reads of a group do not depend on each other's results
     std::list<Reader>::iterator reverse;
   };
   struct Run;
 
-  static void refresh_all(const std::vector<Node*>& nodes, const std::string& cause);
+  static void refresh_all(const std::vector<GraphNode*>& nodes, const std::string& cause);
   void mark_readers();
   bool a_read_changed();
   void unlink();
@@ -87,12 +87,12 @@ class Node {
 };
 
 template <class T>
-class Cell final : public Node {
+class Cell final : public GraphNode {
  public:
   using Pointer = std::shared_ptr<Cell>;
 
   Cell(Graph& graph, std::string_view what, std::function<Hashed<T>()> function)
-      : Node(graph, what), function_(std::move(function)) {}
+      : GraphNode(graph, what), function_(std::move(function)) {}
 
   static Hashed<T> get(const Pointer& cell) {
     read({cell});
@@ -184,9 +184,9 @@ class Table {
 // Follows many nodes of a table and tells which of them changed, in time that depends only on how
 // many did. An ordinary node would have to read them all again.
 template <class T>
-class Roster final : private Node {
+class Roster final : private GraphNode {
  public:
-  Roster(Graph& graph, Table<T>& table) : Node(graph, ""), table_(table) {}
+  Roster(Graph& graph, Table<T>& table) : GraphNode(graph, ""), table_(table) {}
 
   // Every key then counts as changed.
   void follow(std::vector<std::string> keys) {

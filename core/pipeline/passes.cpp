@@ -8,14 +8,14 @@ namespace wowlua {
 
 void Passes::record(Pass pass, std::string_view subject) {
   const std::lock_guard lock(mutex_);
-  runs_.push_back({pass, std::string(subject), Node::current_cause()});
+  runs_.push_back({pass, std::string(subject), GraphNode::current_cause()});
 }
 
 void Passes::keep(Pass pass, std::shared_ptr<const void> result) {
   std::atomic<size_t>* count = &results_[static_cast<size_t>(pass)];
   ++*count;
   // Holding the result also keeps it in the cache's memory, for other builds to share.
-  Node::hold({count, [result = std::move(result)](std::atomic<size_t>* left) { --*left; }});
+  GraphNode::hold({count, [result = std::move(result)](std::atomic<size_t>* left) { --*left; }});
 }
 
 std::vector<PassRun> Passes::take_runs() {
