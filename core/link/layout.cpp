@@ -33,7 +33,7 @@ class Planner {
   Planner(const Project& project, const std::vector<std::string>& apart)
       : project_(project), apart_(apart) {}
 
-  Layout plan(const std::vector<const Order*>& orders) {
+  AddonLayout plan(const std::vector<const Order*>& orders) {
     std::vector<std::vector<Line>> flavors;
     flavors.reserve(orders.size());
     for (const Order* order : orders) flavors.push_back(cut(*order));
@@ -186,15 +186,15 @@ class Planner {
 
   const Project& project_;
   const std::vector<std::string>& apart_;
-  Layout layout_;
+  AddonLayout layout_;
   std::unordered_map<std::string, std::string> taken_;  // by path in lowercase
   std::set<std::string> kept_apart_;
 };
 
 }  // namespace
 
-Layout make_layout(const Project& project, const std::vector<const Order*>& orders,
-                   const std::vector<std::string>& apart) {
+AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
+                        const std::vector<std::string>& apart) {
   return Planner(project, apart).plan(orders);
 }
 

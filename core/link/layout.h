@@ -16,10 +16,10 @@ struct Placed {
 
   Kind kind = Kind::Copy;
   std::vector<std::string> sources;  // one file, or a bundle's members in load order
-  uint32_t toc = 0;                  // index in Layout::tocs
+  uint32_t toc = 0;                  // index in AddonLayout::tocs
 };
 
-struct Layout {
+struct AddonLayout {
   std::map<std::string, Placed> files;
   std::vector<TocPlan> tocs;
   std::vector<std::string> kept_apart;  // sorted; those of `apart` that would have been bundled
@@ -28,7 +28,7 @@ struct Layout {
 
 // Decides every path, cuts the load orders into bundles and checks that no two paths collide.
 // `orders` has one for each flavor of the project; `apart` is sorted.
-Layout make_layout(const Project& project, const std::vector<const Order*>& orders,
-                   const std::vector<std::string>& apart);
+AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
+                        const std::vector<std::string>& apart);
 
 }  // namespace wowlua

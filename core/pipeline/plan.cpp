@@ -11,8 +11,8 @@
 namespace wowlua {
 namespace {
 
-Layout layout_pass(const Hashed<Project>& project, const std::vector<Hashed<Order>>& orders,
-                   const std::vector<std::string>& apart) {
+AddonLayout layout_pass(const Hashed<Project>& project, const std::vector<Hashed<Order>>& orders,
+                        const std::vector<std::string>& apart) {
   std::vector<const Order*> plain;
   plain.reserve(orders.size());
   for (const Hashed<Order>& order : orders) plain.push_back(&*order);
@@ -36,7 +36,7 @@ Diagnostic locate(Diagnostic diagnostic, const std::string& path, const Project&
 }
 
 // A warning stands alone; files with the same note share one.
-void explain_apart(const Layout& layout, const std::map<std::string, Diagnostic>& reasons,
+void explain_apart(const AddonLayout& layout, const std::map<std::string, Diagnostic>& reasons,
                    Diagnostics& diagnostics) {
   std::map<std::string, std::vector<std::string>> by_note;
   for (const std::string& path : layout.kept_apart) {
@@ -85,8 +85,8 @@ Planned make_plan(const Stage& stage, Sources& sources, Units& units) {
   }
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
 
-  plan.layout =
-      stage.passes.run(Pass::Layout, project->name, layout_pass, project, loads->orders, apart);
+  plan.layout = stage.passes.run(Pass::AddonLayout, project->name, layout_pass, project,
+                                 loads->orders, apart);
   append(diagnostics, plan.layout->diagnostics);
   explain_apart(*plan.layout, reasons, diagnostics);
   for (const TocPlan& toc : plan.layout->tocs) {

@@ -8,8 +8,8 @@ namespace wowlua {
 
 // The AddOn folder, decided and checked.
 struct Plan {
-  Hashed<Layout> layout;
-  std::vector<Hashed<TocText>> tocs;  // of Layout::tocs
+  Hashed<AddonLayout> layout;
+  std::vector<Hashed<TocText>> tocs;  // of AddonLayout::tocs
   Blob licenses;
   std::vector<std::string> with_map;  // sorted; the Lua sources whose lines have moved
 };
