@@ -85,8 +85,8 @@ Planned make_plan(const Stage& stage, Sources& sources, Units& units) {
   }
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
 
-  plan.layout = stage.passes.run(Pass::AddonLayout, project->name, layout_pass, project,
-                                 loads->orders, apart);
+  plan.layout =
+      stage.passes.run(Pass::Layout, project->name, layout_pass, project, loads->orders, apart);
   append(diagnostics, plan.layout->diagnostics);
   explain_apart(*plan.layout, reasons, diagnostics);
   for (const TocPlan& toc : plan.layout->tocs) {
