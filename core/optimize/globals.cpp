@@ -135,11 +135,9 @@ class Analysis {
   }
 
   void note_constants(NodeId local) {
-    NodeId name = tree_[local].first;
-    for (NodeId value = tree_.after_names(local); value != 0 && tree_[name].kind == Kind::Declare;
-         value = tree_[value].next, name = tree_[name].next) {
-      if (tree_.symbols[tree_[name].value].writes == 0) constants_[tree_[name].value] = value;
-    }
+    tree_.for_each_initialized(local, [&](SymbolId symbol, NodeId value) {
+      if (tree_.symbols[symbol].writes == 0) constants_[symbol] = value;
+    });
   }
 
   void list_hoistable() {
@@ -281,14 +279,11 @@ class Analysis {
   }
 
   void declare(NodeId local, NodeId id, Value value) {
-    NodeId name = tree_[local].first;
-    for (NodeId other = tree_.after_names(local); other != id; other = tree_[other].next) {
-      name = tree_[name].next;
-      if (tree_[name].kind != Kind::Declare) return;
-    }
-    Value& alias = aliases_[tree_[name].value];
-    if (alias != Value::Other && alias != value) return lose(id, value);
-    alias = value;
+    tree_.for_each_initialized(local, [&](SymbolId symbol, NodeId initial) {
+      if (initial != id) return;
+      if (aliases_[symbol] != Value::Other && aliases_[symbol] != value) return lose(id, value);
+      aliases_[symbol] = value;
+    });
   }
 
   void lose(NodeId id, Value value) {

@@ -1,13 +1,40 @@
 #include "pipeline/compile.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "minify/minify.h"
 #include "optimize/globals.h"
+#include "optimize/optimize.h"
 #include "syntax/parse.h"
 #include "syntax/printer.h"
 
 namespace wowlua {
+namespace {
+
+void optimize(Tree& tree, const Optimizations& wanted, const std::vector<std::string>& unsafe) {
+  std::vector<std::string> cached;
+  if (wanted.cache_globals) {
+    cached = tree.hoistable ? *tree.hoistable : analyze_globals(tree, tree.parents()).hoistable;
+    std::erase_if(
+        cached, [&](const std::string& name) { return std::ranges::binary_search(unsafe, name); });
+  }
+  if (wanted.inline_calls) inline_calls(tree);
+  if (wanted.dead_code) remove_dead_code(tree);
+  cache_globals(tree, cached);
+}
+
+void minify(Tree& tree, const CompileSettings& settings) {
+  const MinifyPasses& passes = settings.minify;
+  if (passes.strip_comments) strip_comments(tree);
+  if (passes.simplify) simplify(tree, settings);
+  if (passes.shorten_literals) shorten_literals(tree, settings.line_mode);
+  if (passes.dedupe_strings) dedupe_strings(tree);
+  if (passes.rename_private) rename_private(tree);
+  if (passes.rename_locals) rename_locals(tree);
+}
+
+}  // namespace
 
 std::vector<std::string> unsafe_globals(const std::vector<std::string>& hoistable,
                                         const std::vector<std::string>& writes) {
@@ -19,10 +46,11 @@ std::vector<std::string> unsafe_globals(const std::vector<std::string>& hoistabl
 }
 
 Compiled compile(std::string_view source, Tree* tree, const CompileSettings& settings,
-                 const std::vector<std::string>& /*unsafe*/) {
+                 const std::vector<std::string>& unsafe) {
   std::optional<Tree> parsed;
   if (tree == nullptr) tree = &parsed.emplace(parse(source));
-  if (settings.minify.strip_comments) strip_comments(*tree);
+  optimize(*tree, settings.optimize, unsafe);
+  minify(*tree, settings);
   Compiled result;
   print(*tree, {settings.line_mode, settings.minify.strip_whitespace, settings.minify.compact},
         result.text, result.map);

@@ -252,7 +252,7 @@ class Printer {
       out_.start_statement();
       statement(node);
       if (!node.has(kSynthetic)) out_.skip_to(node.value);
-      if (node.has(kSemicolon) && preserve_) {
+      if (preserve_ && (node.has(kSemicolon) || (node.has(kSynthetic) && node.next != 0))) {
         punctuation(node, ";");
       } else if (node.has(kSemicolon) || runs_into_next(node)) {
         out_.attach(";");

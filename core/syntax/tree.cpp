@@ -94,6 +94,14 @@ void Tree::respell(Node& literal, std::string text) {
   spellings.push_back({std::move(text), length});
 }
 
+std::vector<bool> Tree::global_names() const {
+  std::vector<bool> result(names.size());
+  for (const Node& node : nodes) {
+    if (node.kind == Kind::Global) result[node.value] = true;
+  }
+  return result;
+}
+
 uint32_t Tree::line_of(uint32_t at) const {
   const auto after = std::upper_bound(line_starts.begin() + 1, line_starts.end(), at);
   return static_cast<uint32_t>(after - line_starts.begin() - 1);

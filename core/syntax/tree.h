@@ -132,8 +132,9 @@ struct Spelling {
   uint32_t source_length = 0;
 };
 
-// One file, with its names resolved. Nodes lie in one array, each after its children, so a pass
-// that needs no context is a loop over `nodes`. Adding a node invalidates references to the others.
+// One file, with its names resolved. Nodes lie in one array, where the parser puts each after its
+// children, so a pass that needs no context is a loop over `nodes`. Adding a node invalidates
+// references to the others.
 class Tree {
  public:
   class Children {
@@ -162,6 +163,15 @@ class Tree {
   NodeId second(NodeId id) const { return nodes[nodes[id].first].next; }
   // The first child that is not a Declare: a Local's first value, or 0.
   NodeId after_names(NodeId id) const;
+  // Calls `visit(symbol, value)` for each name of a Local that has a value of its own.
+  template <class Visit>
+  void for_each_initialized(NodeId local, const Visit& visit) const {
+    NodeId name = nodes[local].first;
+    for (NodeId value = after_names(local); value != 0 && nodes[name].kind == Kind::Declare;
+         value = nodes[value].next, name = nodes[name].next) {
+      visit(nodes[name].value, value);
+    }
+  }
   // The parent of each node.
   std::vector<NodeId> parents() const;
 
@@ -191,6 +201,9 @@ class Tree {
     return node.kind == Kind::Variable || node.kind == Kind::Declare ? symbols[node.value].name
                                                                      : node.value;
   }
+
+  // By name: whether it occurs as a global.
+  std::vector<bool> global_names() const;
 
   // Counts from 0.
   uint32_t line_of(uint32_t at) const;

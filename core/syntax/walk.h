@@ -54,11 +54,12 @@ class Scope {
     SymbolId symbol;
     NameId name;
     SymbolId hidden;
+    uint32_t serial;  // counts declarations from 1
   };
 
   void declare(SymbolId symbol, NameId name) {
     if (name >= bindings_.size()) bindings_.resize(name * 2 + 64);
-    active_.push_back({symbol, name, bindings_[name]});
+    active_.push_back({symbol, name, bindings_[name], ++declared_});
     bindings_[name] = symbol;
   }
   // Ends the scope of all but the oldest `count` locals.
@@ -74,6 +75,7 @@ class Scope {
  private:
   std::vector<Entry> active_;  // oldest first
   std::vector<SymbolId> bindings_;
+  uint32_t declared_ = 0;
 };
 
 // Calls `visit(id, parent)` for every node, children first, while `scope` follows along.

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "syntax/tree.h"
+
+// The optimizations, in the order in which they run.
+namespace wowlua {
+
+// Replaces calls of local functions whose body is one `return <expression>`.
+void inline_calls(Tree& tree);
+
+// Removes locals that nothing mentions and whose values do nothing.
+void remove_dead_code(Tree& tree);
+
+// Reads each of the sorted `names` (`pairs`, `string.format`) once, into a file-level local.
+void cache_globals(Tree& tree, const std::vector<std::string>& names);
+
+}  // namespace wowlua
