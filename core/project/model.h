@@ -13,8 +13,8 @@ namespace wowlua {
 // Fills `loaded` with every flavor of the addon in the root. Returns how its files were chosen.
 FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, LoadedProject& loaded);
 
-void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request,
-                           std::string_view manifest, LoadedProject& loaded);
+void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, std::string_view text,
+                           LoadedProject& loaded);
 
 // Turns `Interface/AddOns/Other/a.lua` into `../Other/a.lua`, and drops the detour from a path
 // that leads back into the addon `name`.
