@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/diagnostic.h"
+#include "support/value.h"
+
+// What one `.wowlua` file needs from the rest of the build, and what it gives. Nothing that another
+// file reads holds a line number, so that an edit to a function's body stops here.
+namespace wowlua {
+
+struct Export {
+  enum class Kind : uint8_t { Type, Variable, Function, Constant, Enum, Class };
+
+  Kind kind = Kind::Variable;
+  Value value;  // of a Constant; an Enum's table
+};
+
+using Exports = std::map<std::string, Export>;
+
+struct Import {
+  enum class Kind : uint8_t { Values, Types, Order };  // the last is `import _`
+
+  std::string specifier;
+  Kind kind = Kind::Values;
+  // The exports that the file names: for `import * as M`, each `M.name` that it has.
+  std::vector<std::string> names;
+  Place place;  // of the specifier
+};
+
+// What can be said of a file from its text alone.
+struct ModuleScan {
+  Diagnostics errors;           // of syntax; then the rest may be incomplete
+  bool is_module = false;       // has an `import` or an `export`
+  std::vector<Import> imports;  // those under an `@if` too; none for `wowlua:meta`
+  // All that lowering it will look up in ModuleContext::settings.
+  std::vector<ValuePath> settings;
+  // With what depends on a setting or an import left unfolded, as for a member of an import cycle.
+  Exports exports;
+  bool exports_are_final = true;                    // nothing had to be left
+  std::map<std::string, Exports> declared_modules;  // by the specifier of each `declare module`
+};
+
+// Where one import leads.
+struct ImportedModule {
+  enum class Kind : uint8_t {
+    Missing,   // only a fault if the import survives its `@if`; the caller reports it
+    Module,    // has an export table at run time
+    Script,    // Lua or XML that can only be ordered
+    Declared,  // a `.d.wowlua` file with no code beside it
+  };
+
+  Kind kind = Kind::Missing;
+  std::string id;
+  Exports exports;    // those of Import::names that it has
+  bool lazy = false;  // it loads after the importer
+};
+
+struct ModuleContext {
+  std::string id;    // `bank/ledger`, `wowlua:timer`
+  std::string path;  // within its package: `src/bank/ledger.wowlua`
+  enum class Origin : uint8_t { Project, Library, Standard, Runtime } origin = Origin::Project;
+  // Those of ModuleScan::settings that exist. The tree has the exports of `wowlua:meta` (`addon`,
+  // `build`, `flavor`, `config`, `features`); `profile`, with the profile's keys as the manifest
+  // spells them; and `assets`, from each asset's path to its path in the game, or to false if this
+  // build leaves it out. Where one build serves all flavors, `flavor` and `addon.interface` are
+  // absent.
+  Value settings;
+  std::vector<ImportedModule> imports;  // one for each of ModuleScan::imports
+};
+
+struct Lowered {
+  Diagnostics diagnostics;
+  std::string text;  // Lua 5.1, each statement on its source line; empty after an error
+  Exports exports;
+  std::vector<uint32_t> kept_imports;  // positions in ModuleScan::imports
+  bool side_effect_free = false;       // its top level only declares
+  std::vector<std::string> slices;     // of the runtime, that it needs; sorted
+  std::vector<ValuePath> meta_reads;   // what it reads from `__wl.meta` at run time
+};
+
+}  // namespace wowlua
