@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/diagnostic.h"
@@ -42,6 +43,9 @@ struct ModuleScan {
   Exports exports;
   bool exports_are_final = true;                    // nothing had to be left
   std::map<std::string, Exports> declared_modules;  // by the specifier of each `declare module`
+  // Of each `@deferred` parameter: the path of its function or the name of its method, and its
+  // position among the arguments, from 1.
+  std::vector<std::pair<std::string, uint32_t>> deferred;
 };
 
 // Where one import leads.
