@@ -150,10 +150,16 @@ class Blocks {
 }  // namespace
 
 void simplify(Tree& tree, const CompileSettings& settings) {
+  int64_t waiting = 0;  // parentheses whose parent is still to come
   for_each_rewritable(tree, settings.line_mode, [&](NodeId id) {
     const Node& node = tree[id];
-    if (node.first == 0 || node.kind == Kind::Block) return;
-    for (const NodeId child : tree.children(id)) drop_parentheses(tree, node, child);
+    if (node.kind == Kind::Paren) ++waiting;
+    if (waiting == 0) return;
+    for (const NodeId child : tree.children(id)) {
+      if (tree[child].kind != Kind::Paren) continue;
+      --waiting;
+      drop_parentheses(tree, node, child);
+    }
     if (node.kind == Kind::Unary && node.op == Op::Not) invert_equality(tree, id);
   });
   Blocks blocks(tree, settings);

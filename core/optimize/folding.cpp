@@ -8,9 +8,7 @@ namespace wowlua {
 
 bool Folder::is_number(NodeId id) const {
   const Kind kind = tree_[id].kind;
-  return kind == Kind::Number ||
-         ((kind == Kind::Paren || kind == Kind::Unary || kind == Kind::Binary) &&
-          values_.contains(id));
+  return kind == Kind::Number || (is_operation(kind) && values_.contains(id));
 }
 
 // Empty for a numeral that we do not trust ourselves to read.
@@ -43,7 +41,7 @@ std::optional<double> Folder::evaluate(const Node& node) const {
 
 std::optional<double> Folder::fold(NodeId id) {
   const Node& node = tree_[id];
-  if (node.kind < Kind::Paren || node.kind > Kind::Binary) return std::nullopt;
+  if (!is_operation(node.kind)) return std::nullopt;
   const std::optional<double> value = evaluate(node);
   if (value) values_[id] = *value;
   return value;
@@ -52,6 +50,7 @@ std::optional<double> Folder::fold(NodeId id) {
 bool may_have_negative_zero(const Tree& tree) {
   Folder folder(tree);
   for (NodeId id = 1; id < tree.size(); ++id) {
+    if (!is_operation(tree[id].kind)) continue;
     const std::optional<double> value = folder.fold(id);
     if (value && *value == 0 && std::signbit(*value)) return true;
   }

@@ -9,6 +9,8 @@
 // first wins. So where there is a -0, adding or removing any 0 may change a result.
 namespace wowlua {
 
+constexpr bool is_operation(Kind kind) { return kind >= Kind::Paren && kind <= Kind::Binary; }
+
 class Folder {
  public:
   explicit Folder(const Tree& tree) : tree_(tree) {}

@@ -20,6 +20,7 @@ struct Candidate {
   NodeId function = 0;
   NodeId result = 0;
   uint32_t calls = 0;
+  bool promising = false;  // worth a walk of the whole file
   bool inlined = false;
 };
 
@@ -96,12 +97,13 @@ class Inliner {
         });
       } else if (Candidate* callee = callee_of(tree_[id])) {
         ++callee->calls;
+        callee->promising |= has_plain_arguments(id);
       }
     }
     bool any = false;
     for (const Candidate& candidate : candidates_) {
-      if (candidate.calls > 0 && candidate.calls == tree_.symbols[candidate.symbol].reads) {
-        any = true;
+      if (candidate.calls == tree_.symbols[candidate.symbol].reads) {
+        any |= candidate.promising;
       } else {
         candidate_of_[candidate.symbol] = 0;
       }
@@ -127,6 +129,13 @@ class Inliner {
       return node.op == Op::Negate && tree_[node.first].kind == Kind::Number;
     }
     return is_literal(node.kind);
+  }
+
+  bool has_plain_arguments(NodeId call) const {
+    for (NodeId id = tree_.second(call); id != 0; id = tree_[id].next) {
+      if (!is_plain_argument(tree_[id])) return false;
+    }
+    return true;
   }
 
   // The argument for `symbol`, 0 when the call omits it, and nothing when it is no parameter.
@@ -177,8 +186,8 @@ class Inliner {
                          (!is_argument && !may_move(expansion, node));
     if (expansion.refused) return {tree_.synthesize(Kind::Nil, expansion.at)};
 
-    const bool is_operator = node.kind >= Kind::Paren && node.kind <= Kind::Binary;
-    Copy result{.constant = is_operator || is_literal(node.kind), .has_argument = is_argument};
+    Copy result{.constant = is_operation(node.kind) || is_literal(node.kind),
+                .has_argument = is_argument};
     NodeList children;
     for (NodeId child = node.first; child != 0 && !expansion.refused; child = tree_[child].next) {
       const Copy part = copy(expansion, child, is_argument);
@@ -213,9 +222,7 @@ class Inliner {
         !is_multiple(tree_[callee.result].kind)) {
       return false;
     }
-    for (NodeId id = tree_.second(call); id != 0; id = tree_[id].next) {
-      if (!is_plain_argument(tree_[id])) return false;
-    }
+    if (!has_plain_arguments(call)) return false;
     const uint32_t at = tree_[tree_[call].first].at;
     Expansion expansion{callee, call, at, tree_.function_at(at)};
     const Copy result = copy(expansion, callee.result, false);

@@ -102,7 +102,11 @@ class Layout {
   }
   void write(std::string_view text) {
     reserve(text.size());
-    std::memcpy(out_, text.data(), text.size());
+    if (text.size() == 1) {
+      *out_ = text[0];
+    } else {
+      std::memcpy(out_, text.data(), text.size());
+    }
     out_ += text.size();
     fuses_with_ = text.empty() ? 0 : edge_of(text.back());
   }

@@ -61,7 +61,8 @@ Lexer::Lexer(Tree& tree)
       end_(begin_ + tree.source.size()),
       has_carriage_return_(tree.source.find('\r') != std::string_view::npos) {
   tree_.line_starts.push_back(offset(at_));
-  if (is_utf16(tree.source)) {
+  // Without a byte order mark, the first character still has a zero byte.
+  if (is_utf16(tree.source) || tree.source.substr(0, 2).find('\0') != std::string_view::npos) {
     fail("E0101", "the file is saved as UTF-16, which the game cannot read", at_, at_,
          "save it as UTF-8");
   }

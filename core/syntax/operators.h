@@ -42,15 +42,15 @@ constexpr const Operator& operator_of(Op op) { return kOperators[static_cast<siz
 
 // Whether `child` would read differently under `parent` without parentheses around it.
 inline bool needs_parentheses(const Node& parent, const Node& child, bool first_child) {
-  const bool is_operation = child.kind == Kind::Binary || child.kind == Kind::Unary;
+  const bool has_operator = child.kind == Kind::Binary || child.kind == Kind::Unary;
   if (parent.kind == Kind::Binary && first_child) {
-    return is_operation && operator_of(parent.op).left > operator_of(child.op).right;
+    return has_operator && operator_of(parent.op).left > operator_of(child.op).right;
   }
   if (parent.kind == Kind::Binary || parent.kind == Kind::Unary) {
     return child.kind == Kind::Binary && operator_of(child.op).left <= operator_of(parent.op).right;
   }
   return first_child && leans_left(parent.kind) &&
-         (is_operation || is_literal(child.kind) || child.kind == Kind::Vararg ||
+         (has_operator || is_literal(child.kind) || child.kind == Kind::Vararg ||
           child.kind == Kind::Function || child.kind == Kind::Table);
 }
 

@@ -28,9 +28,9 @@ NodeId Tree::after_names(NodeId id) const {
 
 std::vector<NodeId> Tree::parents() const {
   std::vector<NodeId> result(nodes.size());
-  for (NodeId id = 1; id < size(); ++id) {
-    for (const NodeId child : children(id)) result[child] = id;
-  }
+  // Two loops without a branch are much faster than following each list.
+  for (NodeId id = 1; id < size(); ++id) result[nodes[id].first] = id;
+  for (NodeId id = 1; id < size(); ++id) result[nodes[id].next] = result[id];
   return result;
 }
 

@@ -172,11 +172,11 @@ class Tree {
       visit(nodes[name].value, value);
     }
   }
-  // The parent of each node.
+  // The parent of each node, in a tree that no pass has changed.
   std::vector<NodeId> parents() const;
 
   NodeId add(const Node& node) {
-    nodes.push_back(node);
+    nodes.emplace_back() = node;  // unlike push_back, this is inlined
     return size() - 1;
   }
   // A node that prints on the line of `at`. For a given line, pass line_starts[line].

@@ -100,17 +100,19 @@ std::optional<std::string> bytecode(std::string_view source, bool with_lines) {
   return Stripper(dump, with_lines).strip();
 }
 
-std::string run_lua(std::string_view source) {
+std::string run_lua(std::string_view source, std::string_view prelude) {
   std::string output;
   const State state(luaL_newstate(), lua_close);
   luaL_openlibs(state.get());
   lua_pushlightuserdata(state.get(), &output);
   lua_pushcclosure(state.get(), print, 1);
   lua_setglobal(state.get(), "print");
-  if (luaL_loadbuffer(state.get(), source.data(), source.size(), "=lua") != 0 ||
-      lua_pcall(state.get(), 0, 0, 0) != 0) {
-    const char* message = lua_tostring(state.get(), -1);
-    output.append("error: ").append(message != nullptr ? message : "");
+  for (const std::string_view chunk : {prelude, source}) {
+    if (luaL_loadbuffer(state.get(), chunk.data(), chunk.size(), "=lua") != 0 ||
+        lua_pcall(state.get(), 0, 0, 0) != 0) {
+      const char* message = lua_tostring(state.get(), -1);
+      output.append("error: ").append(message != nullptr ? message : "");
+    }
   }
   return output;
 }

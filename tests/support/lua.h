@@ -14,9 +14,9 @@ namespace wowlua::test {
 // Lua rejects the text.
 std::optional<std::string> bytecode(std::string_view source, bool with_lines);
 
-// Runs `source` in a new state. Returns what it printed, and then `error: ` with the message if it
-// failed.
-std::string run_lua(std::string_view source);
+// Runs `prelude` and `source` in a new state. Returns what it printed, and then `error: ` with the
+// message if it failed.
+std::string run_lua(std::string_view source, std::string_view prelude = {});
 
 struct LuaFile {
   std::string path;
