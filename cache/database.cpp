@@ -48,6 +48,8 @@ Database::Database(const std::string& path, bool create, int wait_ms)
   connection_.reset(connection);
   check(code, connection);
   sqlite3_busy_timeout(connection, wait_ms);
+  // Nothing is synced: after a power cut the checksums find what did not reach the disk.
+  execute("PRAGMA synchronous = OFF");
 }
 
 void Database::execute(const std::string& sql) {

@@ -60,7 +60,14 @@ Store::~Store() {
   }
   wake_.notify_one();
   thread_.join();
+  close();
+}
+
+void Store::close() {
   flush();
+  const std::scoped_lock lock(write_mutex_, read_mutex_);
+  reader_.reset();
+  writer_.reset();
 }
 
 std::optional<std::string> Store::get(Hash key) {
@@ -198,8 +205,6 @@ Database& Store::writer() {
   std::filesystem::create_directories(std::filesystem::path(options_.path).parent_path(),
                                       shown_by_open);
   Database database(options_.path, true, kWriteWaitMs);
-  // Nothing is synced: after a power cut the checksums find what did not reach the disk.
-  database.execute("PRAGMA synchronous = OFF");
   if (!has_tables(database)) {
     database.execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
     if (!has_tables(database)) {

@@ -30,12 +30,14 @@ class Store {
   };
 
   explicit Store(Options options);
-  ~Store();  // flushes
+  ~Store();  // closes
 
   std::optional<std::string> get(Hash key);
   // `bytes` is called later, on the store's own thread, so that a build does not wait for it.
   void put(Hash key, std::function<std::string()> bytes);
   void flush();
+  // Flushes, and leaves all in the one file, so that copying that file copies the cache.
+  void close();
 
   // These two throw DatabaseError.
   Stats stats();

@@ -59,7 +59,6 @@ class Delivery {
     }
     if (loaded_->new_lock) {
       disk::write_file(join_path(bench_.root(), kLockFile), *loaded_->new_lock, request_.umask);
-      bench_.inputs().changed(std::string(kLockFile));
     }
   }
 

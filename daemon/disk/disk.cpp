@@ -29,7 +29,7 @@ std::optional<DirEntry> folder_entry(const std::string& path) {
 
 void write_file(const std::string& path, std::string_view bytes, uint32_t umask) {
   make_folders(std::string(parent_path(path)), umask);
-  const std::string temporary = temporary_name(parent_path(path), 0);
+  const std::string temporary = join_path(parent_path(path), new_temporary_prefix());
   try {
     create_file(temporary, umask).write(bytes);
     replace(temporary, path, false);

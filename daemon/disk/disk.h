@@ -70,10 +70,9 @@ void make_folders(const std::string& path, uint32_t umask);
 // Waits for any other process that holds it.
 Handle lock_folder(const std::string& path);
 
-// The name in `folder` of this process's `number`th file under construction.
-std::string temporary_name(std::string_view folder, size_t number);
+// A start for the names of files under construction, which no other call or process gets.
+std::string new_temporary_prefix();
 bool is_temporary(std::string_view name);
-bool is_own_temporary(std::string_view name);
 // Atomically puts `temporary` in the place of `target`. `target_is_file` allows a faster way.
 void replace(const std::string& temporary, const std::string& target, bool target_is_file);
 // By way of a temporary file, making its folders.

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <filesystem>
 
@@ -66,11 +67,6 @@ class Source {
   int error_;
   Handle handle_;
 };
-
-const std::string& own_temporary() {
-  static const std::string prefix = fmt::format("{}{}-", kTemporary, getpid());
-  return prefix;
-}
 
 }  // namespace
 
@@ -183,13 +179,12 @@ Handle lock_folder(const std::string& path) {
   return {descriptor, path};
 }
 
-std::string temporary_name(std::string_view folder, size_t number) {
-  return join_path(folder, own_temporary() + std::to_string(number));
+std::string new_temporary_prefix() {
+  static std::atomic<uint64_t> count = 0;
+  return fmt::format("{}{}-{}-", kTemporary, getpid(), ++count);
 }
 
 bool is_temporary(std::string_view name) { return name.starts_with(kTemporary); }
-
-bool is_own_temporary(std::string_view name) { return name.starts_with(own_temporary()); }
 
 void remove_file(const std::string& path) {
   if (unlink(path.c_str()) != 0 && !is_absent(errno)) fail("delete", path, errno);

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+
+#include "disk/disk.h"
 
 namespace wowlua {
 
@@ -36,8 +37,10 @@ class Watcher {
   std::optional<int> add(const std::string& folder, Listener& listener, const std::string& label);
   void remove(int watch, Listener& listener, const std::string& label);
 
-  // Passes on all events so far, but for those of this process's own temporary files.
+  // Passes on all events so far, but for those of files named with quiet_prefix(), and for their
+  // being renamed into place. That is how a project does not hear of its own outputs.
   void drain();
+  const std::string& quiet_prefix() const { return quiet_prefix_; }
   // Readable when there are events; negative if there never will be.
   int descriptor() const { return descriptor_; }
   // Why some folder is not watched, if one is not.
@@ -49,6 +52,7 @@ class Watcher {
   void tell(int watch, std::string_view name, Event event);
 
   int descriptor_;
+  const std::string quiet_prefix_ = disk::new_temporary_prefix();
   std::mutex mutex_;
   std::unordered_multimap<int, Subscription> subscriptions_;  // two paths may be one folder
   std::string shortfall_;

@@ -97,7 +97,7 @@ void Watcher::drain() {
       const auto* event = reinterpret_cast<const inotify_event*>(at);
       at += sizeof(inotify_event) + event->len;
       const std::string_view name = event->len > 0 ? event->name : "";
-      if (!disk::is_own_temporary(name)) {
+      if (!name.starts_with(quiet_prefix_)) {
         events.push_back({event->wd, event->mask, event->cookie, std::string(name)});
       } else if (event->cookie != 0) {
         own_renames.insert(event->cookie);

@@ -187,8 +187,8 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
       monitor_.made(folder);
       on_disk_[folder].kind = Kind::Folder;
     }
-    temporaries.push_back(
-        disk::temporary_name(join_path(folder_, parent_path(path)), temporaries.size() + 1));
+    temporaries.push_back(fmt::format("{}/{}{}", join_path(folder_, parent_path(path)),
+                                      temporary_prefix_, temporaries.size()));
     monitor_.look(path);
   }
   Ledger::Entries entries(paths.size());

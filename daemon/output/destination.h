@@ -30,7 +30,11 @@ struct Written {
 class Destination {
  public:
   Destination(const std::string& folder, const std::string& ledger, Watcher* watcher)
-      : folder_(folder), ledger_(ledger), monitor_(folder, watcher) {}
+      : folder_(folder),
+        temporary_prefix_(watcher != nullptr ? watcher->quiet_prefix()
+                                             : disk::new_temporary_prefix()),
+        ledger_(ledger),
+        monitor_(folder, watcher) {}
 
   // Finds the work, and throws Failure if it may not be done. Changes nothing.
   void check(const Image& image, const WriteOptions& options);
@@ -71,6 +75,7 @@ class Destination {
   std::vector<std::string> all_files() const;
 
   const std::string folder_;
+  const std::string temporary_prefix_;
   Ledger ledger_;
   Monitor monitor_;
   uint64_t version_ = 0;       // of the image that `due_` is measured against

@@ -150,7 +150,7 @@ void Service::shut_down(bool dismiss_watchers) {
     // Freeing a project's graph takes time, and the process is about to end.
     entry.project->finish();
   }
-  if (store_) store_->flush();
+  if (store_) store_->close();
 }
 
 }  // namespace wowlua

@@ -74,7 +74,7 @@ TEST_CASE("files that cannot be bundled split the bundle", "[e2e][output]") {
   const Built built = box.json("build --release");
   CHECK(built.codes == Words{"W6001"});
   CHECK(file_lines(box.read("dist/release/A/A.toc")) ==
-        "wowlua\\A.lua\nA.lua\nA.2.lua\nde.lua [AllowLoadTextLocale deDE]\n[Game].lua\n"
+        "wowlua\\A.lua\nA.lua\nA.2.lua\nfull.lua\nde.lua [AllowLoadTextLocale deDE]\n[Game].lua\n"
         "..\\Other\\x.lua\nA.3.lua\n");
   CHECK(box.play("dist/release/A/A.toc") == "1\n2\n3\n4\n5\nmissing: ../Other/x.lua\n6\n");
   CHECK(box.json("build --release --deny-warnings").exit == 1);
@@ -133,9 +133,9 @@ TEST_CASE("XML references are followed as the client follows them", "[e2e][outpu
 
 TEST_CASE("what would not work in the game is refused, at its line", "[e2e][output]") {
   const std::vector<std::pair<Tree, std::string>> cases = {
-      {{{"A.toc", kRetail + "\ngone.lua"}}, "A.toc:3: error[E5002]: cannot find `gone.lua`"},
+      {{{"A.toc", kRetail + "\ngone.lua"}}, "A.toc:3:1: error[E5002]: cannot find `gone.lua`"},
       {{{"a.lua", "x = 1\n\nx = 'open"}}, "a.lua:3:5: error[E0102]"},
-      {{{"a.lua", locals(201)}}, "a.lua:201: error[E5001]"},
+      {{{"a.lua", locals(201)}}, "a.lua:201:12: error[E5001]"},
       {{{"a.lua", std::string("\xFF\xFEx\0", 4)}}, "UTF-16"},
       {{{"a.xml", "<Ui>\n<Frame></Ui>"}}, "a.xml:2"},
       {{{"a.xml", "<Ui>\n<Script file='gone.lua'/></Ui>"}}, "a.xml:2"},
