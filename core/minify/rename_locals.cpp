@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 #include <vector>
 
 #include "minify/minify.h"
@@ -18,10 +17,10 @@ class Conflicts {
     walk_scopes(tree, scope, [&](NodeId id, NodeId /*parent*/) {
       if (tree[id].kind != Kind::Variable) return;
       const SymbolId outer = tree[id].value;
-      for (const Scope::Entry& inner : std::views::reverse(scope.active())) {
-        if (inner.symbol == outer || inner.serial <= checked[outer]) break;
-        link(outer, inner.symbol);
-        link(inner.symbol, outer);
+      for (auto inner = scope.active().rbegin(); inner != scope.active().rend(); ++inner) {
+        if (inner->symbol == outer || inner->serial <= checked[outer]) break;
+        link(outer, inner->symbol);
+        link(inner->symbol, outer);
       }
       checked[outer] = std::max(checked[outer], scope.active().back().serial);
     });

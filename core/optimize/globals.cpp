@@ -88,6 +88,7 @@ class Analysis {
         parents_(parents),
         special_(tree.names.size()),
         reads_(tree.names.size()),
+        tested_(tree.names.size()),
         aliases_(tree.symbols.size()),
         constants_(tree.symbols.size()) {
     for (const Special& special : kSpecial) {
@@ -130,8 +131,20 @@ class Analysis {
     if (node.has(kTarget)) return write_name(name);
     ++reads_[node.value];
     const Node& parent = tree_[parents_[id]];
+    // What a file tests for may be missing when it loads, and come with another addon later.
+    if (is_test(parent, id)) tested_[node.value] = true;
     if (is_library(value) && parent.kind == Kind::Field) ++field_reads_[{node.value, parent.value}];
     follow(id, value);
+  }
+
+  bool is_test(const Node& parent, NodeId id) const {
+    switch (parent.kind) {
+      case Kind::Clause:
+      case Kind::Unary: return true;
+      case Kind::Binary: return parent.op <= Op::Equal;
+      case Kind::Call: return function_given(id, tree_[parent.first]) == Value::Inspects;
+      default: return false;
+    }
   }
 
   void note_constants(NodeId local) {
@@ -147,10 +160,10 @@ class Analysis {
       }
     };
     for (NameId name = 0; name < reads_.size(); ++name) {
-      if (reads_[name] >= 2) offer(tree_.names[name]);
+      if (reads_[name] >= 2 && !tested_[name]) offer(tree_.names[name]);
     }
     for (const auto& [path, count] : field_reads_) {
-      if (count < 2) continue;
+      if (count < 2 || tested_[path.first]) continue;
       offer(std::string(tree_.names[path.first]).append(".").append(tree_.names[path.second]));
     }
     std::ranges::sort(result_.hoistable);
@@ -256,12 +269,8 @@ class Analysis {
 
   // Returns the value of a call that `value` is passed to as `argument`.
   Value pass(Value value, NodeId argument, const Node& callee) {
-    const Value function = callee.next != argument         ? Value::Other
-                           : callee.kind == Kind::Global   ? special_[callee.value]
-                           : callee.kind == Kind::Variable ? constant_alias(callee.value)
-                                                           : Value::Other;
     const NodeId key = tree_[argument].next;
-    switch (function) {
+    switch (function_given(argument, callee)) {
       case Value::Inspects: break;
       case Value::RawGet: return read(value, key_of(key));
       case Value::RawSet: write(value, key_of(key)); return value;
@@ -274,8 +283,12 @@ class Analysis {
     return Value::Other;
   }
 
-  Value constant_alias(SymbolId symbol) const {
-    return tree_.symbols[symbol].writes == 0 ? aliases_[symbol] : Value::Other;
+  // What `callee` is sure to be, if `argument` is its first.
+  Value function_given(NodeId argument, const Node& callee) const {
+    if (callee.next != argument) return Value::Other;
+    if (callee.kind == Kind::Global) return special_[callee.value];
+    const bool fixed = callee.kind == Kind::Variable && tree_.symbols[callee.value].writes == 0;
+    return fixed ? aliases_[callee.value] : Value::Other;
   }
 
   void declare(NodeId local, NodeId id, Value value) {
@@ -350,6 +363,7 @@ class Analysis {
   const std::vector<NodeId>& parents_;
   std::vector<Value> special_;     // by name
   std::vector<uint32_t> reads_;    // by name
+  std::vector<bool> tested_;       // by name
   std::vector<Value> aliases_;     // by symbol: what it was declared with
   std::vector<NodeId> constants_;  // by symbol: its value, if it is never assigned
   std::map<std::pair<NameId, NameId>, uint32_t> field_reads_;

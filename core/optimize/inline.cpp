@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 #include <unordered_set>
 
 #include "optimize/budget.h"
@@ -44,7 +43,9 @@ class Inliner {
       Candidate* candidate = callee_of(tree_[id]);
       if (candidate != nullptr && expand(*candidate, id, parent)) candidate->inlined = true;
     });
-    for (const Candidate& candidate : std::views::reverse(candidates_)) {
+    // Last first: a function that goes may hold the last call of an earlier one.
+    std::ranges::reverse(candidates_);
+    for (const Candidate& candidate : candidates_) {
       if (candidate.inlined && tree_.symbols[candidate.symbol].reads == 0) {
         tree_.remove_statement(candidate.statement);
       }

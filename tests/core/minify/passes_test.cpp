@@ -122,6 +122,7 @@ TEST_CASE("cache-globals", "[optimize]") {
                          {"max = math.max(math.max(2))",
                           "local math_max = math.max; max = math_max(math_max(2))"},
                          {"C_A.b(C_A.b())", "local C_A = C_A; C_A.b(C_A.b())"},
+                         {"f(C_A and C_A.b(), type(C_B), C_B) if C_C then C_C.d() end"},
                          {"print(1) print(2) UnitName(1) UnitName(2)"},
                          {"f(type(a), type(b), _G.x)"}});
   CHECK(compile("f(wipe, wipe)", nullptr, settings, {"wipe"}).text == "f(wipe, wipe)\n");
