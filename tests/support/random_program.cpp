@@ -89,7 +89,17 @@ constexpr auto kStatements = std::to_array<std::string_view>({
     "HOOK = function() $($w = $a$) end", "if $e then $b end", "if ($e) then $b elseif $e then $b else $b end",
     "do $b end", "for $v = 1, 2 do tick() $b end", "for $v, $v in ipairs({ $e, $e }) do tick() $b end",
     "while $e do tick() $b break end", "repeat tick() $b until $e or true",
-    "do local o = {} function o:run($v, ...) $[$b $r$) end print(o:run($e, $e)) end", "$g", "$R"});
+    "do local o = {} function o:run($v, ...) $[$b $r$) end print(o:run($e, $e)) end", "$g", "$R",
+    // Calls that are tempting to inline: of a changing local, and of numbers that Lua folds.
+    "do local k = $z local function bump() k = $z return $z end "
+    "local function h(a, b) $(return $y$) end "
+    "print(h(k, $a) $o bump(), h($z, k), h($a, $a) $o bump(), k) end",
+    "print(call(function() $(local function h(a, b) return $y end "
+    "return h($z, $z), - h($z), h($z, $z) $o $z, 0$) end))"});
+constexpr auto kNumbers = std::to_array<std::string_view>({"0", "0", "1", "-1", "2", "7"});
+constexpr auto kTempting = std::to_array<std::string_view>({
+    "a", "k", "(k)", "- a", "a $o b", "a * b", "a $o $z", "bump() $o a", "b $o bump()", "k $o bump()",
+    "$z", "$z and 0", "$x"});
 // What makes a pass give up, and so must be rare.
 constexpr auto kRare = std::to_array<std::string_view>({
     "print(keys($t))", "print($t[ 'width' ])", "print(1 / -0, 1 / 0)", "print(1 / (0 * -1))", "$f($a)",
@@ -167,6 +177,8 @@ class Generator {
       case 'a': return choose(kAtoms);
       case 'o': return choose(kOperators);
       case 'r': return choose(kReturns);
+      case 'z': return choose(kNumbers);
+      case 'y': return choose(kTempting);
       case 'R': return choose(kRare);
       case 'e': return nested(kExpressions, 4, "$a");
       case 'x': return below(2) == 0 ? expand("$a $o $a") : nested(kExpressions, depth_ + 1, "");
