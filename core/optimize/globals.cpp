@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "optimize/optimize.h"
 #include "optimize/stable_globals.h"
 #include "syntax/literals.h"
 
@@ -98,6 +99,7 @@ class Analysis {
   }
 
   GlobalUse run() {
+    bool may_inline = false;
     for (NodeId id = 1; id < tree_.size(); ++id) {
       const Node& node = tree_[id];
       if (node.kind == Kind::Global) {
@@ -108,13 +110,21 @@ class Analysis {
         }
       } else if (node.kind == Kind::Local) {
         note_constants(id);
+      } else if (node.kind == Kind::Function) {
+        const Kind owner = tree_[parents_[id]].kind;
+        may_inline |=
+            (owner == Kind::Local || owner == Kind::LocalFunction) && sole_result(tree_, id) != 0;
       } else if (node.kind == Kind::Method && tree_.names[node.value].ends_with("Hook")) {
         // AceHook's methods take a global's name, and the library may be another addon's.
         if (const Key name = key_of(node.next); name.exact) write(Value::Globals, name);
       }
     }
+    if (writes_.contains("*")) {
+      std::erase_if(writes_,
+                    [](const std::string& name) { return name != "*" && name != kEnvironment; });
+    }
     result_.writes.assign(writes_.begin(), writes_.end());
-    if (writes_.contains("*")) result_.writes = {"*"};
+    if (may_inline) result_.hoistable.emplace_back(kEnvironment);
     result_.generated_names.assign(generated_.begin(), generated_.end());
     if (!left_alone_) list_hoistable();
     return std::move(result_);
@@ -233,8 +243,8 @@ class Analysis {
 
   void escape(Value value) {
     switch (value) {
+      case Value::SetEnvironment: writes_.emplace(kEnvironment); [[fallthrough]];
       case Value::GetEnvironment:
-      case Value::SetEnvironment:
       case Value::LoadCode:
       case Value::SetGlobal:
       case Value::Hook: return write(Value::Globals, {});
@@ -384,6 +394,7 @@ bool is_written(std::string_view name, const std::vector<std::string>& writes) {
   const auto has = [&](std::string_view write) {
     return std::binary_search(writes.begin(), writes.end(), write);
   };
+  if (name == kEnvironment) return has(name);
   if (has("*") || has(name) || (name.starts_with("C_") && has("C_*"))) return true;
   const std::string library(name.substr(0, name.find('.')));
   return library != name && (has(library) || has(library + ".*"));

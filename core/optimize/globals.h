@@ -11,6 +11,10 @@
 // What one file does with the globals that cache-globals cares for.
 namespace wowlua {
 
+// A name among `writes` when a text may give another file's function its own globals, and among
+// `hoistable` when a text has a function that inline could move into such a one.
+constexpr std::string_view kEnvironment = "(environment)";
+
 // Lists are sorted. A name is a global (`pairs`, `string`) or a library's field (`string.format`).
 // Among writes there are also `string.*` (any field), `C_*` (any namespace) and `*` (anything).
 struct GlobalUse {

@@ -23,19 +23,14 @@ struct Candidate {
   bool inlined = false;
 };
 
-// The expression of a function that only returns one, else 0.
-NodeId sole_result(const Tree& tree, NodeId function) {
-  if (tree[function].kind != Kind::Function) return 0;
-  const Node& body = tree[tree.after_names(function)];
-  const Node& statement = tree[body.first];
-  if (statement.kind != Kind::Return || tree[statement.first].next != 0) return 0;
-  return statement.first;
-}
-
 class Inliner {
  public:
-  explicit Inliner(Tree& tree)
-      : tree_(tree), upvalues_(tree), folder_(tree), error_(tree.names.find("error")) {}
+  Inliner(Tree& tree, bool move_globals)
+      : tree_(tree),
+        move_globals_(move_globals),
+        upvalues_(tree),
+        folder_(tree),
+        error_(tree.names.find("error")) {}
 
   void run() {
     if (!find_candidates() || may_have_negative_zero(tree_)) return;
@@ -151,7 +146,9 @@ class Inliner {
 
   // Whether a node of the body means at the call what it means in the function.
   bool may_move(Expansion& expansion, const Node& node) const {
-    if (node.kind == Kind::Global) return node.value != kArg && scope_.resolve(node.value) == 0;
+    if (node.kind == Kind::Global) {
+      return move_globals_ && node.value != kArg && scope_.resolve(node.value) == 0;
+    }
     if (node.kind != Kind::Variable) return true;
     const Symbol& symbol = tree_.symbols[node.value];
     expansion.captures.push_back({node.value, symbol.function, expansion.function});
@@ -241,6 +238,7 @@ class Inliner {
   }
 
   Tree& tree_;
+  bool move_globals_;
   UpvalueBudget upvalues_;
   Folder folder_;
   NameId error_;
@@ -252,13 +250,21 @@ class Inliner {
 
 }  // namespace
 
-void inline_calls(Tree& tree) {
+NodeId sole_result(const Tree& tree, NodeId function) {
+  if (tree[function].kind != Kind::Function) return 0;
+  const Node& body = tree[tree.after_names(function)];
+  const Node& statement = tree[body.first];
+  if (statement.kind != Kind::Return || tree[statement.first].next != 0) return 0;
+  return statement.first;
+}
+
+void inline_calls(Tree& tree, bool move_globals) {
   // These see which function is running.
   for (const std::string_view name :
        {"setfenv", "getfenv", "debugstack", "debuglocals", "getinfo"}) {
     if (tree.names.contains(name)) return;
   }
-  Inliner(tree).run();
+  Inliner(tree, move_globals).run();
 }
 
 }  // namespace wowlua

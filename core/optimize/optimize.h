@@ -8,8 +8,12 @@
 // The optimizations, in the order in which they run.
 namespace wowlua {
 
-// Replaces calls of local functions whose body is one `return <expression>`.
-void inline_calls(Tree& tree);
+// Replaces calls of local functions whose body is one `return <expression>`. Without
+// `move_globals`, only of those that read no global.
+void inline_calls(Tree& tree, bool move_globals);
+
+// The expression of a Function that only returns one, else 0.
+NodeId sole_result(const Tree& tree, NodeId function);
 
 // Removes locals that nothing mentions and whose values do nothing.
 void remove_dead_code(Tree& tree);

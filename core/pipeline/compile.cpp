@@ -13,13 +13,16 @@ namespace wowlua {
 namespace {
 
 void optimize(Tree& tree, const Optimizations& wanted, const std::vector<std::string>& unsafe) {
+  const auto is_unsafe = [&](std::string_view name) {
+    return std::binary_search(unsafe.begin(), unsafe.end(), name);
+  };
   std::vector<std::string> cached;
   if (wanted.cache_globals) {
     cached = tree.hoistable ? *tree.hoistable : analyze_globals(tree, tree.parents()).hoistable;
-    std::erase_if(
-        cached, [&](const std::string& name) { return std::ranges::binary_search(unsafe, name); });
+    std::erase_if(cached,
+                  [&](const std::string& name) { return name == kEnvironment || is_unsafe(name); });
   }
-  if (wanted.inline_calls) inline_calls(tree);
+  if (wanted.inline_calls) inline_calls(tree, !is_unsafe(kEnvironment));
   if (wanted.dead_code) remove_dead_code(tree);
   cache_globals(tree, cached);
 }

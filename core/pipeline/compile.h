@@ -18,6 +18,7 @@ struct Compiled {
 
 // Those of a file's `hoistable` names that the addon's `writes` (sorted, of all its files) rule
 // out.
+// Both cache-globals and inline need them.
 std::vector<std::string> unsafe_globals(const std::vector<std::string>& hoistable,
                                         const std::vector<std::string>& writes);
 

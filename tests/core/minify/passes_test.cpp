@@ -103,6 +103,18 @@ TEST_CASE("inline", "[optimize]") {
                {"local function f() return y end x = f() setfenv(1, {})"}});
 }
 
+TEST_CASE("inline moves no global into a function that another file may sandbox", "[optimize]") {
+  const std::string source =
+      "local function get() return Mode end function ns.f() return get() end\n";
+  const auto beside = [&](std::string_view other) {
+    return compile(source, nullptr, {.optimize = {.inline_calls = true}},
+                   unsafe_globals(scan(source).scan.hoistable, scan(other).scan.writes))
+        .text;
+  };
+  CHECK(beside("setfenv(ns.f, {})") == source);
+  CHECK(beside("_G[name] = 1") == "function ns.f() return Mode end\n");
+}
+
 TEST_CASE("dead-code", "[optimize]") {
   check_cases({.optimize = {.dead_code = true}},
               {{"local a = {1}\nlocal function f() -- gone\nreturn a, f end\nx = 1 -- kept",
@@ -148,7 +160,7 @@ TEST_CASE("scan finds every way to write a stable global", "[optimize]") {
            {"f(_G)", "*"},
            {"getfenv(0)[name] = 1", "*"},
            {"loadstring(code)()", "*"},
-           {"setfenv(ns.handler, env)", "*"},
+           {"setfenv(ns.handler, env)", "(environment) *"},
            {"hooksecurefunc(name, f)", "*"},
        }) {
     CAPTURE(item.source);
