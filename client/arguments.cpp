@@ -103,7 +103,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command.add_flag("--why", request.why, "Name each pass that ran, and the input that changed");
     add_text(command, "--report", request.report, "FILE",
              "Write an HTML treemap of bytes per file");
-    command.add_flag("--reproducible")->description("Let nothing depend on the clock");
+    command.add_flag("--reproducible", request.reproducible, "Let nothing depend on the clock");
   });
   add("dev", "Install into the game, and again on every save", [&](CLI::App& command) {
     request.watch = true;

@@ -69,6 +69,8 @@ std::string add_surroundings(Arguments& arguments) {
   const std::string jobs = environment("WOWLUA_JOBS");
   if (request.jobs == 0) std::from_chars(jobs.data(), jobs.data() + jobs.size(), request.jobs);
   if (request.jobs == 0) request.jobs = config.jobs;
+  const std::string time = environment("SOURCE_DATE_EPOCH");
+  std::from_chars(time.data(), time.data() + time.size(), request.time);
   request.link = request.link || (config.link && request.command == "dev");
 
   // A daemon's memory is a cache too.

@@ -16,8 +16,8 @@ using Json = nlohmann::ordered_json;
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FIELD, __VA_ARGS__)) \
   }
 FIELDS(Request, directory, user_home, umask, jobs, progress, manifest, profile, flavors, features,
-       default_features, locked, deny_warnings, watch, out, stats, why, report, wow, clients, force,
-       link, dry_run, text, build, maps)
+       default_features, locked, deny_warnings, time, reproducible, watch, out, stats, why, report,
+       wow, clients, force, link, dry_run, text, build, maps)
 FIELDS(Hello, binary)
 FIELDS(Diagnostic, severity, code, message, file, line, column, end_column, help, notes,
        source_line, source_column)

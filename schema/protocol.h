@@ -32,6 +32,9 @@ struct Request {
   bool locked = false;
   bool deny_warnings = false;
 
+  int64_t time = -1;  // SOURCE_DATE_EPOCH
+  bool reproducible = false;
+
   bool watch = false;
   std::string out;
   bool stats = false;

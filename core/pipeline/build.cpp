@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "project/files.h"
 #include "version.h"
 
 namespace wowlua {
@@ -12,24 +13,42 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
       loaded_(graph, [&inputs, request = std::move(
                                    request)] { return hashed(load_project(inputs, request)); }),
       project_(graph, [this] { return hashed(load()->project.value_or(Project{})); }),
-      stage_{graph, inputs, passes_, loaded_, project_},
+      id_node_(graph, [this] { return hashed(id_); }),
+      time_(graph,
+            [this, &cache] {
+              if (moment_.fixed) return hashed(moment_.seconds);
+              return cache.get(digest(tool_identity(), std::string("time"), id_node_.get()),
+                               [this] { return moment_.seconds; });
+            }),
+      stage_{graph, inputs, passes_, loaded_, project_, id_node_, time_},
       sources_(stage_),
       units_(stage_, sources_),
       planned_(graph, [this] { return hashed(make_plan(stage_, sources_, units_)); }),
       plan_(graph, [this] { return planned_.get()->plan; }),
       findings_(graph, std::bind_front(&Build::diagnose, this)),
       outputs_(stage_, sources_, units_, plan_),
-      input_hashes_(
-          graph, "reading",
-          [this](const std::string& path) {
-            // The bytes that were compiled, not a second reading of the file.
-            const Hashed<Loads> loads = sources_.loads();
-            const auto& sources = is_xml(path) ? loads->xml : loads->lua;
-            return hashed(digest(path, std::binary_search(sources.begin(), sources.end(), path)
-                                           ? stage_.inputs.source(path).hash()
-                                           : stage_.inputs.asset(path)));
-          }),
+      settings_(graph, [this] { return hashed(digest(project_.get(), load()->language)); }),
+      input_list_(graph, std::bind_front(&Build::list_inputs, this)),
+      input_hashes_(graph, "reading", std::bind_front(&Build::hash_input, this)),
       input_roster_(graph, input_hashes_) {}
+
+Hashed<std::vector<std::string>> Build::list_inputs() {
+  const Hashed<Project> project = project_.get();
+  const Hashed<Loads> loads = sources_.loads();
+  std::set<std::string> paths(project->assets.begin(), project->assets.end());
+  paths.insert(loads->lua.begin(), loads->lua.end());
+  paths.insert(loads->xml.begin(), loads->xml.end());
+  if (!project->fallback_toc.empty()) paths.insert(project->fallback_toc);
+  return hashed(std::vector<std::string>(paths.begin(), paths.end()));
+}
+
+// Of a source, the bytes that are compiled and not a second reading of the file.
+Hashed<Hash> Build::hash_input(const std::string& path) {
+  const Hashed<Project> project = project_.get();
+  const bool asset = std::binary_search(project->assets.begin(), project->assets.end(), path);
+  return hashed(digest(path, asset && !is_source_name(path) ? stage_.inputs.asset(path)
+                                                            : stage_.inputs.source(path).hash()));
+}
 
 Hashed<Findings> Build::diagnose() {
   const Hashed<LoadedProject> loaded = load();
@@ -47,43 +66,40 @@ Hashed<Findings> Build::diagnose() {
   return hashed(with_excerpts(std::move(shown), stage_.inputs));
 }
 
-Hashed<Findings> Build::update() {
+Hashed<Findings> Build::update(const Moment& moment) {
+  const Moment before = std::exchange(moment_, moment);
+  if (moment.fixed != before.fixed || (moment.fixed && moment.seconds != before.seconds)) {
+    time_.invalidate("the build's time");
+  }
+  if (load()->project) update_id();
   Hashed<Findings> findings = findings_.get();
   units_.drop_trees();
   if (has_errors(findings->diagnostics)) return findings;
-  adopt(plan_.get());
-  update_id();
+  const Hashed<Project> project = project_.get();
+  const Hashed<Plan> plan = plan_.get();
+  const Hash state = digest(plan, project);
+  if (std::exchange(planned_for_, state) != state) outputs_.set_plan(*project, *plan);
   outputs_.update(id_);
   return findings;
 }
 
-// Tells the rosters which files there now are.
-void Build::adopt(const Hashed<Plan>& plan) {
-  const Hashed<Project> project = project_.get();
-  const Hashed<Loads> loads = sources_.loads();
-  const Hash state = digest(plan, project, loads);
-  if (std::exchange(adopted_, state) == state) return;
-  outputs_.set_plan(*project, *plan);
-  std::set<std::string> paths(loads->lua.begin(), loads->lua.end());
-  paths.insert(loads->xml.begin(), loads->xml.end());
-  for (const auto& [path, placed] : plan->layout->files) {
-    paths.insert(placed.sources.begin(), placed.sources.end());
-  }
-  input_roster_.follow({paths.begin(), paths.end()});
-  summed_.assign(paths.size(), {});
-  sum_ = {};
-}
-
 // The inputs' hashes are added up, so that one file's change costs one subtraction and one
-// addition.
+// addition. The id comes before any compiling, since code may read it.
 void Build::update_id() {
+  const Hashed<std::vector<std::string>> paths = input_list_.get();
+  if (std::exchange(summed_for_, paths.hash()) != paths.hash()) {
+    input_roster_.follow(*paths);
+    summed_.assign(paths->size(), {});
+    sum_ = {};
+  }
   for (const size_t position : input_roster_.update()) {
     const Hash now = *input_roster_[position];
     const Hash before = std::exchange(summed_[position], now);
     sum_ = {sum_.high + now.high - before.high, sum_.low + now.low - before.low};
   }
-  const Hash id = digest(tool_version(), project_.get(), plan_.get()->licenses, sum_);
-  id_ = to_hex(id).substr(0, kBuildIdBlank.size());
+  const Hash id = digest(tool_version(), settings_.get(), sum_);
+  const std::string digits = to_hex(id).substr(0, kBuildIdBlank.size());
+  if (std::exchange(id_, digits) != digits) id_node_.invalidate("the build's id");
 }
 
 std::vector<FileSize> Build::sizes() {

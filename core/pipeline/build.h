@@ -6,6 +6,14 @@
 
 namespace wowlua {
 
+// In seconds since 1970.
+struct Moment {
+  int64_t seconds = 0;
+  // If not, a build keeps the time at which its inputs were first built, so that nothing is rebuilt
+  // for the clock alone.
+  bool fixed = false;
+};
+
 // One profile of one project, kept current. After Inputs::changed(), update() redoes only what the
 // change reaches.
 class Build {
@@ -16,7 +24,7 @@ class Build {
   Hashed<LoadedProject> load() const { return loaded_.get(); }
   // Gives the diagnostics that a clean build would. If none is an error, the rest of this class
   // describes that build; otherwise it may still describe the last good one. Throws Failure.
-  Hashed<Findings> update();
+  Hashed<Findings> update(const Moment& moment);
 
   const std::string& id() const { return id_; }
   const Image& addon() const { return outputs_.addon(); }
@@ -28,12 +36,15 @@ class Build {
 
  private:
   Hashed<Findings> diagnose();
-  void adopt(const Hashed<Plan>& plan);
+  Hashed<std::vector<std::string>> list_inputs();
+  Hashed<Hash> hash_input(const std::string& path);
   void update_id();
 
   Passes passes_;  // before the nodes, which count themselves out of it
   Single<LoadedProject> loaded_;
   Single<Project> project_;
+  Single<std::string> id_node_;
+  Single<int64_t> time_;
   Stage stage_;
   Sources sources_;
   Units units_;
@@ -42,12 +53,16 @@ class Build {
   Single<Findings> findings_;
   Outputs outputs_;
 
+  Single<Hash> settings_;
+  Single<std::vector<std::string>> input_list_;
   Table<Hash> input_hashes_;
   Roster<Hash> input_roster_;
   std::vector<Hash> summed_;  // each input's share of `sum_`
   Hash sum_;
-  Hash adopted_;
+  Hash summed_for_;   // the list of inputs
+  Hash planned_for_;  // what the outputs were last told of
   std::string id_;
+  Moment moment_;
 };
 
 }  // namespace wowlua

@@ -123,6 +123,7 @@ class Single {
       : cell_(std::make_shared<Cell<T>>(graph, "", std::move(function))) {}
 
   Hashed<T> get() const { return Cell<T>::get(cell_); }
+  void invalidate(const std::string& cause) { cell_->invalidate(cause); }
 
  private:
   typename Cell<T>::Pointer cell_;

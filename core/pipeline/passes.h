@@ -8,9 +8,23 @@
 
 namespace wowlua {
 
-enum class Pass : uint8_t { Scan, Globals, Order, Compile, Verify, Xml, Layout, Segment, Toc };
-constexpr std::array<std::string_view, 9> kPassNames = {
-    "scan", "globals", "order", "compile", "verify", "xml", "layout", "segment", "toc"};
+enum class Pass : uint8_t {
+  Keywords,
+  Scan,
+  Facts,
+  Globals,
+  Order,
+  Compile,
+  Verify,
+  Xml,
+  Locale,
+  Layout,
+  Segment,
+  Toc
+};
+constexpr std::array<std::string_view, 12> kPassNames = {
+    "keywords", "scan", "facts",  "globals", "order",   "compile",
+    "verify",   "xml",  "locale", "layout",  "segment", "toc"};
 
 // Changes whenever the compiler's own sources do.
 std::string_view tool_identity();

@@ -14,6 +14,9 @@ struct Stage {
   Passes& passes;
   const Single<LoadedProject>& loaded;
   const Single<Project>& project;  // `loaded` without what no pass may depend on
+  // Whatever reads these is redone after every edit.
+  const Single<std::string>& id;
+  const Single<int64_t>& time;  // in seconds since 1970
 };
 
 }  // namespace wowlua

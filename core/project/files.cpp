@@ -260,8 +260,7 @@ class Walk {
 
 bool is_source_name(std::string_view name) {
   return has_extension(name, ".lua") || has_extension(name, ".xml") ||
-         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua") &&
-          !has_extension(name, ".d.wowlua"));
+         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua"));
 }
 
 FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics) {

@@ -3,6 +3,7 @@
 
 #include "project/conditions.h"
 #include "project/directives.h"
+#include "project/language.h"
 #include "project/model.h"
 #include "project/pkgmeta.h"
 #include "project/profile.h"
@@ -140,8 +141,10 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
   Json manifest = Json::object();
   if (is_library(project)) manifest.member("profiles").member("release").set("bundle", Json(false));
   Report report{"", loaded.diagnostics};
-  project.profile = resolve_profile(manifest, request.profile, report).profile;
-  enabled_features(manifest, request, report);
+  const ResolvedProfile profile = resolve_profile(manifest, request.profile, report);
+  project.profile = profile.profile;
+  loaded.language =
+      read_language(manifest, profile, enabled_features(manifest, request, report), project);
 
   FileRules rules = file_rules(project, pkgmeta);
   add_found_files(find_files(snapshot, rules, loaded.diagnostics), rules, project);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "project/language.h"
 #include "project/model.h"
 #include "project/pkgmeta.h"
 #include "project/semver.h"
@@ -117,6 +118,7 @@ void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, st
   add_flavors(manifest, project, loaded, report);
   loaded.new_lock = pin_interfaces(snapshot, project, loaded.diagnostics);
   add_fields(snapshot, manifest, profile.release, project, report);
+  loaded.language = read_language(manifest, profile, features, project);
   add_files(snapshot, manifest, profile, requested_flavors(project, request), project,
             loaded.entry_places, report);
 }

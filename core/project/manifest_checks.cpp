@@ -165,10 +165,6 @@ void check_supported(const Json& manifest, const std::set<std::string>& features
         dependency.key_span,
         "copy the library into the project and list its file in `build.load-order`");
   }
-  if (const Json& global = manifest["addon"]["expose-meta"]) {
-    report.fail("E4002", "this version of wowlua cannot define the global of `expose-meta`",
-                global.key_span);
-  }
   const Json& compat = manifest["compat"];
   for (const Json* key :
        {&compat["packager-keywords"], &compat["localization"], &compat["line-endings"]}) {

@@ -251,10 +251,6 @@ class FilePlanner {
     const FlavorSet bit = flavor_bit(flavor.id);
     std::set<const Candidate*> placed;
     const auto add = [&](LoadEntry entry, Place place) {
-      if (has_extension(entry.path, ".wowlua") && refused_.insert(entry.path).second) {
-        report_.diagnostics.push_back(
-            error("E5002", "this version of wowlua does not compile .wowlua files", {entry.path}));
-      }
       flavor.entries.push_back(std::move(entry));
       places.push_back(std::move(place));
     };
@@ -277,6 +273,7 @@ class FilePlanner {
       if ((discover_ || !candidate.entry.discovered) && (candidate.flavors & bit) &&
           !placed.contains(&candidate)) {
         add(candidate.entry, candidate.place);
+        flavor.entries.back().unlisted = true;
       }
     }
   }
@@ -293,7 +290,6 @@ class FilePlanner {
   std::set<std::string> claimed_;  // in lowercase; sources that load by another way, or not at all
   std::multimap<std::string, Candidate> candidates_;
   std::map<std::string, Meaning> meanings_;
-  std::set<std::string> refused_;
 };
 
 }  // namespace

@@ -177,7 +177,7 @@ ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, R
   profile.compile.line_mode = mode == "statement" ? LineMode::Statement
                               : mode == "pretty"  ? LineMode::Pretty
                                                   : LineMode::Preserve;
-  return {std::move(profile), settings["exclude"].texts(), release};
+  return {std::move(profile), settings["exclude"].texts(), release, base, settings};
 }
 
 std::set<std::string> enabled_features(const Json& manifest, const ProjectRequest& request,

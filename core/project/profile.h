@@ -15,6 +15,8 @@ struct ResolvedProfile {
   Profile profile;
   std::vector<std::string> exclude;
   bool release = false;  // derives from `release`
+  std::string base;      // the built-in profile that it derives from
+  Json settings;         // all that its layers give
 };
 
 ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, Report& report);

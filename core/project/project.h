@@ -9,6 +9,7 @@
 #include "support/diagnostic.h"
 #include "support/settings.h"
 #include "support/snapshot.h"
+#include "support/value.h"
 
 // What one build is to make, resolved from `wowlua.json` or from the folder's TOC files. Paths
 // start at the project's root.
@@ -35,6 +36,8 @@ struct LoadEntry {
   // Found under `build.src` or by a glob, not named by the author: if an XML file loads it, that
   // is its only place.
   bool discovered = false;
+  bool unlisted = false;    // no list gives its position, so only what it uses decides that
+  bool dependency = false;  // an embedded library's, which loads ahead of the package
 
   bool operator==(const LoadEntry&) const = default;
 };
@@ -89,12 +92,38 @@ struct ProjectRequest {
   bool default_features = true;
 };
 
+// A wowlua library, whose modules are compiled into the addon as they are imported.
+struct Package {
+  std::string name;
+  std::string folder;  // of its sources, which ship at that path
+  std::string main;    // the file that its bare name stands for
+  Value settings;      // its own `config`, `features` and `assets`, as in ModuleContext
+  FlavorSet flavors = ~FlavorSet{0};
+};
+
+// What only `.wowlua` code reads. Kept out of Project, so that a changed `config` value reaches its
+// readers and nothing else.
+struct Language {
+  Value
+      settings;  // as in ModuleContext, less the assets, the build's id and time, and the flavor's
+  std::vector<Package> packages;
+  bool shared_flavors = false;  // one build for all, which finds its flavor as it loads
+  bool full_meta = false;
+  std::string expose_meta;
+  std::vector<std::string> keep;            // module ids
+  std::vector<std::string> asset_patterns;  // before any exclusion
+  std::string locales_folder;
+  std::string base_locale;
+  bool all_locales = false;
+};
+
 enum class LintLevel : uint8_t { Allow, Warn, Deny };
 
 struct LoadedProject {
   std::optional<Project> project;  // absent after an error
   Diagnostics diagnostics;
   std::map<std::string, LintLevel> lints;  // by warning code
+  Language language;
   // For each flavor, where each of its entries is listed. Kept out of Project, so that moving a
   // line of a TOC or manifest reruns no pass.
   std::vector<std::vector<Place>> entry_places;

@@ -13,6 +13,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+Moment moment_of(const protocol::Request& request) {
+  if (request.time >= 0) return {request.time, true};
+  return {request.reproducible ? 0 : std::time(nullptr), request.reproducible};
+}
+
 bool has_warnings(const Diagnostics& diagnostics) {
   return std::any_of(diagnostics.begin(), diagnostics.end(),
                      [](const Diagnostic& each) { return each.severity == Severity::Warning; });
@@ -65,7 +70,7 @@ uint32_t run_build(Workbench& bench, Session& session, WatchState& state) {
   Delivered delivered;
   protocol::Summary summary;
   const uint32_t exit = session.attempt([&] {
-    if (!accept(*build.update(), build, session)) return false;
+    if (!accept(*build.update(moment_of(session.request())), build, session)) return false;
     state.hopeless = !state.started;
     const Hashed<LoadedProject> loaded = build.load();
     const Project& project = *loaded->project;
@@ -114,7 +119,7 @@ uint32_t run_build(Workbench& bench, Session& session, WatchState& state) {
 
 bool run_toc(Workbench& bench, Session& session) {
   Build& build = bench.build(session.request());
-  const bool accepted = accept(*build.update(), build, session);
+  const bool accepted = accept(*build.update(moment_of(session.request())), build, session);
   build.passes().take_runs();
   if (!accepted) return false;
   std::vector<std::pair<std::string, std::string>> tocs;

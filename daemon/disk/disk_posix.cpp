@@ -85,7 +85,9 @@ std::string absolute(const std::string& path, const std::string& directory) {
 }
 
 std::string real_path(const std::string& path) {
-  std::string real = std::filesystem::weakly_canonical(path);
+  std::error_code link_loop;
+  std::string real = std::filesystem::weakly_canonical(path, link_loop);
+  if (link_loop) real = std::filesystem::path(path).lexically_normal();
   if (real.size() > 1 && real.ends_with('/')) real.pop_back();
   return real;
 }

@@ -95,6 +95,7 @@ TEST_CASE("changes that keep size and time, or hide behind links, are seen", "[e
   fs::create_hard_link(box.at("../far/hard.lua"), box.at("hard.lua"));
   fs::create_symlink(box.at("../far/soft.lua"), box.at("soft.lua"));
   fs::create_directory_symlink(box.at("../far/linked"), box.at("linked"));
+  fs::create_symlink("loop", box.at("loop"));
   REQUIRE(box.json("build").ok);
   for (const std::string path :
        {"a.lua", "../far/hard.lua", "../far/soft.lua", "../far/linked/b.lua"}) {

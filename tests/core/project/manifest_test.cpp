@@ -121,7 +121,7 @@ TEST_CASE("a wrong manifest is told where and why", "[project]") {
   for (const auto& [text, expected] : texts) {
     CHECK(contains(describe(load({{"wowlua.json", text}}).diagnostics), expected));
   }
-  CHECK_FALSE(load(with_manifest("", {"src/a.wowlua"})).project);
+  CHECK(load(with_manifest("", {"src/a.wowlua"})).project);
 }
 
 TEST_CASE("metadata is written in order, for each flavor", "[project]") {

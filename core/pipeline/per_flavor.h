@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "flavors.h"
+#include "hash.h"
+
+namespace wowlua {
+
+inline FlavorId first_flavor(FlavorSet flavors) {
+  return static_cast<FlavorId>(std::countr_zero(flavors));
+}
+
+template <class T>
+struct Variant {
+  FlavorSet flavors = 0;
+  Hashed<T> value;
+};
+
+// Something that may differ from flavor to flavor. Mostly it does not, and has one variant, so that
+// seven flavors cost what one does.
+template <class T>
+struct PerFlavor {
+  std::vector<Variant<T>> variants;
+
+  void add(FlavorSet flavors, Hashed<T> value) {
+    const auto same = std::find_if(variants.begin(), variants.end(), [&](const Variant<T>& each) {
+      return each.value.hash() == value.hash();
+    });
+    if (same == variants.end()) return variants.push_back({flavors, std::move(value)});
+    same->flavors |= flavors;
+  }
+
+  // Null if that flavor has none.
+  Hashed<T> at(FlavorId flavor) const {
+    for (const Variant<T>& each : variants) {
+      if ((each.flavors & flavor_bit(flavor)) != 0) return each.value;
+    }
+    return {};
+  }
+};
+
+}  // namespace wowlua

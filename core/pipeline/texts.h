@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pipeline/per_flavor.h"
+#include "pipeline/stage.h"
+
+namespace wowlua {
+
+struct SourceText {
+  PerFlavor<std::string> text;  // has every flavor of the project; all on the source's own lines
+  Diagnostics diagnostics;      // without the file's name
+};
+
+// The text of a Lua, XML or `.wowlua` file, as every later pass sees it. For use inside a node.
+SourceText source_text(const Stage& stage, const std::string& path);
+
+}  // namespace wowlua
