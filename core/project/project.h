@@ -79,6 +79,7 @@ struct Project {
   std::vector<std::string> left_out;      // sorted; sources that this profile excludes
   std::vector<std::string> assets;        // sorted; copied to the same path
   std::vector<std::string> bindings;      // `Bindings.xml` and its variants in the root
+  std::vector<std::string> unbundled;     // sorted; folders and files that stay out of bundles
 
   bool operator==(const Project&) const = default;
 };
