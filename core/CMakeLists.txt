@@ -4,6 +4,7 @@ target_link_libraries(core
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::lua)
 
 embed_file(core report_page link/report.html)
+include(stdlib/sources.cmake)
 
 file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/*)
 add_custom_command(OUTPUT identity.cpp
