@@ -1,0 +1,324 @@
+#include "order/summary_draft.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+using TermKind = UsageTerm::Kind;
+using FactKind = UsageFact::Kind;
+
+constexpr uint8_t kLongestPath = 16;
+
+bool is_call(FactKind kind) { return kind == FactKind::Call || kind == FactKind::MethodCall; }
+
+template <class T>
+void sort_and_deduplicate(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+// Most words differ within eight bytes, and numbers compare faster than text.
+uint64_t leading_bytes(std::string_view text) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < 8; ++i) bytes = bytes << 8 | (i < text.size() ? uint8_t(text[i]) : 0U);
+  return bytes;
+}
+
+}  // namespace
+
+SummaryDraft::SummaryDraft(const Names* words)
+    : borrowed_(words),
+      first_own_word_(words != nullptr ? static_cast<NameId>(words->size()) : 0),
+      fields_(first_own_word_ * 3 / 2) {
+  terms_.reserve(first_own_word_ * 3 + kFirstOwnTerm);
+  facts_.reserve(first_own_word_ * 4);
+  for (TermId id = 0; id < kFirstOwnTerm; ++id) terms_.push_back({.given = true, .root = id});
+  runtime_ = field(kAddonTerm, "__wowlua");
+  terms_[runtime_].given = true;
+  fields_.insert(kGlobalsTerm, word("_G"), kGlobalsTerm);
+}
+
+NameId SummaryDraft::word(std::string_view text) {
+  const NameId found = borrowed_ != nullptr ? borrowed_->find(text) : kNoName;
+  return found != kNoName ? found : first_own_word_ + words_.intern_copy(text);
+}
+
+std::string_view SummaryDraft::text(NameId word) const {
+  return word < first_own_word_ ? (*borrowed_)[word] : words_[word - first_own_word_];
+}
+
+TermId SummaryDraft::add_term(Term term) {
+  const auto id = static_cast<TermId>(terms_.size());
+  if (term.kind != TermKind::Field && term.kind != TermKind::Self) term.root = id;
+  terms_.push_back(term);
+  return id;
+}
+
+TermId SummaryDraft::field(TermId of, NameId key) {
+  const TermKind start = terms_[terms_[of].root].kind;
+  if (terms_[of].root == kNoTerm || terms_[of].depth >= kLongestPath ||
+      start == TermKind::Parameter || start == TermKind::Function) {
+    of = kNoTerm;
+  }
+  const TermId id = fields_.insert(of, key, static_cast<TermId>(terms_.size()));
+  if (id < terms_.size()) return id;
+  Term term{.kind = TermKind::Field,
+            .depth = static_cast<uint8_t>(terms_[of].depth + 1),
+            .via_self = terms_[of].via_self,
+            .of = of,
+            .index = key,
+            .root = terms_[of].root};
+  classify(term);
+  return add_term(term);
+}
+
+void SummaryDraft::classify(Term& field) const {
+  const Term& parent = terms_[field.of];
+  if (field.root == kAddonTerm && field.depth > 1 && parent.given) {
+    field.known = field.of == runtime_ ? known_runtime_member(text(field.index)) : KnownCall::Inert;
+  } else if (field.of == kGlobalsTerm) {
+    field.known = known_global(text(field.index));
+  } else if (parent.of == kGlobalsTerm && parent.kind == TermKind::Field &&
+             parent.known != KnownCall::Unknown) {
+    field.known =
+        known_global(std::string(text(parent.index)).append(".").append(text(field.index)));
+  }
+  field.given = field.root == kNoTerm || field.known > KnownCall::Table;
+}
+
+TermId SummaryDraft::table() { return add_term({.kind = TermKind::Table}); }
+
+TermId SummaryDraft::parameter(TermId function, uint32_t index) {
+  return add_term({.kind = TermKind::Parameter, .of = function, .index = index});
+}
+
+TermId SummaryDraft::self(TermId owner) {
+  const Term& table = terms_[owner];
+  if (table.root == kNoTerm || table.depth >= kLongestPath) return kNoTerm;
+  const TermId id = fields_.insert(owner, kNoName, static_cast<TermId>(terms_.size()));
+  if (id < terms_.size()) return id;
+  return add_term({.kind = TermKind::Self,
+                   .depth = static_cast<uint8_t>(table.depth + 1),
+                   .via_self = true,
+                   .of = owner,
+                   .root = table.root});
+}
+
+TermId SummaryDraft::function() {
+  names_.emplace_back();
+  return add_term({.kind = TermKind::Function, .index = static_cast<uint32_t>(names_.size() - 1)});
+}
+
+void SummaryDraft::name(TermId function, NameId owner, char separator, NameId key) {
+  FunctionName& name = names_[terms_[function].index];
+  if (name.key == kNoName) name = {owner, key, separator};
+}
+
+TermId SummaryDraft::enter(TermId function) { return std::exchange(current_, function); }
+
+void SummaryDraft::add(FactKind kind, Certainty certainty, TermId term, TermId value,
+                       std::span<const Argument> arguments) {
+  if (arguments.empty() &&
+      (kind == FactKind::Read || kind == FactKind::LooseWrite || is_call(kind))) {
+    Mention& state = mention(term);
+    std::optional<Certainty>& recorded =
+        is_call(kind) ? state.called[kind == FactKind::Call] : state.recorded;
+    if (recorded && *recorded <= certainty) return;
+    recorded = certainty;
+  }
+  Term& root = terms_[terms_[term].root];
+  if (kind == FactKind::ResultOf) root.from_call = true;
+  if (value != kNoTerm || kind == FactKind::Class) root.has_code = true;
+  facts_.push_back({kind, certainty, current_, term, value,
+                    static_cast<uint32_t>(arguments_.size()),
+                    static_cast<uint32_t>(arguments.size())});
+  arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());
+}
+
+void SummaryDraft::instantiate(std::string_view templates, Certainty certainty) {
+  for (const std::string_view name : split(templates, ", \t\r\n")) {
+    add(FactKind::Read, certainty, field(kTemplatesTerm, name));
+    add(FactKind::Call, certainty, field(kTemplatesTerm, name));
+  }
+}
+
+std::span<const SummaryDraft::Argument> SummaryDraft::arguments_of(const Fact& fact) const {
+  return std::span(arguments_).subspan(fact.arguments, fact.argument_count);
+}
+
+// A call that has no callback, of something that cannot be one of the package's functions.
+bool SummaryDraft::is_idle(const Fact& fact) const {
+  const Term& root = terms_[terms_[fact.term].root];
+  return fact.argument_count == 0 && root.kind == TermKind::Table && !root.has_code;
+}
+
+// The functions that can be called, and the tables that can be reached, from outside or from the
+// top level. A fact waits first for its function, then for the table that it is about.
+SummaryDraft::Marks SummaryDraft::live_roots() const {
+  constexpr uint32_t kEnd = UINT32_MAX;
+  Marks live(terms_.size());
+  std::vector<uint32_t> waiting(terms_.size(), kEnd);
+  std::vector<uint32_t> next(facts_.size());
+  const auto wait = [&](uint32_t fact, TermId on) {
+    next[fact] = std::exchange(waiting[on], fact);
+  };
+  for (uint32_t i = 0; i < facts_.size(); ++i) {
+    if (facts_[i].value != kNoTerm || is_call(facts_[i].kind)) wait(i, facts_[i].function);
+  }
+  std::vector<TermId> work;
+  const auto revive = [&](TermId term) {
+    const TermId root = terms_[term].root;
+    if (!live[root]) work.push_back(root);
+    live[root] = 1;
+  };
+  for (TermId root = 0; root < kFirstOwnTerm; ++root) revive(root);
+  while (!work.empty()) {
+    uint32_t following = waiting[work.back()];
+    work.pop_back();
+    while (following != kEnd) {
+      const uint32_t i = std::exchange(following, next[following]);
+      const Fact& fact = facts_[i];
+      if (is_call(fact.kind)) {
+        if (!is_idle(fact)) revive(fact.term);
+        for (const Argument& argument : arguments_of(fact)) revive(argument.second);
+      } else if (const TermId root = terms_[fact.term].root; live[root]) {
+        revive(fact.value);
+      } else {
+        wait(i, root);
+      }
+    }
+  }
+  return live;
+}
+
+// Orders the used terms by what they are, so that the order of mention leaves no trace. Tables and
+// functions have nothing but their order in the file.
+std::vector<TermId> SummaryDraft::number_terms(Marks used, UsageSummary& summary) const {
+  std::vector<std::vector<TermId>> by_depth(kLongestPath + 1);
+  std::vector<uint32_t> ranks(first_own_word_ + words_.size());
+  std::vector<std::pair<uint64_t, NameId>> words;
+  for (auto id = static_cast<TermId>(terms_.size() - 1); id >= kFirstOwnTerm; --id) {
+    if (!used[id]) continue;
+    const Term& term = terms_[id];
+    used[term.of] = 1;
+    by_depth[term.depth].push_back(id);
+    if (term.kind == TermKind::Field && std::exchange(ranks[term.index], 1) == 0) {
+      words.emplace_back(leading_bytes(text(term.index)), term.index);
+    }
+  }
+  std::ranges::sort(words, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : text(a.second) < text(b.second);
+  });
+  summary.words.reserve(words.size());
+  for (const auto& [bytes, word] : words) {
+    ranks[word] = static_cast<uint32_t>(summary.words.size());
+    summary.words.emplace_back(text(word));
+  }
+
+  std::vector<TermId> numbers(terms_.size());
+  summary.terms.reserve(static_cast<size_t>(std::ranges::count(used, 1)) + kFirstOwnTerm);
+  summary.terms.resize(kFirstOwnTerm);
+  summary.functions.resize(1);
+  for (TermId id = 0; id < kFirstOwnTerm; ++id) numbers[id] = id;
+  std::vector<std::pair<uint64_t, TermId>> level;
+  for (const std::vector<TermId>& ids : by_depth) {
+    level.clear();
+    for (const TermId id : ids) {
+      const Term& term = terms_[id];
+      const uint32_t key = term.kind == TermKind::Field ? ranks[term.index] + 1 : 0;
+      level.emplace_back(term.depth == 0 ? 0 : uint64_t{numbers[term.of]} << 32 | key, id);
+    }
+    std::ranges::sort(level);
+    for (const auto& [key, id] : level) {
+      const Term& term = terms_[id];
+      uint32_t index = term.kind == TermKind::Field ? ranks[term.index] : term.index;
+      if (term.kind == TermKind::Function) {
+        const FunctionName& name = names_[term.index];
+        index = static_cast<uint32_t>(summary.functions.size());
+        std::string& spelled = summary.functions.emplace_back().name;
+        if (name.owner != kNoName) spelled.append(text(name.owner)).push_back(name.separator);
+        if (name.key != kNoName) spelled.append(text(name.key));
+      }
+      numbers[id] = static_cast<TermId>(summary.terms.size());
+      summary.terms.push_back({term.kind, numbers[term.of], index});
+    }
+  }
+  return numbers;
+}
+
+// Sorts one function's facts, which have their final terms. Of those that differ only in certainty,
+// the surest stays.
+std::vector<UsageFact> SummaryDraft::canonical(std::span<Fact> facts) const {
+  const auto subject = [](const Fact& fact) {
+    return uint64_t{static_cast<uint8_t>(fact.kind)} << 32 | fact.term;
+  };
+  const auto details = [&](const Fact& a, const Fact& b) {
+    if (a.value != b.value) return a.value <=> b.value;
+    const auto first = arguments_of(a);
+    const auto second = arguments_of(b);
+    return std::lexicographical_compare_three_way(first.begin(), first.end(), second.begin(),
+                                                  second.end());
+  };
+  std::sort(facts.begin(), facts.end(), [&](const Fact& a, const Fact& b) {
+    if (subject(a) != subject(b)) return subject(a) < subject(b);
+    const auto order = details(a, b);
+    return order != 0 ? order < 0 : a.certainty < b.certainty;
+  });
+  const auto end = std::unique(facts.begin(), facts.end(), [&](const Fact& a, const Fact& b) {
+    return subject(a) == subject(b) && details(a, b) == 0;
+  });
+  std::vector<UsageFact> result;
+  result.reserve(static_cast<size_t>(end - facts.begin()));
+  for (const Fact& fact : std::span(facts.begin(), end)) {
+    const auto arguments = arguments_of(fact);
+    result.push_back(
+        {fact.kind, fact.certainty, fact.term, fact.value, {arguments.begin(), arguments.end()}});
+  }
+  return result;
+}
+
+UsageSummary SummaryDraft::finish() {
+  const Marks live = live_roots();
+  UsageSummary summary;
+  Marks used(terms_.size());
+  std::erase_if(facts_, [&](const Fact& fact) {
+    if (!live[terms_[fact.term].root]) return true;
+    if (live[fact.function]) {
+      used[fact.function] = used[fact.term] = used[fact.value] = 1;
+      for (const Argument& argument : arguments_of(fact)) used[argument.second] = 1;
+      return false;
+    }
+    if (fact.kind == FactKind::Define || fact.kind == FactKind::Default) {
+      used[fact.term] = 1;
+      summary.defined_later.push_back(fact.term);
+    }
+    return true;
+  });
+  const std::vector<TermId> numbers = number_terms(std::move(used), summary);
+  for (Argument& argument : arguments_) argument.second = numbers[argument.second];
+  for (Fact& fact : facts_) {
+    fact.term = numbers[fact.term];
+    fact.value = numbers[fact.value];
+  }
+  // Lua is read one function at a time. XML goes in and out of its templates.
+  if (!std::ranges::is_sorted(facts_, {}, &Fact::function)) {
+    std::ranges::sort(facts_, {}, &Fact::function);
+  }
+  for (auto start = facts_.begin(); start != facts_.end();) {
+    const TermId function = start->function;
+    const auto end = std::find_if(start, facts_.end(),
+                                  [&](const Fact& fact) { return fact.function != function; });
+    summary.functions[summary.terms[numbers[function]].index].facts = canonical({start, end});
+    start = end;
+  }
+  for (TermId& term : summary.defined_later) term = numbers[term];
+  sort_and_deduplicate(summary.defined_later);
+  sort_and_deduplicate(required_);
+  summary.required_ids = std::move(required_);
+  return summary;
+}
+
+}  // namespace wowlua
