@@ -59,8 +59,7 @@ KnownCall known_runtime_member(std::string_view name) {
   if (name == "require") return Require;
   if (name == "define") return Define;
   if (name == "class" || name == "widgetClass") return Class;
-  if (name == "decorate") return Decorate;
-  return name == "register" ? Register : Inert;
+  return name == "decorate" || name == "register" ? Decorate : Runtime;
 }
 
 bool is_deferred_method(std::string_view name) {

@@ -28,7 +28,7 @@ enum class KnownCall : uint8_t {
   Define,
   Class,
   Decorate,
-  Register,
+  Runtime,  // any other
 };
 
 // `path` is a global, or a field of a known one: `C_Timer.After`.

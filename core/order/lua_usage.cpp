@@ -194,7 +194,10 @@ void LuaUsage::bind(SymbolId symbol, Operand value, bool declares) {
 
 void LuaUsage::assign(NodeId target, Operand value) {
   const Node& node = tree_[target];
-  if (function_ == 0 && draft_[value.read].of == kGlobalsTerm) mention(value.read).saved = true;
+  if (draft_[value.read].of == kGlobalsTerm) {
+    mention(value.read).saved |= function_ == 0;
+    mention(value.read).copied = true;
+  }
   if (node.kind == Kind::Declare || node.kind == Kind::Variable) {
     bind(node.value, value, node.kind == Kind::Declare);
     return;

@@ -75,7 +75,7 @@ class LuaUsage {
   Operand call(NodeId id, Operand callee);
   Operand known_call(KnownCall known, const CallSite& site);
   Operand runtime_call(KnownCall known, const CallSite& site);
-  Operand decorate(const CallSite& site);
+  Operand decorate(std::span<Operand> arguments);
   Operand mix(Operand target, std::span<Operand> mixins);
   Operand create_frame(const CallSite& site);
   void record_call(const Operand& callee, bool method, std::span<Operand> arguments);

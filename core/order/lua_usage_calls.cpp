@@ -127,18 +127,19 @@ LuaUsage::Operand LuaUsage::create_frame(const CallSite& site) {
 }
 
 LuaUsage::Operand LuaUsage::runtime_call(KnownCall known, const CallSite& site) {
-  if (known == KnownCall::Decorate) return decorate(site);
+  if (known == KnownCall::Decorate) return decorate(site.arguments);
   if (known == KnownCall::Class) {
     const TermId table = draft_.table();
     draft_.add(FactKind::Class, Certainty::Sure, table);
     return mix({.term = table}, site.arguments.subspan(site.arguments.empty() ? 0 : 1));
   }
-  if (known == KnownCall::Register) {
-    // Only a decorator can come from another module; what it decorates is this file's own.
-    for (const Operand& value : site.arguments) {
-      if (draft_[value.term].root == kModulesTerm) record_call(value, false, {});
-    }
-    return {};
+  if (known == KnownCall::Runtime) {
+    // The other helpers give back, or wrap, the table or function that they get.
+    const auto kept = std::ranges::find_if(site.arguments, [&](const Operand& value) {
+      const TermKind kind = draft_[value.term].kind;
+      return kind == TermKind::Table || kind == TermKind::Function || kind == TermKind::Self;
+    });
+    return kept != site.arguments.end() ? *kept : Operand{};
   }
   if (known != KnownCall::Module && known != KnownCall::Require && known != KnownCall::Define) {
     return {};
@@ -155,36 +156,16 @@ LuaUsage::Operand LuaUsage::runtime_call(KnownCall known, const CallSite& site) 
   return {.term = module};
 }
 
-// The first value that can be followed is what gets decorated, and stands for the result. The
-// others are decorators, given one by one or in a list.
-LuaUsage::Operand LuaUsage::decorate(const CallSite& site) {
-  Operand subject;
-  std::vector<Operand> decorators;
-  NodeId node = site.first_argument;
-  for (const Operand& value : site.arguments) {
-    if (tree_[node].kind == Kind::Table) {
-      // Only names are read a second time, so that nested lists stay linear.
-      for (const NodeId item : tree_.children(node)) {
-        NodeId start = item;
-        while (tree_[start].kind == Kind::Field) start = tree_[start].first;
-        if (tree_[start].kind == Kind::Variable || tree_[start].kind == Kind::Global) {
-          decorators.push_back(used(item));
-        }
-      }
-    } else if (subject.term == kNoTerm) {
-      subject = value;
-    } else if (tree_[node].kind != Kind::Function) {
-      decorators.push_back(value);
-    }
-    node = tree_[node].next;
-  }
-  for (Operand& decorator : decorators) {
+// The arguments are a value, its context and the decorators. The value stands for the result.
+LuaUsage::Operand LuaUsage::decorate(std::span<Operand> arguments) {
+  if (arguments.empty()) return {};
+  for (Operand& decorator : arguments.subspan(1)) {
     if (decorator.result || may_be_function(decorator)) {
       term_of(decorator);
       record_call(decorator, false, {});
     }
   }
-  return subject;
+  return arguments[0];
 }
 
 NodeId LuaUsage::argument(const CallSite& site, size_t index) const {

@@ -78,7 +78,8 @@ TermId SummaryDraft::field(TermId of, NameId key) {
 void SummaryDraft::classify(Term& field) const {
   const Term& parent = terms_[field.of];
   if (field.root == kAddonTerm && field.depth > 1 && parent.given) {
-    field.known = field.of == runtime_ ? known_runtime_member(text(field.index)) : KnownCall::Inert;
+    field.known =
+        field.of == runtime_ ? known_runtime_member(text(field.index)) : KnownCall::Runtime;
   } else if (field.of == kGlobalsTerm) {
     field.known = known_global(text(field.index));
   } else if (parent.of == kGlobalsTerm && parent.kind == TermKind::Field &&
@@ -291,7 +292,10 @@ UsageSummary SummaryDraft::finish() {
       for (const Argument& argument : arguments_of(fact)) used[argument.second] = 1;
       return false;
     }
-    if (fact.kind == FactKind::Define || fact.kind == FactKind::Default) {
+    // A hook keeps the game's function, and then replaces it.
+    const bool hooks = terms_[fact.term].mention.copied && fact.value != kNoTerm &&
+                       terms_[fact.value].kind != TermKind::Table;
+    if ((fact.kind == FactKind::Define && !hooks) || fact.kind == FactKind::Default) {
       used[fact.term] = 1;
       summary.defined_later.push_back(fact.term);
     }

@@ -21,10 +21,11 @@ class SummaryDraft {
 
   // What has been done with a term.
   struct Mention {
-    TermId function = kNoTerm;          // all after `saved` is about this function alone
+    TermId function = kNoTerm;          // all after `copied` is about this function alone
     uint32_t guards = 0;                // the tests of it that protect the code being read
     TermId owner = kNoTerm;             // of a Function: the table that it is a method of
     bool saved = false;                 // a global whose value the top level keeps
+    bool copied = false;                // the same for any code
     std::optional<Certainty> recorded;  // the surest read so far
     std::array<std::optional<Certainty>, 2> called;  // the same, with a colon and without
     bool seen = false;
@@ -55,7 +56,8 @@ class SummaryDraft {
   const Term& operator[](TermId id) const { return terms_[id]; }
   Mention& mention(TermId id) {
     Mention& state = terms_[id].mention;
-    if (state.function != current_) state = {current_, state.guards, state.owner, state.saved};
+    if (state.function != current_)
+      state = {current_, state.guards, state.owner, state.saved, state.copied};
     return state;
   }
 

@@ -145,13 +145,15 @@ TEST_CASE("a function counts where it is called", "[sort]") {
         "local T = {} function T:a() self:b() end function T:b() f() end T:a()",
         "local T = {} T.__index = T function T.new() return setmetatable({}, T) end "
         "function T:m() f() end T.new():m()",
-        "local g = function() end g = __wl.decorate(g, f)", "f = __wl.decorate(f, Memo) f()"}) {
+        "__wl.decorate(print, {}, Memo, f)", "__wl.register(nil, {}, (function() return f end)())",
+        "f = __wl.prof.wrap(f, 'f') f()", "f = __wl.decorate(f, {}, Memo) f()"}) {
     check({{"ba", {std::string("local function f() return X end ") + now, "X = 1"}}});
   }
   for (const char* later :
        {"ns.f = f", "tinsert(ns, f)", "C_Timer.After(0, f)", "local A = C_Timer.After A(0, f)",
-        "frame:SetScript('OnShow', f)", "frame.RegisterEvent(frame, 'E', f)", "__wl.register(f)",
-        "f = __wl.decorate(f, Memo)", "local function keep(c) ns.c = c end keep(f)",
+        "frame:SetScript('OnShow', f)", "frame.RegisterEvent(frame, 'E', f)",
+        "__wl.register(f, {}, On('E'))", "f = __wl.decorate(f, {}, Memo)",
+        "local function keep(c) ns.c = c end keep(f)",
         "local function r(c) C_Timer.After(0, function() c() end) end r(f)",
         "local function r(a, b) a() end r(print, f)", "setmetatable({}, {__index = f})"}) {
     check({{"ab", {std::string("local function f() return X end ") + later, "X = 1"}}});
@@ -261,6 +263,8 @@ TEST_CASE("what cannot be decided is a warning", "[sort]") {
       {"ab W1034:a", {"local db = DB function F() DB = {} return db end", ""}},
       {"ab", {"local old = Game function F() Game = function() old() end end", ""}},
       {"ab", {"ns.old = Game", "function F() Game = function() ns.old() end end"}},
+      {"ab",
+       {"Game() local function f() Game = ns.old end local function g() ns.old = Game end", ""}},
       {"ab", {"print(ns.db or 1)", "function ns.init() ns.db = {} end"}},
   });
   Package package({"print(Other.x)", "function F() Other.x = 1 end"});
