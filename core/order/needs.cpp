@@ -10,8 +10,8 @@ namespace {
 using FactKind = UsageFact::Kind;
 
 // Every file may call into every other, so the work is capped. Real addons stay far below.
-constexpr size_t kStepsForAll = 16'000'000;
-constexpr size_t kStepsForOne = 1000;
+constexpr size_t kStepsForAll = 4'000'000;
+constexpr size_t kStepsForOne = 200;  // once the rest is spent
 constexpr size_t kLongestChain = 12;
 constexpr const char* kListThem = "name the files in `build.load-order`, or use `import _`";
 
@@ -47,7 +47,8 @@ Needs::Needs(const SortInput& input, const std::vector<Standing>& standings)
       if (!first_line) first_line = standings[file].line;
       has_several_lines_ |= first_line != standings[file].line;
     }
-    reached_.push_back(reach_.from(file, std::max(kStepsForOne, kStepsForAll / count)));
+    const size_t left = kStepsForAll - std::min<size_t>(reach_.steps(), kStepsForAll);
+    reached_.push_back(reach_.from(file, std::max(kStepsForOne, left)));
     find_definitions(file);
     const NameId id = names_.find_word(input.files[file].module_id);
     if (id != kNoName && !input.files[file].module_id.empty()) modules_[id] = file + 1;

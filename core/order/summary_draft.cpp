@@ -266,10 +266,10 @@ std::vector<UsageFact> SummaryDraft::canonical(std::span<Fact> facts) const {
   std::sort(facts.begin(), facts.end(), [&](const Fact& a, const Fact& b) {
     if (subject(a) != subject(b)) return subject(a) < subject(b);
     const auto order = details(a, b);
-    return order != 0 ? order < 0 : a.certainty < b.certainty;
+    return std::is_neq(order) ? std::is_lt(order) : a.certainty < b.certainty;
   });
   const auto end = std::unique(facts.begin(), facts.end(), [&](const Fact& a, const Fact& b) {
-    return subject(a) == subject(b) && details(a, b) == 0;
+    return subject(a) == subject(b) && std::is_eq(details(a, b));
   });
   std::vector<UsageFact> result;
   result.reserve(static_cast<size_t>(end - facts.begin()));

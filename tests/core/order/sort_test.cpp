@@ -143,8 +143,8 @@ TEST_CASE("a function counts where it is called", "[sort]") {
         "local g; local function h() g() end g = f; h()",
         "local function make() return function() f() end end make()()",
         "local T = {} function T:a() self:b() end function T:b() f() end T:a()",
-        "local T = {} T.__index = T function T.new() return setmetatable({}, T) end "
-        "function T:m() f() end T.new():m()",
+        ("local T = {} T.__index = T function T.new() return setmetatable({}, T) end "
+         "function T:m() f() end T.new():m()"),
         "__wl.decorate(print, {}, Memo, f)", "__wl.register(nil, {}, (function() return f end)())",
         "f = __wl.prof.wrap(f, 'f') f()", "f = __wl.decorate(f, {}, Memo) f()"}) {
     check({{"ba", {std::string("local function f() return X end ") + now, "X = 1"}}});
@@ -360,6 +360,18 @@ TEST_CASE("long chains need no stack and little work", "[sort]") {
     REQUIRE(sorted.diagnostics.size() == (closed ? 1 : 0));
     CHECK((closed ? sorted.diagnostics[0].notes.size() : sorted.order[0] + 1) == kCount);
   }
+}
+
+TEST_CASE("following calls has a limit, and says when it is reached", "[sort]") {
+  Strings sources;
+  for (int i = 0; i < 3000; ++i) {
+    sources.push_back(fmt::format("function F{0}() F{1}() end F{0}()", i, i + 1));
+  }
+  const SortedFiles sorted = sort_files(Package(sources).input);
+  CHECK(sorted.steps < 5'000'000);
+  CHECK(sorted.order.front() == 2999);
+  REQUIRE(sorted.diagnostics.size() == 1);
+  CHECK(sorted.diagnostics[0].code == "W1033");
 }
 
 TEST_CASE("any package without a cycle is sorted so that each read is met", "[sort]") {
