@@ -4,6 +4,9 @@ target_link_libraries(core
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::lua)
 
 embed_file(core report_page link/report.html)
+foreach(slice core class widget enum decorate)
+  embed_file(core runtime_${slice} runtime/${slice}.wowlua)
+endforeach()
 include(stdlib/sources.cmake)
 
 file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/*)

@@ -13,11 +13,25 @@
 // file reads holds a line number, so that an edit to a function's body stops here.
 namespace wowlua {
 
+// What a class that extends another must know of it.
+struct ClassShape {
+  enum Member : uint8_t { kField = 1, kMethod = 2, kGetter = 4, kSetter = 8, kUnimplemented = 16 };
+
+  bool is_abstract = false;
+  bool complete = true;                    // all its ancestors are known
+  std::string widget;                      // the native type that it ends in, if any
+  std::map<std::string, uint8_t> members;  // inherited ones too; a static's name follows `static `
+};
+
 struct Export {
   enum class Kind : uint8_t { Type, Variable, Function, Constant, Enum, Class };
 
   Kind kind = Kind::Variable;
   Value value;  // of a Constant; an Enum's table
+  ClassShape shape;
+  std::optional<std::string> deprecated;  // why; may be empty
+  bool debug_only = false;
+  bool stripped = false;  // it is `@debugOnly`, and this is no debug build
 };
 
 using Exports = std::map<std::string, Export>;
@@ -46,6 +60,10 @@ struct ModuleScan {
   // Of each `@deferred` parameter: the path of its function or the name of its method, and its
   // position among the arguments, from 1.
   std::vector<std::pair<std::string, uint32_t>> deferred;
+  // The native type of each `declare class` that is a widget.
+  std::map<std::string, std::string> declared_widgets;
+  // All that lowering it will look up in ModuleContext::widgets.
+  std::vector<std::string> global_bases;
 };
 
 // Where one import leads.
@@ -74,6 +92,9 @@ struct ModuleContext {
   // absent.
   Value settings;
   std::vector<ImportedModule> imports;  // one for each of ModuleScan::imports
+  std::map<std::string, std::string>
+      widgets;  // those of ModuleScan::global_bases that are declared
+  std::map<std::string, std::string> renames;  // of private methods; see private_methods.h
 };
 
 struct Lowered {

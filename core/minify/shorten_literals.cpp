@@ -34,31 +34,12 @@ std::string shortest_number(double value) {
   return scientific.size() < digits.size() ? scientific : digits;
 }
 
-bool is_high(char c) { return static_cast<uint8_t>(c) > '~'; }
-bool is_control(char c) { return static_cast<uint8_t>(c) < ' ' && c != '\t'; }
-
 // Bytes outside ASCII stay escaped unless the source has some as they are: they may not be text.
 std::string shortest_string(std::string_view value, bool raw_high_bytes) {
-  const auto needs_escape = [&](char c) {
-    return is_control(c) || (is_high(c) && !raw_high_bytes);
-  };
+  const auto is_escaped = [&](char c) { return needs_escape(c, raw_high_bytes); };
   const char quote = std::ranges::count(value, '"') > std::ranges::count(value, '\'') ? '\'' : '"';
-  std::string text(1, quote);
-  for (size_t i = 0; i < value.size(); ++i) {
-    const char c = value[i];
-    if (c == quote || c == '\\' || needs_escape(c)) text += '\\';
-    if (!needs_escape(c)) {
-      text += c;
-    } else if (const size_t letter = kEscapedBytes.find(c); letter != std::string_view::npos) {
-      text += kEscapeLetters[letter];
-    } else {
-      const std::string code = std::to_string(static_cast<uint8_t>(c));
-      if (i + 1 < value.size() && is_digit(value[i + 1])) text.append(3 - code.size(), '0');
-      text += code;
-    }
-  }
-  text += quote;
-  if (value.size() + 4 < text.size() && std::ranges::none_of(value, needs_escape) &&
+  std::string text = quote_string(value, raw_high_bytes, quote);
+  if (value.size() + 4 < text.size() && std::ranges::none_of(value, is_escaped) &&
       !value.ends_with(']') && value.find("]]") == value.npos && value.find("[[") == value.npos) {
     return "[[" + std::string(value) + "]]";
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "syntax/literals.h"
+#include "syntax/operators.h"
 
 namespace wowlua {
 
@@ -28,15 +29,7 @@ std::optional<double> Folder::evaluate(const Node& node) const {
   const std::optional<double> left = value_of(node.first);
   const std::optional<double> right = value_of(last);
   if (!left || !right) return -0.0;
-  switch (node.op) {
-    case Op::Add: return *left + *right;
-    case Op::Subtract: return *left - *right;
-    case Op::Multiply: return *left * *right;
-    case Op::Divide: return *left / *right;
-    case Op::Modulo: return *left - std::floor(*left / *right) * *right;
-    case Op::Power: return std::pow(*left, *right);
-    default: return -*left;
-  }
+  return arithmetic(node.op, *left, *right);
 }
 
 std::optional<double> Folder::fold(NodeId id) {

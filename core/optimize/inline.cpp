@@ -48,6 +48,22 @@ class Inliner {
     tree_.prune();
   }
 
+  std::vector<NodeId> inlinable() {
+    find_candidates();
+    std::vector<NodeId> result;
+    for (const Candidate& candidate : candidates_) {
+      bool fits = candidate_of_[candidate.symbol] != 0;
+      int nodes = 0;
+      walk_down(tree_, candidate.result, [&](NodeId id) {
+        const Node& node = tree_[id];
+        const bool recurses = node.kind == Kind::Variable && node.value == candidate.symbol;
+        return fits = fits && ++nodes <= kMostNodes && may_copy(node) && !recurses;
+      });
+      if (fits) result.push_back(candidate.statement);
+    }
+    return result;
+  }
+
  private:
   // One copy of a body, for one call.
   struct Expansion {
@@ -112,6 +128,10 @@ class Inliner {
     if (node.kind == Kind::Variable && errors_.contains(node.value)) return true;
     return (node.kind == Kind::Variable || node.kind == Kind::Global || node.kind == Kind::Field) &&
            tree_.name_of(node) == error_;
+  }
+
+  bool may_copy(const Node& node) const {
+    return node.kind != Kind::Function && !node.has(kMultiline) && !is_error(node);
   }
 
   // Only then is reading a local late, or twice, the same as copying it at the call.
@@ -180,8 +200,7 @@ class Inliner {
     }
     expansion.bytes += bytes_of(node);
     expansion.refused |= ++expansion.nodes > kMostNodes || expansion.bytes > kMostBytes ||
-                         node.kind == Kind::Function || node.has(kMultiline) || is_error(node) ||
-                         (!is_argument && !may_move(expansion, node));
+                         !may_copy(node) || (!is_argument && !may_move(expansion, node));
     if (expansion.refused) return {tree_.synthesize(Kind::Nil, expansion.at)};
 
     Copy result{.constant = is_operation(node.kind) || is_literal(node.kind),
@@ -257,6 +276,8 @@ NodeId sole_result(const Tree& tree, NodeId function) {
   if (statement.kind != Kind::Return || tree[statement.first].next != 0) return 0;
   return statement.first;
 }
+
+std::vector<NodeId> inlinable_functions(Tree& tree) { return Inliner(tree, true).inlinable(); }
 
 void inline_calls(Tree& tree, bool move_globals) {
   // These see which function is running.

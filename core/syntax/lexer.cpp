@@ -11,11 +11,12 @@
 namespace wowlua {
 namespace {
 
-enum class Start : uint8_t { Other, Blank, Break, Letter, Digit, Quote, Minus, Single };
+enum class Start : uint8_t { Other, Blank, Break, Letter, Digit, Quote, Minus, Single, Sign };
 
 struct ByteInfo {
   Start start = Start::Other;
-  Token token = Token::EndOfFile;  // of a Single
+  Token token =
+      Token::EndOfFile;  // of a Single, or of a Sign, which in `.wowlua` may start a longer one
 };
 
 constexpr auto kBytes = [] {
@@ -26,14 +27,15 @@ constexpr auto kBytes = [] {
   table[' '].start = table['\t'].start = table['\v'].start = table['\f'].start = Start::Blank;
   table['\n'].start = table['\r'].start = Start::Break;
   table['"'].start = table['\''].start = Start::Quote;
-  table['-'].start = Start::Minus;
   using enum Token;
+  table['-'] = {Start::Minus, Minus};
   constexpr std::string_view kTexts = "+*/%^#(){}];:,";
   constexpr std::array kTokens = {Plus,         Star,      Slash,      Percent,   Caret,
                                   Hash,         OpenParen, CloseParen, OpenBrace, CloseBrace,
                                   CloseBracket, Semicolon, Colon,      Comma};
   for (size_t i = 0; i < kTexts.size(); ++i) {
-    table[static_cast<uint8_t>(kTexts[i])] = {Start::Single, kTokens[i]};
+    table[static_cast<uint8_t>(kTexts[i])] = {
+        kTokens[i] < Token::Hash || kTokens[i] == Colon ? Start::Sign : Start::Single, kTokens[i]};
   }
   return table;
 }();
@@ -54,12 +56,13 @@ const char* find_byte(const char* from, const char* to, char c) {
 
 }  // namespace
 
-Lexer::Lexer(Tree& tree)
+Lexer::Lexer(Tree& tree, bool dialect)
     : tree_(tree),
       begin_(tree.source.data()),
       at_(without_bom(tree.source).data()),
       end_(begin_ + tree.source.size()),
-      has_carriage_return_(tree.source.find('\r') != std::string_view::npos) {
+      has_carriage_return_(tree.source.find('\r') != std::string_view::npos),
+      dialect_(dialect) {
   tree_.line_starts.push_back(offset(at_));
   // Without a byte order mark, the first character still has a zero byte.
   if (is_utf16(tree.source) || tree.source.substr(0, 2).find('\0') != std::string_view::npos) {
@@ -78,7 +81,7 @@ void Lexer::fail(const char* code, std::string message, const char* from, const 
   throw Failure{error(code, std::move(message), place, std::move(help))};
 }
 
-inline const char* Lexer::line_break(const char* at) {
+const char* Lexer::line_break(const char* at) {
   const char other = *at == '\n' ? '\r' : '\n';
   at += peek(at + 1) == other ? 2 : 1;
   tree_.line_starts.push_back(offset(at));
@@ -131,14 +134,14 @@ const char* Lexer::number(const char* at) const {
   const char* end = at;
   while (is_digit(peek(end))) ++end;
   if (peek(end) != '.' && !is_word_byte(peek(end))) return end;
-  while (is_digit(peek(end)) || peek(end) == '.') ++end;
+  while (is_digit(peek(end)) || peek(end) == '.' || (dialect_ && peek(end) == '_')) ++end;
   if (peek(end) == 'e' || peek(end) == 'E') {
     ++end;
     if (peek(end) == '+' || peek(end) == '-') ++end;
   }
   while (is_word_byte(peek(end))) ++end;
   const std::string_view text(at, end);
-  if (!is_numeral(text)) {
+  if (!is_numeral(text) && (!dialect_ || plain_numeral(text).empty())) {
     fail("E0103", fmt::format("malformed number `{}`", text.substr(0, 40)), at, end,
          text.find("..") != std::string_view::npos ? "put a space between a number and `..`" : "");
   }
@@ -219,8 +222,10 @@ void Lexer::next(Lexeme& lexeme) {
           at = comment(at);
           continue;
         }
-        token = Token::Minus;
-        ++end;
+        [[fallthrough]];
+      case Start::Sign:
+        token = info_of(*at).token;
+        end = dialect_ ? dialect_token(at, lexeme, token) : at + 1;
         break;
       case Start::Letter:
         while (++end < limit && is_word_byte(*end)) {
@@ -240,7 +245,9 @@ void Lexer::next(Lexeme& lexeme) {
         token = info_of(*at).token;
         ++end;
         break;
-      case Start::Other: end = punctuation(at, token); break;
+      case Start::Other:
+        end = dialect_ ? dialect_token(at, lexeme, token) : punctuation(at, token);
+        break;
     }
     lexeme.token = token;
     lexeme.starts_line = lines != lines_before;

@@ -19,6 +19,9 @@ enum class Token : uint8_t {
   Hash, Assign, OpenParen, CloseParen, OpenBrace, CloseBrace, OpenBracket, CloseBracket,
   Semicolon, Colon, Comma, Dot, Ellipsis,
   Name, Number, String, EndOfFile,
+  // Only in `.wowlua`. The first seven are in the order of Op.
+  Coalesce, DoubleSlash, Pipe, Tilde, Ampersand, ShiftLeft, ShiftRight,
+  Compound, At, Backtick, Cast, Arrow, Question, OptionalDot, OptionalColon,
 };
 // clang-format on
 
@@ -28,16 +31,26 @@ struct Lexeme {
   bool multiline = false;
   uint32_t at = 0;
   uint32_t end = 0;
-  NameId name = 0;
+  NameId name = 0;  // for a Compound, its Op
 };
 
 // Splits a tree's source into tokens, and fills in its names, comments and line starts. Throws
 // Failure.
 class Lexer {
  public:
-  explicit Lexer(Tree& tree);
+  Lexer(Tree& tree, bool dialect);
 
   void next(Lexeme& lexeme);
+
+  // The rest is for `.wowlua`.
+  Lexeme look_ahead();
+  // Reads the text of the backtick string at `opener` up to its next hole, and returns whether it
+  // has one.
+  bool template_text(uint32_t opener, std::string& text);
+  void skip_line();
+  uint32_t position() const { return offset(at_); }
+  // Whether it has met a token that Lua lacks.
+  bool left_lua() const { return left_lua_; }
 
  private:
   uint32_t offset(const char* at) const { return static_cast<uint32_t>(at - begin_); }
@@ -53,6 +66,8 @@ class Lexer {
   const char* escape(const char* at);
   const char* long_bracket(const char* start, const char* at, std::string_view what);
   const char* punctuation(const char* at, Token& token);
+  const char* dialect_token(const char* at, Lexeme& lexeme, Token& token);
+  const char* template_escape(const char* at, std::string& text);
   bool opens_long_bracket(const char* at) const;
 
   Tree& tree_;
@@ -60,6 +75,8 @@ class Lexer {
   const char* at_;
   const char* end_;
   bool has_carriage_return_;
+  bool dialect_;
+  bool left_lua_ = false;
 };
 
 }  // namespace wowlua

@@ -48,7 +48,8 @@ std::string_view long_string_value(std::string_view token, std::string& buffer) 
   return buffer;
 }
 
-// Takes what follows a backslash off `rest`.
+}  // namespace
+
 char take_escape(std::string_view& rest) {
   if (starts_with_break(rest)) {
     take_line(rest);
@@ -67,7 +68,41 @@ char take_escape(std::string_view& rest) {
   return letter != std::string_view::npos ? kEscapedBytes[letter] : first;
 }
 
-}  // namespace
+std::string quote_string(std::string_view value, bool raw_high_bytes, char quote) {
+  std::string text(1, quote);
+  for (size_t i = 0; i < value.size(); ++i) {
+    const char c = value[i];
+    const bool escaped = needs_escape(c, raw_high_bytes);
+    if (c == quote || c == '\\' || escaped) text += '\\';
+    if (!escaped) {
+      text += c;
+    } else if (const size_t letter = kEscapedBytes.find(c); letter != std::string_view::npos) {
+      text += kEscapeLetters[letter];
+    } else {
+      const std::string code = std::to_string(static_cast<uint8_t>(c));
+      if (i + 1 < value.size() && is_digit(value[i + 1])) text.append(3 - code.size(), '0');
+      text += code;
+    }
+  }
+  return text += quote;
+}
+
+std::string plain_numeral(std::string_view text) {
+  const auto is_in_run = is_hexadecimal(text) ? is_hex_digit : is_digit;
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '_') {
+      plain += text[i];
+    } else if (i + 1 == text.size() || !is_in_run(text[i - 1]) || !is_in_run(text[i + 1])) {
+      return {};
+    }
+  }
+  if (!text.starts_with("0b") && !text.starts_with("0B")) return is_numeral(plain) ? plain : "";
+  uint64_t value = 0;
+  const char* end = plain.data() + plain.size();
+  const auto result = std::from_chars(plain.data() + 2, end, value, 2);
+  return result.ec == std::errc() && result.ptr == end ? std::to_string(value) : "";
+}
 
 bool is_numeral(std::string_view text) {
   bool exponent = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <string_view>
 
 #include "syntax/tree.h"
@@ -14,10 +15,10 @@ struct Operator {
   uint8_t right;
 };
 
-constexpr uint8_t kUnaryPriority = 8;
+constexpr uint8_t kUnaryPriority = 12;
 
-// In the order of Op.
-constexpr std::array<Operator, 18> kOperators = {{
+// In the order of Op. For those that Lua lacks, the text is the function that does the work.
+constexpr std::array<Operator, 26> kOperators = {{
     {"or", 1, 1},
     {"and", 2, 2},
     {"<", 3, 3},
@@ -26,17 +27,42 @@ constexpr std::array<Operator, 18> kOperators = {{
     {">=", 3, 3},
     {"~=", 3, 3},
     {"==", 3, 3},
-    {"..", 5, 4},
-    {"+", 6, 6},
-    {"-", 6, 6},
-    {"*", 7, 7},
-    {"/", 7, 7},
-    {"%", 7, 7},
-    {"^", 10, 9},
+    {"..", 9, 8},
+    {"+", 10, 10},
+    {"-", 10, 10},
+    {"*", 11, 11},
+    {"/", 11, 11},
+    {"%", 11, 11},
+    {"^", 14, 13},
     {"not", kUnaryPriority, kUnaryPriority},
     {"-", kUnaryPriority, kUnaryPriority},
     {"#", kUnaryPriority, kUnaryPriority},
+    {"", 1, 1},
+    {"floor", 11, 11},
+    {"bor", 4, 4},
+    {"bxor", 5, 5},
+    {"band", 6, 6},
+    {"lshift", 7, 7},
+    {"rshift", 7, 7},
+    {"bnot", kUnaryPriority, kUnaryPriority},
 }};
+
+constexpr bool is_bitwise(Op op) { return op >= Op::BitOr; }
+constexpr bool short_circuits(Op op) { return op <= Op::And || op == Op::Coalesce; }
+
+// As Lua computes it. A negation reads only `left`.
+inline double arithmetic(Op op, double left, double right) {
+  switch (op) {
+    case Op::Add: return left + right;
+    case Op::Subtract: return left - right;
+    case Op::Multiply: return left * right;
+    case Op::Divide: return left / right;
+    case Op::FloorDivide: return std::floor(left / right);
+    case Op::Modulo: return left - std::floor(left / right) * right;
+    case Op::Power: return std::pow(left, right);
+    default: return -left;
+  }
+}
 
 constexpr const Operator& operator_of(Op op) { return kOperators[static_cast<size_t>(op)]; }
 

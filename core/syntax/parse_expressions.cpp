@@ -1,6 +1,7 @@
 #include <optional>
 #include <utility>
 
+#include "syntax/literals.h"
 #include "syntax/operators.h"
 #include "syntax/parser.h"
 
@@ -14,6 +15,10 @@ std::optional<Op> binary_operator(Token token) {
   }
   if (token == Token::And) return Op::And;
   if (token == Token::Or) return Op::Or;
+  if (token >= Token::Coalesce && token <= Token::ShiftRight) {
+    constexpr int kShift = static_cast<int>(Token::Coalesce) - static_cast<int>(Op::Coalesce);
+    return static_cast<Op>(static_cast<int>(token) - kShift);
+  }
   return std::nullopt;
 }
 
@@ -35,10 +40,16 @@ void Parser::expressions(NodeList& list) {
 NodeId Parser::operations(NodeId left, uint8_t limit) {
   for (;;) {
     const std::optional<Op> op = binary_operator(current_.token);
+    if (!op && is(Token::Cast)) {
+      tree_[left].set(kCast);
+      annotation(left);
+      continue;
+    }
     if (!op || operator_of(*op).left <= limit) return left;
     const uint32_t at = advance();
     left = add(Kind::Binary, at, 0, pair(left, expression(operator_of(*op).right)));
     tree_[left].op = *op;
+    if (syntax_ != nullptr && short_circuits(*op)) check_coalescing(tree_[left]);
   }
 }
 
@@ -61,14 +72,21 @@ NodeId Parser::operand() {
       const Kind kind = is(Token::Number) ? Kind::Number : Kind::String;
       const NodeId id = add(kind, current_.at, current_.end - current_.at);
       if (current_.multiline) tree_[id].set(kMultiline);
+      if (syntax_ != nullptr && kind == Kind::Number && !is_numeral(tree_.text(tree_[id]))) {
+        tree_.respell(tree_[id], plain_numeral(tree_.text(tree_[id])));
+        syntax_->is_plain = false;
+      }
       advance();
       return id;
     }
     case Token::Ellipsis:
+      if (function_.initializer) fail("E3041", "the initializer of a field cannot use `...`");
       if (!function_.vararg) fail("E0101", "`...` outside a vararg function");
       return add(Kind::Vararg, advance());
     case Token::OpenBrace: return table();
     case Token::Function: return function_body(advance(), false);
+    case Token::Backtick:
+    case Token::Tilde: return dialect_operand();
     default: return suffixes(primary());
   }
 }
@@ -92,12 +110,9 @@ NodeId Parser::suffixes(NodeId object) {
       case Token::OpenParen:
       case Token::OpenBrace:
       case Token::String: object = call(object); break;
-      case Token::OpenBracket: {
-        const uint32_t at = advance();
-        pair(object, expression());
-        object = add(Kind::Index, at, expect_closer(Token::CloseBracket, "`]`", at), object);
-        break;
-      }
+      case Token::OpenBracket: object = index(object); break;
+      case Token::OptionalDot:
+      case Token::OptionalColon: object = optional_link(object); break;
       default: return object;
     }
   }
@@ -107,6 +122,12 @@ NodeId Parser::member(Kind kind, NodeId object) {
   advance();
   const NameId name = current_.name;
   return add(kind, expect(Token::Name, "a name"), name, object);
+}
+
+NodeId Parser::index(NodeId object) {
+  const uint32_t at = advance();
+  pair(object, expression());
+  return add(Kind::Index, at, expect_closer(Token::CloseBracket, "`]`", at), object);
 }
 
 NodeId Parser::call(NodeId callee) {
@@ -166,6 +187,7 @@ NodeId Parser::table_item() {
 }
 
 NodeId Parser::function_body(uint32_t keyword, bool method) {
+  if (syntax_ != nullptr) return dialect_function(keyword, method, Signature::Body);
   const ScopeMark mark = open_scope();
   const auto id = static_cast<FunctionId>(tree_.functions.size());
   tree_.functions.push_back({.parent = function_.id, .at = keyword});

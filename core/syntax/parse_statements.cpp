@@ -11,6 +11,7 @@ bool Parser::ends_block() const {
 NodeId Parser::statements(uint32_t opener) {
   enter_level();
   NodeList list;
+  while (syntax_ != nullptr && !ends_block()) list.append(tree_, statement_or_skip());
   while (!ends_block()) {
     list.append(tree_, statement());
     if (accept(Token::Semicolon)) tree_[list.last].set(kSemicolon);
@@ -49,7 +50,13 @@ NodeId Parser::statement() {
     case Token::Repeat: return repeat_statement();
     case Token::Function: return function_statement();
     case Token::Local: return local_statement();
+    case Token::At: return declared_statement();
     case Token::Name:
+      if (syntax_ != nullptr && current_.name <= dialect::word("continue")) {
+        if (current_.name == dialect::word("continue")) return continue_statement();
+        if (starts_declaration()) return declared_statement();
+      }
+      [[fallthrough]];
     case Token::OpenParen: return expression_statement();
     case Token::While: {
       advance();
@@ -65,6 +72,7 @@ NodeId Parser::statement() {
       advance();
       NodeList values;
       if (!ends_block() && !is(Token::Semicolon)) expressions(values);
+      function_.returns |= values.first != 0;
       return finish(Kind::Return, at, values.first);
     }
     case Token::Break:
@@ -97,7 +105,7 @@ NodeId Parser::for_statement() {
   const ScopeMark mark = open_scope();
   count_locals(3);
   NodeList parts;
-  parts.append(tree_, declaration(expect_name()));
+  parts.append(tree_, binding());
   const bool numeric = accept(Token::Assign);
   if (numeric) {
     parts.append(tree_, expression());
@@ -105,7 +113,7 @@ NodeId Parser::for_statement() {
     parts.append(tree_, expression());
     if (accept(Token::Comma)) parts.append(tree_, expression());
   } else {
-    while (accept(Token::Comma)) parts.append(tree_, declaration(expect_name()));
+    while (accept(Token::Comma)) parts.append(tree_, binding());
     expect(Token::In, parts.first == parts.last ? "`=` or `in`" : "`in`");
     expressions(parts);
   }
@@ -144,9 +152,19 @@ NodeId Parser::local_statement() {
     activate(name);
     return finish(Kind::LocalFunction, at, pair(name, function_body(keyword, false)));
   }
+  return syntax_ != nullptr && is(Token::OpenBrace) ? destructuring(at) : local_names(at);
+}
+
+NodeId Parser::binding() {
+  const NodeId id = declaration(expect_name());
+  if (syntax_ != nullptr && is(Token::Colon)) annotation(id);
+  return id;
+}
+
+NodeId Parser::local_names(uint32_t at) {
   NodeList parts;
   do {
-    parts.append(tree_, declaration(expect_name()));
+    parts.append(tree_, binding());
   } while (accept(Token::Comma));
   if (accept(Token::Assign)) expressions(parts);
   activate(parts.first);
@@ -157,7 +175,7 @@ NodeId Parser::expression_statement() {
   const uint32_t at = current_.at;
   NodeList parts;
   parts.append(tree_, suffixes(primary()));
-  if (tree_[parts.first].kind == Kind::Call && !is(Token::Assign)) {
+  if (tree_[parts.first].kind == Kind::Call && !is(Token::Assign) && !is(Token::Compound)) {
     return finish(Kind::CallStatement, at, parts.first);
   }
   for (uint32_t count = 1; is(Token::Comma); ++count) {
@@ -168,6 +186,7 @@ NodeId Parser::expression_statement() {
     const uint32_t limit = kMaxLevels - level_;
     if (count > limit) fail_limit(function_.id, limit, "variables in one assignment");
   }
+  if (is(Token::Compound)) return compound_assignment(at, parts);
   if (!is(Token::Assign)) fail_expected("`=` or a call");
   mark_target(parts.last);
   advance();

@@ -48,20 +48,38 @@ void mark_license_header(Tree& tree, uint32_t first_token) {
   }
 }
 
-}  // namespace
-
-Tree parse(std::string_view source) {
-  Tree tree(source);
+void parse_into(Tree& tree, dialect::Syntax* syntax) {
   Growing nodes(tree.nodes);
   Growing symbols(tree.symbols);
   Growing comments(tree.comments);
   Growing lines(tree.line_starts);
-  Parser(tree).parse_file();
+  Parser(tree, syntax).parse_file();
   // With room for what the passes usually add.
   nodes.finish(tree.nodes.size() / 64 + 32);
   symbols.finish(16);
   comments.finish(0);
   lines.finish(0);
+}
+
+}  // namespace
+
+Tree parse(std::string_view source) {
+  Tree tree(source);
+  parse_into(tree, nullptr);
+  return tree;
+}
+
+Tree dialect::parse(std::string_view source, Syntax& syntax) {
+  Tree tree(source);
+  for (const std::string_view text : kWords) tree.names.intern(text);
+  try {
+    parse_into(tree, &syntax);
+  } catch (const Failure& failure) {
+    // After an error, an `end` may seem to be one too many that is not.
+    if (syntax.errors.empty()) syntax.errors.push_back(failure.diagnostic);
+  } catch (const Parser::GivenUp&) {
+    syntax.is_plain = false;
+  }
   return tree;
 }
 
@@ -71,6 +89,7 @@ void Parser::parse_file() {
   mark_license_header(tree_, current_.at);
   tree_.root = statements(current_.at);
   if (!is(Token::EndOfFile)) fail_expected("the end of the file");
+  if (lexer_.left_lua()) syntax_->is_plain = false;
 }
 
 void Parser::fail(const char* code, std::string message, std::string help) const {
@@ -107,6 +126,7 @@ void Parser::close_scope(ScopeMark mark) {
 }
 
 void Parser::count_locals(uint32_t count) {
+  if (syntax_ != nullptr) return;
   function_.locals += count;
   if (function_.locals > kMaxLocals) fail_limit(function_.id, kMaxLocals, "local variables");
   uint16_t& most = tree_.functions[function_.id].locals;
@@ -119,6 +139,7 @@ NodeId Parser::declaration(const Lexeme& name) {
 }
 
 void Parser::activate(NodeId first) {
+  if (syntax_ != nullptr) return;
   for (NodeId id = first; tree_[id].kind == Kind::Declare; id = tree_[id].next) {
     scope_.declare(tree_[id].value, tree_.name_of(tree_[id]));
   }
@@ -146,6 +167,7 @@ void Parser::capture(SymbolId symbol) {
 }
 
 void Parser::mark_target(NodeId id) {
+  if (syntax_ != nullptr) check_target(id);
   Node& node = tree_[id];
   if (node.kind == Kind::Call || node.kind == Kind::Paren) {
     fail("E0101", "only a variable or a field can be assigned to");

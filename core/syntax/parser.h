@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "syntax/dialect.h"
 #include "syntax/lexer.h"
 #include "syntax/tree.h"
 #include "syntax/walk.h"
@@ -11,10 +12,15 @@
 namespace wowlua {
 
 // Recursive descent that resolves names as it goes. It counts nesting where Lua does, which also
-// bounds its own recursion. Users call parse() in parse.h.
+// bounds its own recursion. Users call parse() in parse.h or dialect.h.
 class Parser {
  public:
-  explicit Parser(Tree& tree) : tree_(tree), lexer_(tree) {}
+  // With `syntax` it reads `.wowlua`, whose names cannot be resolved in one pass.
+  Parser(Tree& tree, dialect::Syntax* syntax)
+      : tree_(tree), syntax_(syntax), lexer_(tree, syntax != nullptr) {}
+
+  // No more errors are worth reporting.
+  struct GivenUp {};
 
   void parse_file();
 
@@ -28,7 +34,12 @@ class Parser {
     bool vararg = true;
     uint32_t loops = 0;
     uint32_t locals = 0;  // active now, the hidden three of each `for` among them
+    bool returns = false;
+    bool initializer = false;  // of a field
   };
+
+  // What follows a function's name. Only the first two have a body.
+  enum class Signature : uint8_t { Body, Constructor, Bare, Ambient, Message };
 
   struct ScopeMark {
     size_t active;
@@ -100,6 +111,8 @@ class Parser {
   NodeId repeat_statement();
   NodeId function_statement();
   NodeId local_statement();
+  NodeId local_names(uint32_t at);
+  NodeId binding();
   NodeId expression_statement();
 
   // parse_expressions.cpp
@@ -110,12 +123,76 @@ class Parser {
   NodeId primary();
   NodeId suffixes(NodeId object);
   NodeId member(Kind kind, NodeId object);
+  NodeId index(NodeId object);
   NodeId call(NodeId callee);
   NodeId table();
   NodeId table_item();
   NodeId function_body(uint32_t keyword, bool method);
 
+  // parse_sugar.cpp
+  bool is_word(NameId word) const { return is(Token::Name) && current_.name == word; }
+  bool accept_word(NameId word) { return is_word(word) && accept(Token::Name); }
+  dialect::Span here() const { return {current_.at, current_.end}; }
+  // For an error after which parsing can simply go on.
+  void report(const char* code, std::string message, dialect::Span span, std::string help = {});
+  NodeId statement_or_skip();
+  void skip_statement(uint32_t start);
+  NodeId dialect_operand();
+  NodeId backtick_string();
+  void check_coalescing(const Node& operation);
+  NodeId optional_link(NodeId object);
+  void check_target(NodeId id);
+  NodeId compound_assignment(uint32_t at, NodeList parts);
+  NodeId continue_statement();
+  void default_value(NodeId name);
+  NodeId destructuring(uint32_t at);
+  NodeId parameter(Signature signature);
+  NodeId dialect_function(uint32_t keyword, bool method, Signature signature);
+
+  // parse_types.cpp
+  void erase(uint32_t at, uint32_t end);
+  // From its `:` or `::` on.
+  void annotation(NodeId node);
+  dialect::Span type(bool may_be_pack = false);
+  // These return false for a pack, such as `(A, B)`.
+  bool type_operand(bool may_be_pack);
+  bool type_atom(bool may_be_pack);
+  bool type_group();
+  bool type_tail();
+  void type_arguments();
+  // Takes a `<` or `>`, even off the front of a longer token.
+  bool accept_part(Token bracket);
+  void generics();
+  void result_type();
+  bool accept_field_name();
+  void table_type();
+
+  // parse_declarations.cpp
+  std::vector<dialect::Decorator> decorators();
+  NodeId dotted_name();
+  bool starts_declaration();
+  void name_it(dialect::Declaration& declared, dialect::Form form);
+  dialect::DeclarationId keep(dialect::Declaration declared);
+  void require_top_level(const char* code);
+  NodeId declared_statement();
+  void lua_declaration(dialect::Declaration& declared);
+  void word_declaration(dialect::Declaration& declared);
+  void constant(dialect::Declaration& declared, uint32_t at);
+  void alias(dialect::Declaration& declared);
+  void enumeration(dialect::Declaration& declared);
+  void import(dialect::Declaration& declared);
+  void specifier(dialect::Declaration& declared);
+  void ambient(dialect::Declaration& declared, bool outermost);
+  void ambient_members(dialect::Declaration& declared, uint32_t opener);
+  static uint16_t modifier_of(NameId name);
+  void class_declaration(dialect::Declaration& declared, dialect::Form form, uint32_t opener);
+  dialect::DeclarationId class_member(bool is_ambient);
+  void field(dialect::Declaration& declared);
+
   Tree& tree_;
+  dialect::Syntax* syntax_;
+  bool skipped_ = false;  // a statement, after an error
+  bool past_imports_ = false;
   Lexer lexer_;
   Lexeme current_;
   uint32_t previous_end_ = 0;

@@ -30,6 +30,7 @@ enum class Kind : uint8_t {
   Global,    // value: NameId
   Function,  // Declare..., [Vararg], Block; value: FunctionId
   Table,     // (expression | NamedItem | KeyedItem)...; value: where `}` is
+  Template,  // only in `.wowlua`: (String | expression)...; value: where it ends
   Paren,     // expression; value: where `)` is
   Unary,     // operand
   // These five lean left without limit: never recurse into their first child.
@@ -41,7 +42,7 @@ enum class Kind : uint8_t {
 
   NamedItem,  // value; value: NameId
   KeyedItem,  // key, value; value: where `]` is
-  Declare,    // value: SymbolId
+  Declare,    // [default, in `.wowlua`]; value: SymbolId
   Block,      // statement...; at: the token that opens it; value: where the closing token is
   Clause,     // [condition], Block
 
@@ -59,6 +60,11 @@ enum class Kind : uint8_t {
   GenericFor,         // Declare..., value..., Block
   Return,             // value...
   Break,
+  // Only in `.wowlua`.
+  Continue,
+  Compound,     // target, value; with `op`
+  Destructure,  // Declare..., value
+  Declared,     // value: DeclarationId
 };
 
 // clang-format off
@@ -68,6 +74,8 @@ enum class Op : uint8_t {
   Concat,
   Add, Subtract, Multiply, Divide, Modulo, Power,
   Not, Negate, Length,
+  // Only in `.wowlua`.
+  Coalesce, FloorDivide, BitOr, BitXor, BitAnd, ShiftLeft, ShiftRight, BitNot,
 };
 // clang-format on
 
@@ -83,6 +91,12 @@ enum Flag : uint16_t {
   kImplicit = 1 << 7,     // the Declare of a method's `self`
   kMultiline = 1 << 8,    // a String that spans lines
   kRespelled = 1 << 9,    // a literal whose `value` indexes Tree::spellings
+  // Only in `.wowlua`.
+  kOptional = 1 << 10,  // a link written with `?`
+  kCast = 1 << 11,      // an expression that `:: Type` follows
+  kProperty = 1 << 12,  // a constructor's parameter that is also a field
+  kDeferred = 1 << 13,  // a parameter marked `@deferred`
+  kReturns = 1 << 14,   // a Function that has a `return` with a value
 };
 
 // Positions are byte offsets into the source. Punctuation has none: the printer finds it there.

@@ -117,10 +117,10 @@ std::string run_lua(std::string_view source, std::string_view prelude) {
   return output;
 }
 
-std::vector<LuaFile> lua_files(const std::string& folder) {
+std::vector<LuaFile> lua_files(const std::string& folder, std::string_view extension) {
   std::vector<LuaFile> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    if (entry.path().extension() != ".lua" || !entry.is_regular_file()) continue;
+    if (entry.path().extension() != extension || !entry.is_regular_file()) continue;
     std::string text(entry.file_size(), '\0');
     std::ifstream(entry.path(), std::ios::binary)
         .read(text.data(), static_cast<std::streamsize>(text.size()));

@@ -24,7 +24,7 @@ struct LuaFile {
 };
 
 // The `.lua` files under `folder`, sorted by path.
-std::vector<LuaFile> lua_files(const std::string& folder);
+std::vector<LuaFile> lua_files(const std::string& folder, std::string_view extension = ".lua");
 
 // `level` is a preset's name.
 CompileSettings settings_of(std::string_view level, LineMode mode, bool optimize = false);

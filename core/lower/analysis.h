@@ -1,0 +1,183 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lower/module.h"
+#include "syntax/dialect.h"
+
+// Lowering has two steps. The analysis resolves names, folds constants and finds every fault. The
+// emitter then copies the source, and rewrites only the nodes that were marked.
+namespace wowlua::lowering {
+
+using dialect::Declaration;
+using dialect::Form;
+
+// What an expression is known to be.
+struct Meaning {
+  enum class Is : uint8_t {
+    Unknown,
+    Undecided,  // during a scan: may be a constant, once settings and imports are known
+    Constant,
+    Setting,  // a table of `wowlua:meta`, or a value that only the runtime has
+    Asset,    // the function of that name
+    Module,   // after `import * as`
+    Item,     // a declaration, here or in another module
+  };
+
+  Is is = Is::Unknown;
+  Value value;
+  ValuePath path;
+  const Export* item = nullptr;
+};
+
+using MeaningId = uint32_t;
+constexpr MeaningId kUndecided = 1;
+
+enum Trait : uint16_t {
+  kRewritten = 1 << 0,  // its text cannot just be copied
+  kPreceded = 1 << 1,   // needs statements ahead of the one that holds it
+  kEnclosed = 1 << 2,   // those go in a function, called in place: temporaries would be too many
+  kBuildTime = 1 << 3,  // mentions a `const` or a setting
+  kInert = 1 << 4,      // evaluating it has no effect
+  kChained = 1 << 5,    // a link that is optional, or follows one that is
+  kForwards = 1 << 6,   // an operator whose result is always its right operand
+  kSuper = 1 << 7,
+  kDropped = 1 << 8,       // a statement or Clause that this build does not have
+  kCertain = 1 << 9,       // a Clause whose condition is true in this build
+  kContinues = 1 << 10,    // a loop's Block that has a `continue`
+  kBreaks = 1 << 11,       // or a `break`
+  kStringified = 1 << 12,  // a hole whose temporary holds its text
+};
+
+struct Fact {
+  uint16_t traits = 0;
+  // At most how many temporaries it needs. Once the emitter has saved it, `temporary` says in
+  // which.
+  uint8_t weight = 0;
+  MeaningId meaning = 0;
+  uint32_t temporary = 0;
+
+  bool has(int trait) const { return (traits & trait) != 0; }
+  void set(int trait) { traits |= static_cast<uint16_t>(trait); }
+  void clear(int trait) { traits &= static_cast<uint16_t>(~trait); }
+  bool needs_statements() const { return (traits & (kPreceded | kEnclosed)) == kPreceded; }
+};
+
+// What a Symbol stands for.
+struct Binding {
+  enum class Role : uint8_t { Local, Const, Import, Hoisted, Deleted };
+
+  Role role = Role::Local;
+  bool exported = false;
+  bool was_deleted = false;  // a Hoisted one, in at least one of its declarations
+  bool unready = false;      // a parameter whose default has not been applied
+  bool hidden = false;       // from `until`, by a `continue`
+  bool lazy = false;         // an import that is read from the export table at each use
+  // One past where a Hoisted function is first declared; 0 once a class or an enum is.
+  uint32_t defined_at = UINT32_MAX;
+  MeaningId meaning = 0;
+  uint32_t import = 0;        // in ModuleScan::imports
+  NameId original = kNoName;  // the export that it imports
+  SymbolId twin = 0;          // during a scan: what it hides, unless its `@if` deletes it
+  SymbolId below = 0;         // the newest local that was in scope before it
+  uint32_t depth = 0;         // how many were
+  FunctionId captor = 0;      // the last function to capture it
+};
+
+// An import, by where it comes from: what `timer.after` is, however it is spelled.
+struct Provenance {
+  std::string_view specifier;
+  std::string_view name;
+};
+
+enum class Core : uint8_t {
+  If,
+  Global,
+  Deprecated,
+  DebugOnly,
+  Script,
+  Inline,
+  Profile,
+  NoProfile,
+  Trace,
+  Reflect,
+  Checked,
+  Unchecked,
+  NoCheck,
+  Widget,
+  OnDemand,
+  Deferred,
+  Intrinsic,
+};
+
+// What becomes of a Declaration.
+struct Plan {
+  struct Applied {
+    const dialect::Decorator* decorator;
+    bool registers;  // else it may replace the value
+  };
+  struct Script {
+    std::string name;
+    bool hook;
+  };
+  enum class Base : uint8_t { None, Class, Native };
+
+  bool deleted = false;
+  bool undecided = false;  // during a scan: its `@if` may delete it
+  uint32_t core = 0;       // a bit for each Core decorator that it has
+  std::string global;      // the name that `@global` gives; empty for its own
+  std::string widget;      // that of `@widget`
+  std::vector<Applied> applied;
+  std::vector<Script> scripts;
+  Export item;
+  SymbolId symbol = 0;         // of a class or enum
+  std::vector<Value> members;  // of an enum, in order
+  bool inert = true;           // declaring the class has no effect
+  Base base = Base::None;
+  const ClassShape* inherited = nullptr;
+  bool uses_super = false;
+  NodeId super_call = 0;      // the statement
+  bool aliases_self = false;  // a `super` in it lies where another `self` hides its own
+  uint32_t import = 0;
+
+  bool has(Core decorator) const { return (core >> static_cast<int>(decorator) & 1) != 0; }
+};
+
+struct Analysis {
+  // Without a context it only fills in `scan`, and its diagnostics mean nothing.
+  Analysis(std::string_view source, const ModuleContext* given);
+
+  const Meaning& meaning(NodeId id) const { return meanings[facts[id].meaning]; }
+  // Null unless the node has been folded.
+  const Value* folded(NodeId id) const {
+    return facts[id].meaning != 0 && meaning(id).is == Meaning::Is::Constant ? &meaning(id).value
+                                                                             : nullptr;
+  }
+  const Plan& plan(const Declaration& declared) const {
+    return plans[static_cast<size_t>(&declared - syntax.declarations.data())];
+  }
+  std::optional<Provenance> provenance(NodeId id) const;
+  uint32_t start_of(NodeId id) const;
+  uint32_t end_of(NodeId id) const;
+
+  const ModuleContext* context;
+  dialect::Syntax syntax;
+  Tree tree;
+  std::vector<Fact> facts;        // by node
+  std::vector<Binding> bindings;  // by symbol
+  std::vector<Plan> plans;        // by declaration
+  std::deque<Meaning> meanings;
+  std::vector<bool> is_local;  // by name: whether any local has it
+  bool debug = false;
+  bool near_limits = false;  // of locals or upvalues
+  ModuleScan scan;
+  Lowered lowered;  // all but `text` and `slices`
+};
+
+// Returns the text, and adds the slices that it needs to `analysis.lowered`.
+std::string emit(Analysis& analysis);
+
+}  // namespace wowlua::lowering

@@ -1,0 +1,317 @@
+#include "lower/analyzer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "lower/constants.h"
+
+namespace wowlua::lowering {
+namespace {
+
+// Generated code adds a few of each.
+constexpr uint32_t kManyUpvalues = 52;
+constexpr size_t kManyLocals = 140;
+
+template <class Item>
+void sort_distinct(std::vector<Item>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace
+
+Analysis::Analysis(std::string_view source, const ModuleContext* given)
+    : context(given), tree(dialect::parse(source, syntax)) {
+  scan.is_module = syntax.is_module;
+  if (syntax.errors.empty() && !syntax.is_plain) Analyzer(*this).run();
+}
+
+uint32_t Analysis::start_of(NodeId id) const {
+  while (leans_left(tree[id].kind)) id = tree[id].first;
+  return tree[id].at;
+}
+
+uint32_t Analysis::end_of(NodeId id) const {
+  const Node& node = tree[id];
+  switch (node.kind) {
+    case Kind::Nil:
+    case Kind::Vararg: return node.at + 3;
+    case Kind::True: return node.at + 4;
+    case Kind::False: return node.at + 5;
+    case Kind::Number:
+    case Kind::String:
+      return node.at +
+             (node.has(kRespelled) ? tree.spellings[node.value].source_length : node.value);
+    case Kind::Variable:
+    case Kind::Global:
+    case Kind::Field:
+    case Kind::Method:
+    case Kind::Declare:
+      return node.at + static_cast<uint32_t>(tree.names[tree.name_of(node)].size());
+    case Kind::Function: return tree.functions[node.value].end;
+    case Kind::Unary:
+    case Kind::NamedItem: return end_of(node.first);
+    case Kind::Binary:
+    case Kind::KeyedItem: return end_of(tree.second(id));
+    case Kind::Call: return node.has(kBare) ? end_of(tree.second(id)) : node.value + 1;
+    case Kind::Table:
+    case Kind::Paren:
+    case Kind::Index: return node.value + 1;
+    case Kind::Declared: return syntax.declarations[node.value].end;
+    default: return node.value;
+  }
+}
+
+std::optional<Provenance> Analysis::provenance(NodeId id) const {
+  const bool is_field = tree[id].kind == Kind::Field;
+  const Node& root = tree[is_field ? tree[id].first : id];
+  if (root.kind != Kind::Variable) return std::nullopt;
+  const Binding& binding = bindings[root.value];
+  if (binding.role != Binding::Role::Import || binding.import >= scan.imports.size() ||
+      is_field != (binding.original == kNoName)) {
+    return std::nullopt;
+  }
+  return Provenance{scan.imports[binding.import].specifier,
+                    tree.names[is_field ? tree[id].value : binding.original]};
+}
+
+Analyzer::Analyzer(Analysis& analysis)
+    : out_(analysis),
+      tree_(analysis.tree),
+      facts_(analysis.facts),
+      bindings_(analysis.bindings),
+      declarations_(analysis.syntax.declarations),
+      closures_(1),
+      is_marked_(tree_.names.size()) {
+  facts_.resize(tree_.size());
+  bindings_.resize(tree_.symbols.size());
+  out_.plans.resize(declarations_.size());
+  out_.is_local.resize(tree_.names.size());
+  out_.meanings.resize(2);
+  out_.meanings[kUndecided].is = Is::Undecided;
+}
+
+void Analyzer::run() {
+  hoist();
+  statements(tree_.root);
+  out_.lowered.side_effect_free = out_.syntax.is_module;
+  for (const NodeId id : tree_.children(tree_.root)) {
+    out_.lowered.side_effect_free &= facts_[id].has(kInert | kDropped);
+  }
+  depth_ = 1;
+  for (const Postponed& job : postponed_) {
+    restore_scope(job.newest);
+    frame_ = job.frame;
+    function_body(job.node);
+  }
+  for (const Declaration& declared : declarations_) {
+    const Plan& planned = plan(declared);
+    if (declared.form == Form::Enum && planned.symbol != 0 &&
+        tree_.symbols[planned.symbol].reads > 0) {
+      debug();
+    }
+  }
+  relieve_closures();
+  sort_distinct(out_.scan.settings);
+  sort_distinct(out_.scan.global_bases);
+  sort_distinct(out_.lowered.meta_reads);
+  for (Import& each : out_.scan.imports) sort_distinct(each.names);
+  std::ranges::stable_sort(out_.lowered.diagnostics, {}, [](const Diagnostic& each) {
+    return std::pair(each.place.line, each.place.column);
+  });
+}
+
+Place Analyzer::place(NodeId id) const {
+  const Kind kind = tree_[id].kind;
+  const bool is_name = kind == Kind::Field || kind == Kind::Method;
+  return place({is_name ? tree_[id].at : out_.start_of(id), out_.end_of(id)});
+}
+
+Place Analyzer::place(const Declaration& declared) const {
+  if (declared.name == kNoName) return place({declared.at, declared.end});
+  return tree_.place(declared.name_at, static_cast<uint32_t>(tree_.names[declared.name].size()));
+}
+
+void Analyzer::report(const char* code, std::string message, Place place, std::string help) {
+  if (scanning()) return;
+  out_.lowered.diagnostics.push_back((code[0] == 'W' ? warning : error)(
+      code, std::move(message), std::move(place), std::move(help)));
+}
+
+MeaningId Analyzer::add(Meaning meaning) {
+  out_.meanings.push_back(std::move(meaning));
+  return static_cast<MeaningId>(out_.meanings.size() - 1);
+}
+
+MeaningId Analyzer::meaning_of(const Export& item) {
+  if (item.kind == Export::Kind::Constant) return add({Is::Constant, item.value, {}, &item});
+  const bool is_special = item.kind >= Export::Kind::Enum || item.deprecated || item.debug_only;
+  return is_special ? add({.is = Is::Item, .item = &item}) : 0;
+}
+
+SymbolId Analyzer::new_symbol(NameId name) {
+  bindings_.emplace_back();
+  return tree_.add_symbol(name, frame_.function);
+}
+
+void Analyzer::declare(SymbolId symbol) {
+  const NameId name = tree_.symbols[symbol].name;
+  tree_.symbols[symbol].function = frame_.function;
+  bindings_[symbol].below = newest();
+  bindings_[symbol].depth = static_cast<uint32_t>(scope_.active().size());
+  out_.is_local[name] = true;
+  scope_.declare(symbol, name);
+  out_.near_limits |= scope_.active().size() - frame_.first_local > kManyLocals;
+}
+
+void Analyzer::declare_names(NodeId owner) {
+  for (NodeId id = tree_[owner].first; tree_[id].kind == Kind::Declare; id = tree_[id].next) {
+    if (frame_.owner != nullptr && tree_.name_of(tree_[id]) == dialect::word("super")) {
+      report("E3040", "inside a class, `super` cannot name a variable", place(id));
+    }
+    declare(tree_[id].value);
+  }
+}
+
+void Analyzer::restore_scope(SymbolId newest) {
+  std::vector<SymbolId> missing;
+  const std::vector<Scope::Entry>& active = scope_.active();
+  for (; newest != 0; newest = bindings_[newest].below) {
+    const uint32_t depth = bindings_[newest].depth;
+    if (depth < active.size() && active[depth].symbol == newest) break;
+    missing.push_back(newest);
+  }
+  scope_.shrink(newest == 0 ? 0 : bindings_[newest].depth + 1);
+  for (const SymbolId symbol : std::views::reverse(missing)) {
+    scope_.declare(symbol, tree_.symbols[symbol].name);
+  }
+}
+
+void Analyzer::name(NodeId id) {
+  Node& node = tree_[id];
+  if (node.value == dialect::word("super") && frame_.owner != nullptr) return super_name(id);
+  const SymbolId symbol = scope_.resolve(node.value);
+  if (symbol == 0) {
+    if (is_marked_[node.value]) find_marked(id);
+    return;
+  }
+  node.kind = Kind::Variable;
+  node.value = symbol;
+  tree_.symbols[symbol].first_use = std::min(tree_.symbols[symbol].first_use, node.at);
+  const Binding& binding = bindings_[symbol];
+  facts_[id].set(kInert);
+  if (binding.role != Role::Local || binding.unready || binding.hidden || frame_.before_super) {
+    check_binding(id, binding);
+  }
+  if (binding.role == Role::Import) facts_[id].set(kRewritten);
+  if (binding.meaning == 0) return;
+  facts_[id].meaning = binding.meaning;
+  if (is(id) == Is::Constant) facts_[id].set(kRewritten | kBuildTime);
+  if (is(id) == Is::Setting) resolve_setting(id, out_.meaning(id).path);
+  note_deprecation(id);
+}
+
+void Analyzer::check_binding(NodeId id, const Binding& binding) {
+  const SymbolId symbol = tree_[id].value;
+  const bool undefined = binding.role == Role::Hoisted && binding.defined_at == UINT32_MAX;
+  read_constant_ |= binding.role == Role::Import && binding.import != UINT32_MAX;
+  if (binding.role == Role::Deleted || (undefined && binding.was_deleted)) {
+    report("E1020", fmt::format("`{}` is deleted by its `@if` in this build", name_of(id)),
+           place(id), "put this use under the same condition");
+  } else if (undefined) {
+    report("E1037", fmt::format("`{}` is used before its declaration has run", name_of(id)),
+           place(id), "move the declaration up");
+  } else if (binding.unready && tree_.symbols[symbol].function == frame_.function) {
+    report("E1004", fmt::format("a default cannot read `{}`, which has no value yet", name_of(id)),
+           place(id));
+  } else if (binding.hidden) {
+    report("E0107", fmt::format("`continue` could skip the declaration of `{}`", name_of(id)),
+           place(id), "declare it before the loop");
+  } else if (frame_.before_super && symbol == frame_.self) {
+    report("E3001", "`self` is used before `super(…)` has run", place(id));
+  }
+}
+
+void Analyzer::use(SymbolId symbol) {
+  ++tree_.symbols[symbol].reads;
+  if (tree_.symbols[symbol].function != frame_.function) capture(symbol);
+}
+
+// As Parser::capture.
+void Analyzer::capture(SymbolId symbol) {
+  Binding& binding = bindings_[symbol];
+  const FunctionId known = std::max(binding.captor, tree_.symbols[symbol].function);
+  for (FunctionId id = frame_.function; id > known; id = closures_[id].parent) {
+    ++closures_[id].upvalues;
+    if (binding.original != kNoName) closures_[id].imports.push_back(symbol);
+  }
+  binding.captor = std::max(known, frame_.function);
+}
+
+// All lazy names of one import share an upvalue.
+void Analyzer::relieve_closures() {
+  for (const Closure& closure : closures_) {
+    if (closure.upvalues <= kManyUpvalues) continue;
+    out_.near_limits = true;
+    std::map<uint32_t, std::vector<SymbolId>> by_import;
+    for (const SymbolId symbol : closure.imports)
+      by_import[bindings_[symbol].import].push_back(symbol);
+    size_t upvalues = closure.upvalues;
+    for (const auto& [position, symbols] : by_import) {
+      if (symbols.size() < 2 || upvalues <= kManyUpvalues) continue;
+      for (const SymbolId symbol : symbols) bindings_[symbol].lazy = true;
+      upvalues -= symbols.size() - 1;
+    }
+  }
+}
+
+// Empty for anything but a short chain of names.
+std::string Analyzer::path_key(NodeId id) const {
+  constexpr size_t kLongest = 100;
+  std::string key;
+  for (; tree_[id].kind == Kind::Field && key.size() < kLongest; id = tree_[id].first) {
+    key += fmt::format("{}.", tree_[id].value);
+  }
+  const Node& root = tree_[id];
+  if (root.kind != Kind::Global && root.kind != Kind::Variable) return {};
+  return key + fmt::format("{}{}", root.kind == Kind::Global ? 'g' : 'l', root.value);
+}
+
+void Analyzer::mark_path(NodeId path, const Plan* marked) {
+  const std::string key = path_key(path);
+  if (key.empty()) return;
+  const auto [entry, added] = marked_.try_emplace(key, marked);
+  if (marked == nullptr || !marked->deleted) entry->second = marked;
+  if (marked != nullptr) is_marked_[tree_[path].value] = true;
+}
+
+void Analyzer::find_marked(NodeId id) {
+  const auto found = marked_.find(path_key(id));
+  if (found == marked_.end() || found->second == nullptr) return;
+  if (found->second->deleted) {
+    return report("E1020", fmt::format("`{}` is deleted by its `@if` in this build", name_of(id)),
+                  place(id), "put this use under the same condition");
+  }
+  facts_[id].meaning = meaning_of(found->second->item);
+  note_deprecation(id);
+}
+
+const Value* Analyzer::setting(const ValuePath& path) {
+  if (scanning()) {
+    out_.scan.settings.push_back(path);
+    return nullptr;
+  }
+  const Value* value = &out_.context->settings;
+  for (auto key = path.begin(); value != nullptr && key != path.end(); ++key)
+    value = value->find(*key);
+  return value;
+}
+
+bool Analyzer::debug() {
+  const Value* value = setting({"profile", "debug"});
+  return out_.debug = value != nullptr && is_truthy(*value);
+}
+
+}  // namespace wowlua::lowering

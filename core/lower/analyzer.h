@@ -1,0 +1,199 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lower/analysis.h"
+#include "syntax/walk.h"
+
+namespace wowlua::lowering {
+
+// One walk of the tree. The bodies of functions come last, so that they see every class, enum and
+// function of the file, wherever it is declared.
+class Analyzer {
+ public:
+  explicit Analyzer(Analysis& analysis);
+
+  void run();
+
+ private:
+  using Is = Meaning::Is;
+  using Role = Binding::Role;
+
+  static constexpr uint32_t kMostTemporaries = 32;
+
+  // Where in the file the walk is.
+  struct Frame {
+    FunctionId function = 0;  // counted as the walk enters them
+    size_t first_local = 0;
+    NodeId loop = 0;                     // its Block
+    const Declaration* owner = nullptr;  // the class
+    const Declaration* member = nullptr;
+    SymbolId self = 0;  // the member's
+    bool before_super = false;
+  };
+
+  // A Function, or the initializer of an instance field.
+  struct Postponed {
+    NodeId node;
+    SymbolId newest;
+    Frame frame;
+  };
+
+  struct Closure {
+    FunctionId parent = 0;
+    uint32_t upvalues = 0;
+    std::vector<SymbolId> imports;  // among those
+  };
+
+  // Sums up operands that are evaluated in order.
+  struct Operands {
+    Fact fact;
+    uint32_t unsaved = 0;
+    bool inert = true;
+  };
+
+  // analyzer.cpp: scopes, names and settings.
+  bool scanning() const { return out_.context == nullptr; }
+  Plan& plan(const Declaration& declared) {
+    return out_.plans[static_cast<size_t>(&declared - declarations_.data())];
+  }
+  Is is(NodeId id) const { return facts_[id].meaning == 0 ? Is::Unknown : out_.meaning(id).is; }
+  std::string_view name_of(NodeId id) const { return tree_.names[tree_.name_of(tree_[id])]; }
+  Place place(NodeId id) const;
+  Place place(dialect::Span span) const { return tree_.place(span.at, span.end - span.at); }
+  Place place(const Declaration& declared) const;
+  void report(const char* code, std::string message, Place place, std::string help = {});
+  MeaningId add(Meaning meaning);
+  MeaningId meaning_of(const Export& item);
+  SymbolId new_symbol(NameId name);
+  void declare(SymbolId symbol);
+  void declare_names(NodeId owner);
+  SymbolId newest() const { return scope_.active().empty() ? 0 : scope_.active().back().symbol; }
+  void restore_scope(SymbolId newest);
+  void name(NodeId id);
+  void check_binding(NodeId id, const Binding& binding);
+  void use(SymbolId symbol);
+  void capture(SymbolId symbol);
+  void relieve_closures();
+  std::string path_key(NodeId id) const;
+  void mark_path(NodeId path, const Plan* marked);
+  void find_marked(NodeId id);
+  // Null during a scan, and for one that does not exist.
+  const Value* setting(const ValuePath& path);
+  bool debug();
+
+  // analyze_expressions.cpp
+  void expression(NodeId id);
+  // As expression(), but it may yet be the object of a link that folds.
+  void reference(NodeId id);
+  void leftmost(NodeId id);
+  void gather(Operands& operands, NodeId id);
+  void values(Operands& operands, NodeId first);
+  void table(NodeId id);
+  void backtick_string(NodeId id);
+  const Value* constant(NodeId id);
+  bool may_be_constant(NodeId id) const;
+  void make_constant(NodeId id, Value value);
+  void fold_operation(NodeId id);
+  void binary(NodeId id);
+  void link(NodeId id);
+  bool check_call(NodeId id);
+  void function(NodeId id);
+  void function_body(NodeId id);
+
+  // analyze_paths.cpp
+  void settle(NodeId id);
+  bool fold_link(NodeId id);
+  void setting_link(NodeId id, const Value& key);
+  void resolve_setting(NodeId id, ValuePath path);
+  void module_link(NodeId id, const std::string& key);
+  void enum_link(NodeId id, const Value& key);
+  void asset(NodeId call);
+  void note_deprecation(NodeId id);
+
+  // analyze_statements.cpp
+  void statements(NodeId block);
+  void block(NodeId id);
+  void loop_body(NodeId id);
+  void statement(NodeId id);
+  void call_statement(NodeId id);
+  void target(NodeId id);
+  void assignment(NodeId id);
+  void local(NodeId id);
+  void destructuring(NodeId id);
+  void function_statement(NodeId id, uint32_t start);
+  void if_statement(NodeId id);
+  void for_statement(NodeId id);
+  void repeat_statement(NodeId id);
+
+  // analyze_declarations.cpp
+  void hoist();
+  bool is_hoisted_function(NodeId statement) const;
+  void declaration(NodeId id);
+  void delete_names(const Declaration& declared);
+  void local_declaration(const Declaration& declared);
+  void function_declaration(const Declaration& declared, uint32_t start);
+  SymbolId define(const Declaration& declared);
+  void enumeration(const Declaration& declared);
+  void enum_members(const Declaration& declared);
+  void publish(const Declaration& declared, SymbolId symbol);
+  void check_overload(const Declaration& declared, const Declaration* next, NodeId statement = 0);
+
+  // analyze_imports.cpp
+  void import(const Declaration& declared);
+  void import_meta(const Declaration& declared);
+  void import_name(const Declaration& declared, const dialect::Entry& entry);
+  const ImportedModule* imported(uint32_t position) const;
+  void ambient(const Declaration& declared, const std::string& prefix, Exports* module);
+  void collect_deferred(NodeId function, const std::string& name);
+
+  // analyze_decorators.cpp
+  std::optional<Core> core_of(const dialect::Decorator& decorator) const;
+  // Decides its `@if`, and returns whether it is kept.
+  bool survives(const Declaration& declared);
+  void condition(const Declaration& declared, const dialect::Decorator& decorator);
+  void core_decorators(const Declaration& declared);
+  void core_decorator(const Declaration& declared, const dialect::Decorator& decorator, Core core);
+  std::string text_argument(const dialect::Decorator& decorator, bool required);
+  void script(const Declaration& declared, const dialect::Decorator& decorator);
+  void user_decorators(const Declaration& declared);
+  void debug_only(const Declaration& declared, NodeId function);
+
+  // analyze_classes.cpp
+  void class_declaration(const Declaration& declared);
+  void base(const Declaration& declared);
+  std::string native_type(NodeId path);
+  void member(const Declaration& declared);
+  void add_member(const Declaration& declared, NameId name, uint8_t kind, const Place& where);
+  void check_member_name(const Declaration& declared);
+  void find_super_call(NodeId block);
+  void super_name(NodeId id);
+  void super_link(NodeId id);
+
+  Analysis& out_;
+  Tree& tree_;
+  std::vector<Fact>& facts_;
+  std::vector<Binding>& bindings_;
+  const std::vector<Declaration>& declarations_;
+  Scope scope_;
+  Frame frame_;
+  uint32_t depth_ = 0;     // of blocks
+  uint32_t in_until_ = 0;  // a function there cannot be postponed
+  bool signed_bits_ = false;
+  bool read_constant_ = false;  // of another module
+  NodeId call_statement_ = 0;   // its Call
+  std::vector<NodeId> spine_;
+  std::vector<Postponed> postponed_;
+  std::vector<Closure> closures_;
+  std::vector<bool> is_marked_;                // by name: whether a key of `marked_` ends in it
+  std::map<std::string, const Plan*> marked_;  // globals and fields with core decorators
+  std::set<NameId> type_names_;
+  std::set<std::pair<NodeId, NameId>> interfaces_;  // with their Block
+  NodeId block_ = 0;
+  std::map<std::string, uint8_t> own_members_;  // of the class, as in its shape
+};
+
+}  // namespace wowlua::lowering

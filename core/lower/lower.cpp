@@ -1,0 +1,109 @@
+#include "lower/lower.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "lower/analysis.h"
+#include "lower/line_writer.h"
+#include "optimize/optimize.h"
+#include "support/text.h"
+#include "syntax/parse.h"
+
+namespace wowlua {
+namespace {
+
+using lowering::Analysis;
+
+void check_declarations_only(Analysis& analysis) {
+  const Tree& tree = analysis.tree;
+  for (const NodeId id : tree.children(tree.root)) {
+    const dialect::Form form = tree[id].kind == Kind::Declared
+                                   ? analysis.syntax.declarations[tree[id].value].form
+                                   : dialect::Form::Local;
+    if (form < dialect::Form::Const || form == dialect::Form::Class) {
+      analysis.lowered.diagnostics.push_back(
+          error("E0101", "a `.d.wowlua` file holds only declarations", tree.place(tree[id].at, 1),
+                "move this code to a `.wowlua` file"));
+      return;
+    }
+  }
+}
+
+// The limit was passed by code that the author has not written.
+Diagnostic name_generated_locals(Diagnostic fault, const Analysis& analysis,
+                                 std::string_view text) {
+  constexpr size_t kMostNamed = 12;
+  std::set<std::string> names;
+  for (size_t at = text.find("__wl"); at != text.npos; at = text.find("__wl", at + 1)) {
+    const std::string_view name(text.begin() + at,
+                                std::find_if_not(text.begin() + at, text.end(), is_word_byte));
+    if (names.size() < kMostNamed && !analysis.tree.names.contains(name)) names.emplace(name);
+  }
+  if (!names.empty()) {
+    fault.notes.push_back("these generated locals count too, as does each imported name: " +
+                          join({names.begin(), names.end()}, ", "));
+  }
+  fault.place = {.line = fault.place.line};
+  return fault;
+}
+
+// What only the Lua can tell.
+void check_output(Analysis& analysis) {
+  Lowered& lowered = analysis.lowered;
+  std::vector<const dialect::Declaration*> hinted;
+  for (const dialect::Declaration& declared : analysis.syntax.declarations) {
+    const lowering::Plan& plan = analysis.plan(declared);
+    if (plan.has(lowering::Core::Inline) && !plan.item.stripped) hinted.push_back(&declared);
+  }
+  if (hinted.empty() && !analysis.near_limits) return;
+  std::set<std::pair<uint32_t, std::string_view>> inlinable;  // by line and name
+  try {
+    Tree tree = parse(lowered.text);
+    for (const NodeId id : hinted.empty() ? std::vector<NodeId>() : inlinable_functions(tree)) {
+      inlinable.emplace(tree.line_of(tree[id].at), tree.names[tree.name_of(tree[tree[id].first])]);
+    }
+  } catch (const Failure& failure) {
+    lowered.diagnostics.push_back(
+        name_generated_locals(failure.diagnostic, analysis, lowered.text));
+    return;
+  }
+  for (const dialect::Declaration* declared : hinted) {
+    const Tree& tree = analysis.tree;
+    const std::string_view name = tree.names[declared->name];
+    if (inlinable.contains({tree.line_of(tree[declared->node].at), name})) continue;
+    lowered.diagnostics.push_back(warning(
+        "W3031", fmt::format("`{}` cannot be inlined", name),
+        tree.place(declared->name_at, static_cast<uint32_t>(name.size())),
+        "only a local function that returns one expression, and is only ever called, can be"));
+  }
+}
+
+}  // namespace
+
+ModuleScan scan_module(std::string_view source) {
+  Analysis analysis(source, nullptr);
+  analysis.scan.errors = std::move(analysis.syntax.errors);
+  analysis.scan.exports = std::move(analysis.lowered.exports);
+  return std::move(analysis.scan);
+}
+
+Lowered lower(std::string_view source, const ModuleContext& context) {
+  Analysis analysis(source, &context);
+  Lowered& lowered = analysis.lowered;
+  if (!analysis.syntax.errors.empty()) return {std::move(analysis.syntax.errors)};
+  if (context.path.ends_with(".d.wowlua")) {
+    check_declarations_only(analysis);
+    lowered.meta_reads.clear();
+  } else if (analysis.syntax.is_plain) {
+    lowered.text = source.substr(lowering::code_start(analysis.tree));
+  } else if (!has_errors(lowered.diagnostics)) {
+    lowered.text = lowering::emit(analysis);
+    check_output(analysis);
+  }
+  if (has_errors(lowered.diagnostics)) lowered.text.clear();
+  return std::move(lowered);
+}
+
+}  // namespace wowlua

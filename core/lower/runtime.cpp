@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <stdexcept>
+
+#include "flavors.h"
+#include "lower/constants.h"
+#include "lower/lower.h"
+#include "syntax/literals.h"
+
+namespace wowlua {
+
+std::string_view runtime_core();
+std::string_view runtime_class();
+std::string_view runtime_widget();
+std::string_view runtime_enum();
+std::string_view runtime_decorate();
+
+namespace {
+
+struct Slice {
+  std::string_view name;
+  std::string_view (*source)();
+};
+
+// Each comes after those that it imports.
+constexpr std::array<Slice, 5> kSlices = {{{"core", runtime_core},
+                                           {"class", runtime_class},
+                                           {"widget", runtime_widget},
+                                           {"enum", runtime_enum},
+                                           {"decorate", runtime_decorate}}};
+
+std::string slices_text(const RuntimeRequest& request) {
+  ModuleContext context{.origin = ModuleContext::Origin::Runtime};
+  context.settings["addon"]["name"] = Value::of(request.addon_name);
+  context.settings["build"]["debug"] = Value::boolean(request.debug);
+  context.settings["profile"]["debug"] = Value::boolean(request.debug);
+  std::set<std::string, std::less<>> wanted(request.slices.begin(), request.slices.end());
+  wanted.emplace("core");
+  std::string text;
+  for (auto slice = kSlices.rbegin(); slice != kSlices.rend(); ++slice) {
+    if (!wanted.contains(slice->name)) continue;
+    for (const Import& import : scan_module(slice->source()).imports) {
+      wanted.insert(import.specifier.substr(import.specifier.find('/') + 1));
+    }
+    const Lowered lowered = lower(slice->source(), context);
+    if (!lowered.diagnostics.empty()) throw std::logic_error(lowered.diagnostics[0].message);
+    text.insert(0, "do\n" + lowered.text + "end\n");
+  }
+  return text;
+}
+
+// With one build for all flavors, only the client knows which it is.
+std::string flavor_detection(const RuntimeRequest& request) {
+  std::string text = "do\nlocal flavors = {\n";
+  for (const Flavor& flavor : flavor_table()) {
+    const auto found = request.interfaces.find(std::string(flavor.name));
+    text += fmt::format(
+        "[{}] = {{ \"{}\"{} }},\n", flavor.project_id, flavor.name,
+        found != request.interfaces.end() ? ", " + lowering::lua_text(found->second) : "");
+  }
+  return text +
+         "}\nlocal flavor, meta = flavors[WOW_PROJECT_ID] or {}, __wl.meta\n"
+         "meta.flavor, meta.addon = flavor[1], meta.addon or {}\n"
+         "meta.addon.interface = flavor[2]\nend\n";
+}
+
+}  // namespace
+
+std::string link_runtime(const RuntimeRequest& request) {
+  std::string text =
+      "local _, ns = ...\nlocal __wl = ns.__wowlua or {}\nns.__wowlua = __wl\n__wl.modules = {\n";
+  for (const std::string& id : request.module_ids) text += "[" + quote_string(id) + "] = {},\n";
+  text += "}\n__wl.meta = ";
+  text += request.meta.type == Value::Type::Table ? lowering::lua_text(request.meta) : "{}";
+  text += '\n';
+  if (!request.interfaces.empty()) text += flavor_detection(request);
+  if (!request.expose_meta.empty()) {
+    text += "_G" + lowering::field_text(request.expose_meta) + " = __wl.meta\n";
+  }
+  return text + slices_text(request);
+}
+
+}  // namespace wowlua
