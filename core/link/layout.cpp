@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "link/output_path.h"
@@ -14,14 +15,17 @@ namespace wowlua {
 namespace {
 
 using Kind = Placed::Kind;
-using Members = std::vector<std::string>;
-
-constexpr std::string_view kOurFolder = "wowlua";
 
 // A line of a TOC: either `link`, or a bundle of `members`.
 struct Line {
   const Link* link = nullptr;
-  Members members;
+  std::vector<std::string> members;
+  std::vector<FlavorSet>
+      variants;  // of each member: two flavors share a bundle only if these agree
+
+  bool operator<(const Line& other) const {
+    return std::tie(members, variants) < std::tie(other.members, other.variants);
+  }
 };
 
 bool has(const std::vector<std::string>& sorted, const std::string& item) {
@@ -30,14 +34,15 @@ bool has(const std::vector<std::string>& sorted, const std::string& item) {
 
 class Planner {
  public:
-  Planner(const Project& project, const std::vector<std::string>& apart)
-      : project_(project), apart_(apart) {}
+  Planner(const Project& project, const Shapes& shapes) : project_(project), shapes_(shapes) {}
 
   AddonLayout plan(const std::vector<const Order*>& orders) {
     std::vector<std::vector<Line>> flavors;
-    flavors.reserve(orders.size());
-    for (const Order* order : orders) flavors.push_back(cut(*order));
+    for (const FlavorPlan& flavor : project_.flavors)
+      flavors.push_back(cut(*orders[flavors.size()], flavor.id));
+    find_per_flavor(orders);
     // The author's files are placed first: it is ours that give way.
+    place_sources();
     place_copies(orders);
     place_tocs(place_bundles(flavors));
     place_generated("LICENSES.txt", {Kind::Licenses});
@@ -47,26 +52,94 @@ class Planner {
   }
 
  private:
+  // The flavors for which `file` has the same text as for `flavor`.
+  FlavorSet variant(const std::string& file, FlavorId flavor) const {
+    const auto found = shapes_.variants.find(file);
+    if (found == shapes_.variants.end()) return ~FlavorSet{0};
+    return *std::find_if(found->second.begin(), found->second.end(),
+                         [&](FlavorSet each) { return (each & flavor_bit(flavor)) != 0; });
+  }
+
   // Every run of files that can be bundled is one segment, so no fewer are possible.
-  std::vector<Line> cut(const Order& order) {
-    for (const std::string& file : order.by_path) place_source(file);
+  std::vector<Line> cut(const Order& order, FlavorId flavor) {
+    for (const std::string& file : order.by_path) alone_[file] |= flavor_bit(flavor);
     std::vector<Line> lines;
     for (const Link& link : order.lines) {
       const bool free = link.is_plain() && !has(order.by_path, link.path);
-      if (free && project_.profile.bundle && !has(apart_, link.path)) {
+      const bool wanted = free && project_.profile.bundle && !is_unbundled(link.path);
+      if (wanted && !shapes_.apart.contains(link.path)) {
         if (lines.empty() || lines.back().link != nullptr) lines.emplace_back();
         lines.back().members.push_back(link.path);
+        lines.back().variants.push_back(variant(link.path, flavor));
         continue;
       }
-      if (free) place_source(link.path);
-      if (free && project_.profile.bundle) kept_apart_.insert(link.path);
+      if (free) alone_[link.path] |= flavor_bit(flavor);
+      if (wanted) kept_apart_.insert(link.path);
       lines.push_back({&link});
     }
     return lines;
   }
 
-  void place_source(const std::string& file) {
-    place(output_path(project_, file), {is_xml(file) ? Kind::Xml : Kind::Lua, {file}});
+  bool is_unbundled(const std::string& file) const {
+    return std::any_of(project_.unbundled.begin(), project_.unbundled.end(),
+                       [&](const std::string& each) { return is_within(file, each); });
+  }
+
+  // A file that differs is stored for each flavor. So is an XML file that loads one, and every file
+  // that shares a reference with variables with one.
+  void find_per_flavor(const std::vector<const Order*>& orders) {
+    std::vector<std::string_view> pending;
+    for (const auto& [file, variants] : shapes_.variants) {
+      const auto alone = alone_.find(file);
+      if (alone != alone_.end() &&
+          (alone->second & ~variant(file, first_flavor(alone->second))) != 0) {
+        pending.push_back(file);
+      }
+    }
+    if (pending.empty()) return;
+    std::unordered_map<std::string_view, std::set<std::string_view>> pulls;
+    const auto add = [&](const Link& link, std::string_view xml) {
+      for (const std::string& file : link.files) {
+        pulls[file].insert(link.files.begin(), link.files.end());
+        if (!xml.empty()) pulls[file].insert(xml);
+      }
+    };
+    for (const Order* order : orders) {
+      for (const Link& line : order->lines) add(line, "");
+      for (const auto& [path, xml] : order->xml) {
+        for (const Link& link : xml.links) add(link, path);
+      }
+    }
+    while (!pending.empty()) {
+      const std::string_view file = pending.back();
+      pending.pop_back();
+      if (layout_.per_flavor.emplace(file).second)
+        pending.insert(pending.end(), pulls[file].begin(), pulls[file].end());
+    }
+    for (const auto* files : {&project_.shared_files, &project_.fallback_files}) {
+      for (const std::string& file : *files) {
+        if (!layout_.per_flavor.contains(file)) continue;
+        layout_.diagnostics.push_back(
+            error("E5002",
+                  "another TOC loads this file by its path, but it differs from flavor to flavor",
+                  {file}, "move the code that depends on the flavor to a file of its own"));
+      }
+    }
+  }
+
+  void place_sources() {
+    for (const auto& [file, flavors] : alone_) {
+      const Kind kind = is_xml(file) ? Kind::Xml : Kind::Lua;
+      const std::string path = output_path(project_, file);
+      if (!layout_.per_flavor.contains(file)) {
+        place(path, {kind, {file}, flavors});
+        continue;
+      }
+      for (FlavorSet rest = flavors; rest != 0; rest &= rest - 1) {
+        place(flavor_path(path, first_flavor(rest)),
+              {kind, {file}, flavor_bit(first_flavor(rest))});
+      }
+    }
   }
 
   void place_copies(const std::vector<const Order*>& orders) {
@@ -85,11 +158,11 @@ class Planner {
   }
 
   std::vector<FlavorPlan> place_bundles(const std::vector<std::vector<Line>>& flavors) {
-    std::map<Members, size_t> users;
+    std::map<Line, size_t> users;
     for (const std::vector<Line>& lines : flavors) {
-      for (const Line& line : lines) ++users[line.members];
+      for (const Line& line : lines) ++users[line];
     }
-    std::map<Members, std::string> shared;
+    std::map<Line, std::string> shared;
     std::vector<FlavorPlan> plans;
     for (const std::vector<Line>& lines : flavors) {
       const FlavorPlan& flavor = project_.flavors[plans.size()];
@@ -97,14 +170,16 @@ class Planner {
       const std::string own_stem = fmt::format("{}.{}", project_.name, flavor_name(flavor.id));
       size_t own = 0;
       for (const Line& line : lines) {
+        const Placed bundle{Kind::Bundle, line.members, flavor_bit(flavor.id)};
         if (line.link != nullptr) {
-          plan.entries.push_back({output_path(project_, line.link->path), line.link->conditions});
-        } else if (users[line.members] < flavors.size()) {
-          plan.entries.push_back({place_bundle(own_stem, ++own, line.members)});
+          plan.entries.push_back(
+              {shipped_path(project_, layout_, *line.link, flavor.id), line.link->conditions});
+        } else if (users[line] < flavors.size()) {
+          plan.entries.push_back({place_bundle(own_stem, ++own, bundle)});
         } else {
-          const auto [bundle, is_new] = shared.try_emplace(line.members);
-          if (is_new) bundle->second = place_bundle(project_.name, shared.size(), line.members);
-          plan.entries.push_back({bundle->second});
+          const auto [path, is_new] = shared.try_emplace(line);
+          if (is_new) path->second = place_bundle(project_.name, shared.size(), bundle);
+          plan.entries.push_back({path->second});
         }
       }
       plans.push_back(std::move(plan));
@@ -112,9 +187,9 @@ class Planner {
     return plans;
   }
 
-  std::string place_bundle(const std::string& stem, size_t number, const Members& members) {
+  std::string place_bundle(const std::string& stem, size_t number, const Placed& bundle) {
     return place_generated(number == 1 ? stem + ".lua" : fmt::format("{}.{}.lua", stem, number),
-                           {Kind::Bundle, members});
+                           bundle);
   }
 
   void place_tocs(std::vector<FlavorPlan> flavors) {
@@ -122,7 +197,7 @@ class Planner {
                               !project_.fallback_toc.empty(), std::move(flavors)},
                              layout_.diagnostics);
     for (uint32_t i = 0; i < layout_.tocs.size(); ++i) {
-      place(layout_.tocs[i].file_name, {Kind::Toc, {}, i});
+      place(layout_.tocs[i].file_name, {.kind = Kind::Toc, .toc = i});
     }
   }
 
@@ -142,7 +217,12 @@ class Planner {
     }
     const Placed& other = layout_.files.at(earlier->second);
     if (earlier->second == path && other.sources == placed.sources) return;
-    if (earlier->second == path || is_generated(placed)) {
+    if (earlier->second == path && !is_generated(placed) && !is_generated(other)) {
+      return fail(
+          "E4311", placed,
+          fmt::format("this file and `{}` would both ship as `{}`", other.sources[0], path));
+    }
+    if (is_generated(placed)) {
       return fail("E4311", other, fmt::format("`{}` is a name that the build itself writes", path));
     }
     fail(
@@ -160,8 +240,8 @@ class Planner {
             "E4311", layout_.files.at(file->second),
             fmt::format("`{}` is a file, but `{}` needs a folder there", file->second, path));
       }
-      const bool reserved =
-          !project_.source_folder.empty() && is_within(lowercase(path), kOurFolder);
+      const bool reserved = placed.kind == Kind::Copy && !project_.source_folder.empty() &&
+                            is_within(lowercase(path), kOurFolder);
       // The client would prefer a stray `<Name>_Mainline.toc` to the TOC that we write.
       const bool stray_toc = has_extension(path, ".toc") && parent_path(path).empty() &&
                              starts_with_ignoring_case(path, project_.name) &&
@@ -185,7 +265,8 @@ class Planner {
   }
 
   const Project& project_;
-  const std::vector<std::string>& apart_;
+  const Shapes& shapes_;
+  std::map<std::string, FlavorSet> alone_;  // the files that ship by themselves, and for whom
   AddonLayout layout_;
   std::unordered_map<std::string, std::string> taken_;  // by path in lowercase
   std::set<std::string> kept_apart_;
@@ -194,8 +275,15 @@ class Planner {
 }  // namespace
 
 AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
-                        const std::vector<std::string>& apart) {
-  return Planner(project, apart).plan(orders);
+                        const Shapes& shapes) {
+  return Planner(project, shapes).plan(orders);
+}
+
+std::string shipped_path(const Project& project, const AddonLayout& layout, const Link& link,
+                         FlavorId flavor) {
+  std::string path = output_path(project, link.path);
+  if (link.files.empty() || !layout.per_flavor.contains(link.files[0])) return path;
+  return flavor_path(path, flavor);
 }
 
 }  // namespace wowlua

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,19 +17,31 @@ struct Placed {
 
   Kind kind = Kind::Copy;
   std::vector<std::string> sources;  // one file, or a bundle's members in load order
+  FlavorSet flavors = 0;             // that load it
   uint32_t toc = 0;                  // index in AddonLayout::tocs
+};
+
+// What the layout has to know of the files' contents.
+struct Shapes {
+  std::set<std::string> apart;                             // cannot be bundled
+  std::map<std::string, std::vector<FlavorSet>> variants;  // of the files that have several
 };
 
 struct AddonLayout {
   std::map<std::string, Placed> files;
   std::vector<TocPlan> tocs;
   std::vector<std::string> kept_apart;  // sorted; those of `apart` that would have been bundled
+  std::set<std::string> per_flavor;     // sources that are stored once for each flavor
   Diagnostics diagnostics;
 };
 
 // Decides every path, cuts the load orders into bundles and checks that no two paths collide.
-// `orders` has one for each flavor of the project; `apart` is sorted.
+// `orders` has one for each flavor of the project.
 AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
-                        const std::vector<std::string>& apart);
+                        const Shapes& shapes);
+
+// The path in the AddOn folder by which `flavor` loads `link`.
+std::string shipped_path(const Project& project, const AddonLayout& layout, const Link& link,
+                         FlavorId flavor);
 
 }  // namespace wowlua

@@ -98,7 +98,8 @@ std::optional<MapFile> read_map_file(std::string_view text) try {
 std::string write_record(const BuildRecord& record) {
   json files = json::object();
   for (const BuildRecord::File& file : record.files) {
-    files[file.path] = file.same_lines_as.empty() ? json() : json(file.same_lines_as);
+    files[file.path] =
+        file.map.empty() ? json{{"source", file.same_lines_as}} : json{{"map", file.map}};
   }
   const json whole = {{"version", kRecordVersion},
                       {"addon", record.addon},
@@ -112,7 +113,8 @@ std::optional<BuildRecord> read_record(std::string_view text) try {
   if (whole.at("version") != kRecordVersion) return std::nullopt;
   BuildRecord record{whole.at("addon"), whole.at("profile")};
   for (const auto& file : whole.at("files").items()) {
-    record.files.push_back({file.key(), file.value().is_null() ? "" : file.value()});
+    record.files.push_back(
+        {file.key(), file.value().value("source", ""), file.value().value("map", "")});
   }
   return record;
 } catch (const json::exception&) {

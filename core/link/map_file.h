@@ -37,6 +37,7 @@ struct BuildRecord {
   struct File {
     std::string path;
     std::string same_lines_as;  // its source, if it needs no map
+    std::string map;            // or else where that is, if the build has maps
   };
 
   std::string addon;

@@ -1,5 +1,7 @@
 #include "link/output_path.h"
 
+#include <fmt/core.h>
+
 #include "support/path.h"
 #include "support/text.h"
 
@@ -15,9 +17,22 @@ bool is_below(std::string_view path, std::string_view folder) {
 
 }  // namespace
 
+bool is_wowlua(std::string_view source) { return has_extension(source, ".wowlua"); }
+
+bool is_declaration(std::string_view source) { return has_extension(source, ".d.wowlua"); }
+
 std::string output_path(const Project& project, std::string_view source) {
-  if (!is_below(source, project.source_folder)) return std::string(source);
-  return join_path(kSources, source.substr(project.source_folder.size() + 1));
+  std::string path(source);
+  if (is_built_in(source)) {
+    path = join_path(kOurFolder, source.substr(kBuiltIn.size()));
+  } else if (is_below(source, project.source_folder)) {
+    path = join_path(kSources, source.substr(project.source_folder.size() + 1));
+  }
+  return is_wowlua(path) ? path.substr(0, path.rfind('.')) + ".lua" : path;
+}
+
+std::string flavor_path(std::string_view output, FlavorId flavor) {
+  return fmt::format("{}/flavors/{}/{}", kOurFolder, flavor_name(flavor), output);
 }
 
 std::string source_path(const Project& project, std::string_view output) {

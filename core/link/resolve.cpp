@@ -60,7 +60,14 @@ Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_
   LoadEntry beside{in_project(parent_path(xml), entry.path), entry.conditions};
   if (leaves_root(beside.path)) return {{std::move(beside.path), entry.conditions}};
   Resolved result = resolve_at(beside, flavor);
-  if (xml.empty() || !result.link.files.empty()) return result;
+  if (!result.link.files.empty()) return result;
+  // An author may name a module by what it is compiled to.
+  if (has_extension(entry.path, ".lua")) {
+    const std::string module = entry.path.substr(0, entry.path.rfind('.')) + ".wowlua";
+    Resolved again = resolve_at({in_project(parent_path(xml), module), entry.conditions}, flavor);
+    if (!again.link.files.empty()) return again;
+  }
+  if (xml.empty()) return result;
   // The client tries again from the addon's root, which an author may take the sources to be.
   for (const std::string_view root : {std::string_view(project_.source_folder), {}}) {
     Resolved again = resolve_at({in_project(root, entry.path), entry.conditions}, flavor);
@@ -69,13 +76,11 @@ Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_
   return result;
 }
 
-std::optional<std::string> Resolver::respell(const LoadEntry& entry, const Link& link,
+std::optional<std::string> Resolver::respell(std::string_view written, std::string_view target,
                                              std::string_view xml) const {
-  const std::string shipped_xml = output_path(project_, xml);
-  const std::string_view folder = parent_path(shipped_xml);
-  const std::string target = output_path(project_, link.path);
-  if (equal_ignoring_case(in_addon(folder, entry.path), target) ||
-      equal_ignoring_case(in_addon("", entry.path), target)) {
+  const std::string_view folder = parent_path(xml);
+  if (equal_ignoring_case(in_addon(folder, written), target) ||
+      equal_ignoring_case(in_addon("", written), target)) {
     return std::nullopt;
   }
   return with_backslashes(relative_path(target, folder));

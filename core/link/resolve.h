@@ -23,8 +23,9 @@ class Resolver {
   // `xml` is the file that holds the reference, or empty for a TOC line.
   Resolved resolve(const LoadEntry& entry, FlavorId flavor, std::string_view xml);
 
-  // What to write for `entry` in the shipped `xml`, if the author's text would not lead to `link`.
-  std::optional<std::string> respell(const LoadEntry& entry, const Link& link,
+  // What to write in the XML file that ships at `xml` to reach the file that ships at `target`, if
+  // the author's path, `written`, would not lead there.
+  std::optional<std::string> respell(std::string_view written, std::string_view target,
                                      std::string_view xml) const;
 
  private:

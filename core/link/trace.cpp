@@ -142,7 +142,7 @@ class Tracer {
                          in_function(build.functions(file.path), mention.line));
     }
     const auto [map, is_new] = maps_.try_emplace(&file);
-    if (is_new) map->second = read_map_file(build.read_map(file.path + ".map").value_or(""));
+    if (is_new) map->second = read_map_file(build.read_map(file.map).value_or(""));
     if (!map->second) return fmt::format("no map for {} in build {}", file.path, build.id);
     return look_up(*map->second, mention);
   }

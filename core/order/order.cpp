@@ -107,6 +107,9 @@ Order make_order(const OrderInput& input) {
   }
   order.files = {files.begin(), files.end()};
   order.by_path = {by_path.begin(), by_path.end()};
+  for (const std::string& file : order.by_path) {
+    if (is_xml(file)) order.xml.emplace_hint(order.xml.end(), file, input.xml.at(file));
+  }
   order.repeated = walker.repeated();
   return order;
 }

@@ -12,6 +12,7 @@ struct Link {
   std::string conditions;          // those that only the client can decide
   std::vector<std::string> files;  // of ours that it may load, as spelled on disk
 
+  bool operator==(const Link&) const = default;
   // Whether it always loads exactly `path`.
   bool is_plain() const { return conditions.empty() && files.size() == 1 && files[0] == path; }
 };
@@ -30,7 +31,8 @@ struct OrderInput {
 
 // What one flavor loads.
 struct Order {
-  std::vector<Link> lines;  // of its TOC, before bundling
+  std::vector<Link> lines;              // of its TOC, before bundling
+  std::map<std::string, XmlLinks> xml;  // the XML files that ship
   // The rest are sorted.
   std::vector<std::string> files;     // all that are reached, flattened XML too
   std::vector<std::string> by_path;   // those that XML or a condition names: never bundled

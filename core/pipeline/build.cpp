@@ -21,9 +21,14 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
                                [this] { return moment_.seconds; });
             }),
       stage_{graph, inputs, passes_, loaded_, project_, id_node_, time_},
-      sources_(stage_),
-      units_(stage_, sources_),
-      planned_(graph, [this] { return hashed(make_plan(stage_, sources_, units_)); }),
+      scanner_(stage_),
+      sources_(stage_, scanner_),
+      imports_(stage_, sources_),
+      meta_(stage_),
+      modules_(stage_, scanner_, imports_, meta_),
+      ordering_(stage_, scanner_, sources_, imports_, modules_, meta_),
+      units_(stage_, scanner_, ordering_),
+      planned_(graph, [this] { return hashed(make_plan(stage_, ordering_, units_)); }),
       plan_(graph, [this] { return planned_.get()->plan; }),
       findings_(graph, std::bind_front(&Build::diagnose, this)),
       outputs_(stage_, sources_, units_, plan_),
@@ -34,10 +39,13 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
 
 Hashed<std::vector<std::string>> Build::list_inputs() {
   const Hashed<Project> project = project_.get();
-  const Hashed<Loads> loads = sources_.loads();
+  const Hashed<Reach> reach = sources_.reach();
   std::set<std::string> paths(project->assets.begin(), project->assets.end());
-  paths.insert(loads->lua.begin(), loads->lua.end());
-  paths.insert(loads->xml.begin(), loads->xml.end());
+  for (const auto& [path, flavors] : reach->files) paths.insert(path);
+  const Hashed<ImportGraph> imported = imports_.graph();
+  for (const std::vector<std::string>& level : imported->levels)
+    paths.insert(level.begin(), level.end());
+  std::erase_if(paths, is_built_in);
   if (!project->fallback_toc.empty()) paths.insert(project->fallback_toc);
   return hashed(std::vector<std::string>(paths.begin(), paths.end()));
 }
@@ -73,12 +81,10 @@ Hashed<Findings> Build::update(const Moment& moment) {
   }
   if (load()->project) update_id();
   Hashed<Findings> findings = findings_.get();
-  units_.drop_trees();
+  scanner_.drop_trees();
   if (has_errors(findings->diagnostics)) return findings;
-  const Hashed<Project> project = project_.get();
   const Hashed<Plan> plan = plan_.get();
-  const Hash state = digest(plan, project);
-  if (std::exchange(planned_for_, state) != state) outputs_.set_plan(*project, *plan);
+  if (std::exchange(planned_for_, plan.hash()) != plan.hash()) outputs_.set_plan(*plan);
   outputs_.update(id_);
   return findings;
 }
@@ -107,11 +113,13 @@ std::vector<FileSize> Build::sizes() {
   std::map<std::string, FileSize> sizes;  // a source that several bundles hold is listed once
   for (const auto& [path, placed] : plan->layout->files) {
     if (placed.kind != Placed::Kind::Lua && placed.kind != Placed::Kind::Bundle) continue;
-    const std::vector<Hashed<Unit>> units = units_.units(placed.sources);
+    const std::vector<Hashed<Unit>> units = outputs_.units(placed);
     for (size_t i = 0; i < units.size(); ++i) {
       const std::string& source = placed.sources[i];
       sizes
-          .try_emplace(source, FileSize{source, stage_.inputs.source(source)->size(),
+          .try_emplace(source, FileSize{source,
+                                        is_built_in(source) ? units[i]->text->size()
+                                                            : stage_.inputs.source(source)->size(),
                                         units[i]->text->size()})
           .first->second.outputs.push_back(path);
     }

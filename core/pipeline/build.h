@@ -46,7 +46,12 @@ class Build {
   Single<std::string> id_node_;
   Single<int64_t> time_;
   Stage stage_;
+  Scanner scanner_;
   Sources sources_;
+  Imports imports_;
+  Meta meta_;
+  Modules modules_;
+  Ordering ordering_;
   Units units_;
   Single<Planned> planned_;
   Single<Plan> plan_;

@@ -11,8 +11,6 @@ namespace {
 
 using Kind = Placed::Kind;
 
-constexpr std::string_view kMapSuffix = ".map";
-
 struct Member {
   std::string id;
   std::string source;
@@ -45,24 +43,6 @@ Segment segment_pass(const std::vector<Member>& members, const bool& with_map) {
   return segment;
 }
 
-bool needs_map(const Plan& plan, const Placed& placed) {
-  return placed.kind == Kind::Bundle ||
-         (placed.kind == Kind::Lua &&
-          std::binary_search(plan.with_map.begin(), plan.with_map.end(), placed.sources[0]));
-}
-
-std::string record(const Project& project, const Plan& plan) {
-  BuildRecord result{project.name, project.profile.name};
-  for (const auto& [path, placed] : plan.layout->files) {
-    if (needs_map(plan, placed)) {
-      result.files.push_back({path});
-    } else if (placed.kind == Kind::Lua || placed.kind == Kind::Xml) {
-      result.files.push_back({path, placed.sources[0]});
-    }
-  }
-  return write_record(result);
-}
-
 }  // namespace
 
 Outputs::Outputs(const Stage& stage, Sources& sources, Units& units, const Single<Plan>& plan)
@@ -76,15 +56,11 @@ Outputs::Outputs(const Stage& stage, Sources& sources, Units& units, const Singl
       maps_(stage.graph, "mapping",
             [this](const std::string& path) { return hashed(map_file(path)); }) {}
 
-void Outputs::set_plan(const Project& project, const Plan& plan) {
+void Outputs::set_plan(const Plan& plan) {
   std::vector<std::string> files;
   std::vector<std::string> maps{std::string(kRecordFile), std::string(kBuildIdFile)};
-  for (const auto& [path, placed] : plan.layout->files) {
-    files.push_back(path);
-    if (project.profile.source_maps && needs_map(plan, placed)) {
-      maps.push_back(path + std::string(kMapSuffix));
-    }
-  }
+  for (const auto& [path, placed] : plan.layout->files) files.push_back(path);
+  for (const auto& [map, path] : plan.maps) maps.push_back(map);
   addon_.set_paths(std::move(files));
   maps_.set_paths(std::move(maps));
 }
@@ -94,13 +70,17 @@ void Outputs::update(const std::string& build_id) {
   maps_.update(build_id);
 }
 
+std::vector<Hashed<Unit>> Outputs::units(const Placed& placed) {
+  return units_.units(placed.sources, first_flavor(placed.flavors));
+}
+
 Hashed<Segment> Outputs::link(const std::string& path) {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<Plan> plan = plan_.get();
-  const std::vector<std::string>& sources = plan->layout->files.at(path).sources;
+  const Placed& placed = plan->layout->files.at(path);
   std::vector<Member> members;
-  for (Hashed<Unit>& unit : units_.units(sources)) {
-    const std::string& source = sources[members.size()];
+  for (Hashed<Unit>& unit : units(placed)) {
+    const std::string& source = placed.sources[members.size()];
     std::string id = output_path(*project, source);
     if (has_extension(id, ".lua")) id.resize(id.rfind('.'));
     members.push_back({std::move(id), source, std::move(unit)});
@@ -111,12 +91,12 @@ Hashed<Segment> Outputs::link(const std::string& path) {
 
 Content Outputs::bundle(const std::string& path, const Placed& placed) {
   const Hashed<Segment> segment = segments_.get(path);
-  const std::vector<Hashed<Unit>> units = units_.units(placed.sources);
+  const std::vector<Hashed<Unit>> members = units(placed);
   Content content{.build_id_at = segment->build_id_at};
   size_t at = 0;
-  for (size_t i = 0; i < units.size(); ++i) {
+  for (size_t i = 0; i < members.size(); ++i) {
     content.pieces.push_back({segment->frame, at, segment->cuts[i]});
-    content.pieces.push_back(body(*units[i]));
+    content.pieces.push_back(body(*members[i]));
     at = segment->cuts[i];
   }
   content.pieces.push_back({segment->frame, at, segment->frame->size()});
@@ -127,8 +107,13 @@ Content Outputs::addon_file(const std::string& path) {
   const Hashed<Plan> plan = plan_.get();
   const Placed& placed = plan->layout->files.at(path);
   switch (placed.kind) {
-    case Kind::Lua: return whole(units_.units(placed.sources)[0]->text);
-    case Kind::Xml: return whole(sources_.xml_text(placed.sources[0]));
+    case Kind::Lua: return whole(units(placed)[0]->text);
+    case Kind::Xml: {
+      const Hashed<Project> project = stage_.project.get();
+      return whole(sources_.xml_text(
+          placed.sources[0], path, placed.flavors,
+          std::bind_front(shipped_path, std::cref(*project), std::cref(*plan->layout))));
+    }
     case Kind::Bundle: return bundle(path, placed);
     case Kind::Licenses: return whole(plan->licenses);
     case Kind::Toc: {
@@ -143,12 +128,11 @@ Content Outputs::addon_file(const std::string& path) {
 Content Outputs::map_file(const std::string& path) {
   if (path == kBuildIdFile) return whole(hashed(std::string(kBuildIdBlank) + "\n"), 0);
   const Hashed<Plan> plan = plan_.get();
-  if (path == kRecordFile) return whole(hashed(record(*stage_.project.get(), *plan)));
-  const std::string lua = path.substr(0, path.size() - kMapSuffix.size());
+  if (path == kRecordFile) return whole(hashed(write_record(plan->record)));
+  const std::string& lua = plan->maps.at(path);
   const Placed& placed = plan->layout->files.at(lua);
   if (placed.kind == Kind::Bundle) return whole(segments_.get(lua)->map);
-  return whole(
-      hashed(write_map_file({mapped(placed.sources[0], *units_.units(placed.sources)[0])})));
+  return whole(hashed(write_map_file({mapped(placed.sources[0], *units(placed)[0])})));
 }
 
 }  // namespace wowlua

@@ -20,9 +20,10 @@ class Outputs {
   Outputs(const Stage& stage, Sources& sources, Units& units, const Single<Plan>& plan);
 
   // Not inside a node.
-  void set_plan(const Project& project, const Plan& plan);
+  void set_plan(const Plan& plan);
   void update(const std::string& build_id);
 
+  std::vector<Hashed<Unit>> units(const Placed& placed);
   const Image& addon() const { return addon_.image(); }
   const Image& maps() const { return maps_.image(); }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <typeinfo>
 
 #include "cache.h"
 #include "pipeline/graph.h"
@@ -45,10 +46,11 @@ class Passes {
   template <class Result, class... Input>
   Hashed<Result> run(Pass pass, std::string_view subject, Result (*function)(const Input&...),
                      const std::type_identity_t<Input>&... input) {
-    Hashed<Result> result = cache_.get(digest(tool_identity(), pass, input...), [&] {
-      record(pass, subject);
-      return function(input...);
-    });
+    Hashed<Result> result = cache_.get(
+        digest(tool_identity(), pass, std::string_view(typeid(Result).name()), input...), [&] {
+          record(pass, subject);
+          return function(input...);
+        });
     keep(pass, result.shared());
     return result;
   }

@@ -1,17 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
-#include "flavors.h"
 #include "hash.h"
+#include "link/output_path.h"
 
 namespace wowlua {
-
-inline FlavorId first_flavor(FlavorSet flavors) {
-  return static_cast<FlavorId>(std::countr_zero(flavors));
-}
 
 template <class T>
 struct Variant {

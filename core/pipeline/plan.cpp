@@ -6,33 +6,61 @@
 
 #include "link/licenses.h"
 #include "link/output_path.h"
+#include "support/path.h"
 #include "support/text.h"
 
 namespace wowlua {
 namespace {
 
 AddonLayout layout_pass(const Hashed<Project>& project, const std::vector<Hashed<Order>>& orders,
-                        const std::vector<std::string>& apart) {
+                        const Shapes& shapes) {
   std::vector<const Order*> plain;
   plain.reserve(orders.size());
   for (const Hashed<Order>& order : orders) plain.push_back(&*order);
-  return make_layout(*project, plain, apart);
+  return make_layout(*project, plain, shapes);
 }
 
-// Stored diagnostics know neither their file's name nor who loads it.
-Diagnostic locate(Diagnostic diagnostic, const std::string& path, const Project& project,
-                  const Loads& loads) {
-  diagnostic.place.file = path;
-  if (diagnostic.severity != Severity::Error) return diagnostic;
-  std::vector<std::string> flavors;
-  for (size_t i = 0; i < loads.orders.size(); ++i) {
-    const std::vector<std::string>& files = loads.orders[i]->files;
-    if (std::binary_search(files.begin(), files.end(), path)) {
-      flavors.emplace_back(flavor_name(project.flavors[i].id));
+// Stored diagnostics know neither their file's name nor who loads it. Those that several variants
+// of a file have are given once.
+void report(const std::string& path, FlavorSet loaders, const Verdict& verdict,
+            const Project& project, Diagnostics& diagnostics) {
+  std::unordered_map<Hash, FlavorSet> affected;
+  for (const auto& [flavors, each] : verdict.diagnostics)
+    affected[digest(each)] |= flavors & loaders;
+  for (const auto& each : verdict.diagnostics) {
+    const FlavorSet flavors = std::exchange(affected[digest(each.second)], 0);
+    if (flavors == 0) continue;
+    Diagnostic& diagnostic = diagnostics.emplace_back(each.second);
+    diagnostic.place.file = path;
+    if (diagnostic.severity != Severity::Error) continue;
+    std::vector<std::string> names;
+    for (const FlavorPlan& flavor : project.flavors) {
+      if ((flavors & flavor_bit(flavor.id)) != 0) names.emplace_back(flavor_name(flavor.id));
+    }
+    diagnostic.notes.push_back("loaded by " + join(names, ", "));
+  }
+}
+
+// A flavor's own files have their maps in a folder with its name, unless the addon has such a one.
+void plan_maps(const Project& project, const std::set<std::string>& changed, Plan& plan) {
+  const std::string own_files = join_path(kOurFolder, "flavors");
+  std::set<std::string> folders;
+  for (const auto& [path, placed] : plan.layout->files)
+    folders.insert(lowercase(path.substr(0, path.find('/'))));
+  plan.record = {project.name, project.profile.name};
+  for (const auto& [path, placed] : plan.layout->files) {
+    using enum Placed::Kind;
+    if (placed.kind == Xml || (placed.kind == Lua && !changed.contains(placed.sources[0]))) {
+      plan.record.files.push_back({path, placed.sources[0]});
+    } else if (placed.kind == Lua || placed.kind == Bundle) {
+      const bool shorten =
+          is_within(path, own_files) &&
+          !folders.contains(std::string(flavor_name(first_flavor(placed.flavors))));
+      const std::string map = (shorten ? relative_path(path, own_files) : path) + ".map";
+      plan.record.files.push_back({path, "", map});
+      if (project.profile.source_maps) plan.maps.emplace(map, path);
     }
   }
-  if (!flavors.empty()) diagnostic.notes.push_back("loaded by " + join(flavors, ", "));
-  return diagnostic;
 }
 
 // A warning stands alone; files with the same note share one.
@@ -55,38 +83,38 @@ void explain_apart(const AddonLayout& layout, const std::map<std::string, Diagno
 
 }  // namespace
 
-Planned make_plan(const Stage& stage, Sources& sources, Units& units) {
+Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
   const Hashed<Project> project = stage.project.get();
-  const Hashed<Loads> loads = sources.loads();
-  Diagnostics diagnostics = loads->diagnostics;
+  const Hashed<Loads> loads = ordering.loads();
   std::vector<std::string> files;
-  std::merge(loads->lua.begin(), loads->lua.end(), loads->xml.begin(), loads->xml.end(),
-             std::back_inserter(files));
+  files.reserve(loads->files.size());
+  for (const auto& [path, flavors] : loads->files) files.push_back(path);
 
-  Plan plan;
-  std::vector<std::string> apart;
+  Diagnostics diagnostics = loads->diagnostics;
+  Shapes shapes;
+  std::set<std::string> changed;
   std::map<std::string, Diagnostic> reasons;
   std::vector<LibraryFile> library_files;
   const std::vector<Hashed<Verdict>> verdicts = units.verdicts(files);
   for (size_t i = 0; i < files.size(); ++i) {
     const std::string& path = files[i];
     const Verdict& verdict = *verdicts[i];
-    for (const Diagnostic& each : verdict.diagnostics) {
-      diagnostics.push_back(locate(each, path, *project, *loads));
-    }
+    report(path, loads->files.at(path), verdict, *project, diagnostics);
     if (verdict.apart) {
-      apart.push_back(path);
-      reasons.emplace(path, locate(*verdict.apart, path, *project, *loads));
+      shapes.apart.insert(path);
+      reasons.emplace(path, *verdict.apart).first->second.place.file = path;
     }
-    if (verdict.has_map) plan.with_map.push_back(path);
-    if (is_library(*project, path) && !is_xml(path)) {
+    if (!verdict.variants.empty()) shapes.variants.emplace(path, verdict.variants);
+    if (verdict.changed) changed.insert(path);
+    if (is_library(*project, path) && !is_xml(path) && !is_declaration(path)) {
       library_files.push_back({path, verdict.license_header});
     }
   }
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
 
-  plan.layout =
-      stage.passes.run(Pass::Layout, project->name, layout_pass, project, loads->orders, apart);
+  Plan plan{
+      stage.passes.run(Pass::Layout, project->name, layout_pass, project, loads->orders, shapes)};
+  plan_maps(*project, changed, plan);
   append(diagnostics, plan.layout->diagnostics);
   explain_apart(*plan.layout, reasons, diagnostics);
   for (const TocPlan& toc : plan.layout->tocs) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "link/layout.h"
+#include "link/map_file.h"
 #include "link/toc.h"
 #include "pipeline/units.h"
 
@@ -11,7 +12,8 @@ struct Plan {
   Hashed<AddonLayout> layout;
   std::vector<Hashed<TocText>> tocs;  // of AddonLayout::tocs
   Blob licenses;
-  std::vector<std::string> with_map;  // sorted; the Lua sources whose lines have moved
+  std::map<std::string, std::string> maps;  // the file that each map is of
+  BuildRecord record;
 };
 
 struct Planned {
@@ -19,7 +21,7 @@ struct Planned {
   Diagnostics diagnostics;
 };
 
-// The third stage, for use inside a node: gathers every file's verdict and lays out the addon.
-Planned make_plan(const Stage& stage, Sources& sources, Units& units);
+// The fourth stage, for use inside a node: gathers every file's verdict and lays out the addon.
+Planned make_plan(const Stage& stage, Ordering& ordering, Units& units);
 
 }  // namespace wowlua

@@ -8,26 +8,10 @@
 
 #include "link/output_path.h"
 #include "link/resolve.h"
-#include "pipeline/scan.h"
 #include "project/conditions.h"
-#include "support/text.h"
-#include "syntax/verify.h"
 
 namespace wowlua {
 namespace {
-
-ScannedXml xml_pass(const Blob& bytes) {
-  ScannedXml result{read_xml(*bytes)};
-  for (const XmlScript& script : std::exchange(result.file.scripts, {})) {
-    const Scan facts = scan(script.code).scan;
-    result.writes.insert(result.writes.end(), facts.writes.begin(), facts.writes.end());
-    if (auto problem = facts.syntax_error ? facts.syntax_error : verify(script.code, false)) {
-      problem->place = {.line = script.line + std::max(problem->place.line, 1U) - 1};
-      result.script_errors.push_back(std::move(*problem));
-    }
-  }
-  return result;
-}
 
 void report_missing(const Resolved& resolved, const Place& place, Diagnostics& diagnostics) {
   for (const std::string& path : resolved.missing) {
@@ -36,76 +20,94 @@ void report_missing(const Resolved& resolved, const Place& place, Diagnostics& d
   }
 }
 
-// The flavors of an addon mostly have the same faults.
+void add_files(const std::vector<Link>& links, FlavorId flavor, Reach& reach) {
+  for (const Link& link : links) {
+    for (const std::string& file : link.files) {
+      reach.files[file] |= flavor_bit(flavor);
+      reach.needs_sorting = reach.needs_sorting || is_wowlua(file);
+    }
+  }
+}
+
+}  // namespace
+
 void drop_repeats(Diagnostics& diagnostics) {
   std::unordered_set<Hash> seen;
   std::erase_if(diagnostics,
                 [&](const Diagnostic& each) { return !seen.insert(digest(each)).second; });
 }
 
-}  // namespace
-
-Sources::Sources(const Stage& stage)
+Sources::Sources(const Stage& stage, Scanner& scanner)
     : stage_(stage),
-      scans_(stage.graph, "reading XML", std::bind_front(&Sources::scan, this)),
+      scanner_(scanner),
       references_(stage.graph, "reading XML", std::bind_front(&Sources::resolve, this)),
-      loads_(stage.graph, std::bind_front(&Sources::find_loads, this)) {}
+      reach_(stage.graph, std::bind_front(&Sources::find_reach, this)) {}
 
-Hashed<ScannedXml> Sources::scan(const std::string& path) {
-  return stage_.passes.run(Pass::Xml, path, xml_pass, stage_.inputs.source(path));
-}
-
-Blob Sources::xml_text(const std::string& path) {
-  Blob bytes = stage_.inputs.source(path);
+Blob Sources::xml_text(const std::string& path, const std::string& shipped_at, FlavorSet flavors,
+                       const Whereabouts& whereabouts) {
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<ScannedXml> scanned = scanner_.xml(path)->forms.at(first_flavor(flavors));
   const Hashed<References> references = references_.get(path);
-  if (references->edits.empty()) return bytes;
-  return hashed(edit_xml(*bytes, xml(path)->file, references->edits));
+  const Resolver resolver(*project, stage_.inputs);
+  std::map<uint32_t, std::string> new_texts;
+  for (const auto& [flavor, followed] : references->flavors) {
+    if ((flavors & flavor_bit(flavor)) == 0) continue;
+    for (const uint32_t index : followed.dropped) new_texts[index] = "";
+    for (size_t i = 0; i < followed.written.size(); ++i) {
+      const auto& [index, written] = followed.written[i];
+      const std::string target = whereabouts(followed.xml.links[i], flavor);
+      if (const auto spelling = resolver.respell(written, target, shipped_at)) {
+        const LoadEntry whole = split_conditions(scanned->file.references[index].text);
+        new_texts[index] = entry_text({*spelling, whole.conditions});
+      }
+    }
+  }
+  if (new_texts.empty()) return scanned->text;
+  std::vector<XmlEdit> edits;
+  edits.reserve(new_texts.size());
+  for (auto& [index, text] : new_texts) edits.push_back({index, std::move(text)});
+  return hashed(edit_xml(*scanned->text, scanned->file, edits));
 }
 
 Hashed<Sources::References> Sources::resolve(const std::string& path) {
   const Hashed<Project> project = stage_.project.get();
-  const Hashed<ScannedXml> scanned = xml(path);
-  const auto is_left_out = [&](const std::string& file) {
-    return std::binary_search(project->left_out.begin(), project->left_out.end(), file);
-  };
+  const Hashed<Forms<ScannedXml>> scanned = scanner_.xml(path);
   Resolver resolver(*project, stage_.inputs);
   References result;
-  for (const FlavorPlan& flavor : project->flavors) {
-    result.links[flavor.id].only_loads = scanned->file.only_loads;
-  }
+  for (const FlavorPlan& flavor : project->flavors) result.flavors[flavor.id];
   std::set<std::string> mentions;
-  for (uint32_t index = 0; index < scanned->file.references.size(); ++index) {
-    const XmlReference& reference = scanned->file.references[index];
-    Place place = reference.place;
-    place.file = path;
-    std::optional<std::string> new_text;
-    for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
-      const std::optional<LoadEntry> entry = read_reference(reference.text, flavor);
+  for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
+    const Hashed<ScannedXml> xml = scanned->forms.at(flavor);
+    if (!xml) continue;
+    Followed followed{{.only_loads = xml->file.only_loads}};
+    for (uint32_t index = 0; index < xml->file.references.size(); ++index) {
+      const std::optional<LoadEntry> entry =
+          read_reference(xml->file.references[index].text, flavor);
       if (!entry) continue;
       Resolved resolved = resolver.resolve(*entry, flavor, path);
       const Link& link = resolved.link;
       mentions.insert(link.files.begin(), link.files.end());
-      if (!result.links.contains(flavor)) continue;
-      Diagnostics& diagnostics = result.diagnostics[flavor];
-      if (link.files.size() == 1 && is_left_out(link.path)) {
-        diagnostics.push_back(warning(
+      if (!result.flavors.contains(flavor)) continue;
+      Place place = xml->file.references[index].place;
+      place.file = path;
+      if (link.files.size() == 1 &&
+          std::binary_search(project->left_out.begin(), project->left_out.end(), link.path)) {
+        followed.diagnostics.push_back(warning(
             "W5004", fmt::format("this build leaves out `{}`, so it is not loaded", link.path),
             place));
-        new_text = "";
+        followed.dropped.push_back(index);
         continue;
       }
-      report_missing(resolved, place, diagnostics);
+      report_missing(resolved, place, followed.diagnostics);
       if (resolved.other_case && !is_library(*project, path)) {
-        diagnostics.push_back(warning(
+        followed.diagnostics.push_back(warning(
             "W4310", fmt::format("the file is spelled `{}`, in another letter case", link.files[0]),
             place));
       }
-      if (const auto spelling = resolver.respell(*entry, link, path)) {
-        new_text = entry_text({*spelling, split_conditions(reference.text).conditions});
-      }
-      result.links[flavor].links.push_back(std::move(resolved.link));
+      followed.written.emplace_back(index, entry->path);
+      followed.xml.links.push_back(std::move(resolved.link));
     }
-    if (new_text) result.edits.push_back({index, std::move(*new_text)});
+    if (result.flavors.contains(flavor)) result.flavors[flavor] = std::move(followed);
   }
   mentions.erase(path);
   result.mentions = {mentions.begin(), mentions.end()};
@@ -122,7 +124,6 @@ void Sources::follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known
       }
     }
   };
-  input.xml.clear();
   add(input.entries);
   add(input.unlisted);
   while (!level.empty()) {
@@ -133,29 +134,28 @@ void Sources::follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known
     const std::vector<Hashed<References>> found = references_.get(unknown);
     for (size_t i = 0; i < unknown.size(); ++i) known[unknown[i]] = found[i];
     for (const std::string& file : files) {
-      add((input.xml[file] = known[file]->links.at(flavor)).links);
+      add((input.xml[file] = known[file]->flavors.at(flavor).xml).links);
     }
   }
 }
 
-Hashed<Loads> Sources::find_loads() {
+Hashed<Reach> Sources::find_reach() {
   const Hashed<LoadedProject> loaded = stage_.loaded.get();
   const Hashed<Project> project = stage_.project.get();
   Resolver resolver(*project, stage_.inputs);
-  Loads result;
+  Reach reach;
   ReferenceMap known;
-  std::vector<OrderInput> inputs;
   for (const FlavorPlan& flavor : project->flavors) {
-    const std::vector<Place>& places = loaded->entry_places[inputs.size()];
-    OrderInput& input = inputs.emplace_back(OrderInput{.flatten = project->profile.bundle});
+    const std::vector<Place>& places = loaded->entry_places[reach.flavors.size()];
+    OrderInput& input = reach.flavors.emplace_back().input;
+    input.flatten = project->profile.bundle;
     const auto add = [&](std::vector<Link>& links, const LoadEntry& entry, const Place& place) {
       Resolved resolved = resolver.resolve(entry, flavor.id, "");
-      report_missing(resolved, place, result.diagnostics);
+      report_missing(resolved, place, reach.diagnostics);
       links.push_back(std::move(resolved.link));
     };
-    for (size_t i = 0; i < flavor.entries.size(); ++i) {
+    for (size_t i = 0; i < flavor.entries.size(); ++i)
       add(input.entries, flavor.entries[i], places[i]);
-    }
     for (const std::string& file : project->shared_files) add(input.unlisted, {file}, {});
     for (const std::string& file : project->fallback_files) {
       add(input.unlisted, {file}, {project->fallback_toc});
@@ -168,37 +168,38 @@ Hashed<Loads> Sources::find_loads() {
   for (const auto& [path, references] : known) {
     mentioned.insert(references->mentions.begin(), references->mentions.end());
   }
-  std::set<std::string> files(project->bindings.begin(), project->bindings.end());
-  std::set<std::string> repeated;
-  for (const FlavorPlan& flavor : project->flavors) {
-    OrderInput& input = inputs[result.orders.size()];
+  for (size_t index = 0; index < reach.flavors.size(); ++index) {
+    const FlavorPlan& flavor = project->flavors[index];
+    auto& [input, positions] = reach.flavors[index];
+    add_files(input.unlisted, flavor.id, reach);
     std::vector<Link> entries = std::exchange(input.entries, {});
     for (size_t i = 0; i < entries.size(); ++i) {
-      if (flavor.entries[i].discovered && mentioned.contains(entries[i].path)) continue;
+      const LoadEntry& entry = flavor.entries[i];
+      if (entry.discovered && mentioned.contains(entries[i].path)) continue;
+      add_files({entries[i]}, flavor.id, reach);
+      if (is_declaration(entries[i].path)) continue;
       input.entries.push_back(std::move(entries[i]));
+      positions.push_back(entry.dependency ? Position::Dependency
+                          : entry.unlisted ? Position::Free
+                                           : Position::Listed);
+      reach.needs_sorting = reach.needs_sorting || positions.back() == Position::Free;
     }
-    const std::map<std::string, XmlLinks> candidates = std::exchange(input.xml, {});
-    follow_xml(input, flavor.id, known);
-    for (const std::string& path : unreached_cycles(candidates, input.xml)) {
-      result.diagnostics.push_back(
-          error("E5002", "nothing loads this file but XML files that it includes itself", {path}));
+    if (input.entries.size() < entries.size()) {
+      const std::map<std::string, XmlLinks> candidates = std::exchange(input.xml, {});
+      follow_xml(input, flavor.id, known);
+      for (const std::string& path : unreached_cycles(candidates, input.xml)) {
+        reach.diagnostics.push_back(error(
+            "E5002", "nothing loads this file but XML files that it includes itself", {path}));
+      }
     }
-    for (const auto& [path, links] : input.xml) {
-      const auto found = known[path]->diagnostics.find(flavor.id);
-      if (found != known[path]->diagnostics.end()) append(result.diagnostics, found->second);
+    for (const auto& [path, xml] : input.xml) {
+      add_files(xml.links, flavor.id, reach);
+      append(reach.diagnostics, known[path]->flavors.at(flavor.id).diagnostics);
     }
-    const Hashed<Order>& order = result.orders.emplace_back(
-        stage_.passes.run(Pass::Order, flavor_name(flavor.id), make_order, input));
-    files.insert(order->files.begin(), order->files.end());
-    repeated.insert(order->repeated.begin(), order->repeated.end());
   }
-  for (const std::string& file : files) (is_xml(file) ? result.xml : result.lua).push_back(file);
-  if (!repeated.empty()) {
-    result.diagnostics.push_back(
-        note("listed more than once: " + join({repeated.begin(), repeated.end()}, ", ")));
-  }
-  drop_repeats(result.diagnostics);
-  return hashed(std::move(result));
+  for (const std::string& file : project->bindings) reach.files.try_emplace(file, kEveryFlavor);
+  drop_repeats(reach.diagnostics);
+  return hashed(std::move(reach));
 }
 
 }  // namespace wowlua

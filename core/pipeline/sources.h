@@ -2,55 +2,63 @@
 
 #include <map>
 
-#include "link/xml.h"
-#include "order/order.h"
-#include "pipeline/stage.h"
+#include "order/arrange.h"
+#include "pipeline/scanner.h"
 
 namespace wowlua {
 
-// The `xml` pass's result.
-struct ScannedXml {
-  XmlFile file;                     // without its scripts
-  std::vector<std::string> writes;  // of its scripts, as in Scan
-  Diagnostics script_errors;
-};
+// What the project's lists and XML files lead to, before any Lua is read.
+struct Reach {
+  struct Flavor {
+    OrderInput input;
+    std::vector<Position> positions;  // of input.entries
+  };
 
-struct Loads {
-  std::vector<Hashed<Order>> orders;  // for each flavor of the project
-  std::vector<std::string> lua;       // sorted; all that any flavor loads
-  std::vector<std::string> xml;       // likewise, with the Bindings files
+  std::vector<Flavor> flavors;             // as in the project
+  std::map<std::string, FlavorSet> files;  // with the Bindings files and declarations
+  bool needs_sorting = false;              // the lists do not settle the order
   Diagnostics diagnostics;
 };
 
-// The first stage: which files each flavor loads, and in what order.
+// Where a file ships for a flavor.
+using Whereabouts = std::function<std::string(const Link& link, FlavorId flavor)>;
+
+// The first stage: follows TOC lines and XML references to files.
 class Sources {
  public:
-  explicit Sources(const Stage& stage);
+  Sources(const Stage& stage, Scanner& scanner);
 
-  Hashed<Loads> loads() const { return loads_.get(); }
-  Hashed<ScannedXml> xml(const std::string& path) { return scans_.get(path); }
-  // As it ships.
-  Blob xml_text(const std::string& path);
+  Hashed<Reach> reach() const { return reach_.get(); }
+  // The text of an XML file as it ships at `shipped_at` for `flavors`.
+  Blob xml_text(const std::string& path, const std::string& shipped_at, FlavorSet flavors,
+                const Whereabouts& whereabouts);
 
  private:
-  // Where one XML file's references lead. It has no byte offsets, so most edits leave it alone.
+  // Where one XML file's references lead for one flavor. It has no byte offsets, so most edits
+  // leave it alone.
+  struct Followed {
+    XmlLinks xml;
+    std::vector<std::pair<uint32_t, std::string>> written;  // each link's reference, and its path
+    std::vector<uint32_t> dropped;                          // references to what is left out
+    Diagnostics diagnostics;
+  };
   struct References {
-    std::map<FlavorId, XmlLinks> links;
-    std::map<FlavorId, Diagnostics> diagnostics;
+    std::map<FlavorId, Followed> flavors;
     std::vector<std::string> mentions;  // what it loads on any flavor, targeted or not
-    std::vector<XmlEdit> edits;
   };
   using ReferenceMap = std::map<std::string, Hashed<References>>;
 
-  Hashed<ScannedXml> scan(const std::string& path);
   Hashed<References> resolve(const std::string& path);
-  Hashed<Loads> find_loads();
+  Hashed<Reach> find_reach();
   void follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known);
 
   const Stage& stage_;
-  Table<ScannedXml> scans_;
+  Scanner& scanner_;
   Table<References> references_;
-  Single<Loads> loads_;
+  Single<Reach> reach_;
 };
+
+// The flavors of an addon mostly have the same faults.
+void drop_repeats(Diagnostics& diagnostics);
 
 }  // namespace wowlua

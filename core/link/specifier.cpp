@@ -1,0 +1,118 @@
+#include "link/specifier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "link/output_path.h"
+#include "stdlib/stdlib.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+constexpr std::string_view kStandardFolder = "wowlua:std/";
+
+std::string_view without_extension(std::string_view file) {
+  if (is_declaration(file)) file = file.substr(0, file.rfind('.'));
+  return file.substr(0, file.size() - file_name(file).size() +
+                            std::min(file_name(file).rfind('.'), file_name(file).size()));
+}
+
+Target standard_target(std::string_view name, const std::string& importer) {
+  const std::vector<std::string> offered = public_standard_modules();
+  if (is_built_in(importer) ? standard_module(name).has_value()
+                            : std::count(offered.begin(), offered.end(), name) > 0) {
+    const std::string stem = fmt::format("{}{}", kStandardFolder, name);
+    return {stem, stem + ".wowlua"};
+  }
+  return {.problem = error("E1015", fmt::format("there is no module `wowlua:{}`", name), {},
+                           "the standard modules are meta, " + join(offered, ", "))};
+}
+
+}  // namespace
+
+const Package* ModuleNames::package_of(std::string_view file) const {
+  const auto found = std::find_if(packages_.begin(), packages_.end(), [&](const Package& each) {
+    return is_within(file, each.folder);
+  });
+  return found == packages_.end() ? nullptr : &*found;
+}
+
+std::string ModuleNames::id(std::string_view file) const {
+  const std::string_view stem = without_extension(file);
+  if (stem.starts_with(kStandardFolder))
+    return std::string(kBuiltIn).append(stem.substr(kStandardFolder.size()));
+  if (const Package* package = package_of(file)) {
+    return join_path(package->name, relative_path(stem, package->folder));
+  }
+  return relative_path(stem, is_within(stem, project_.source_folder) ? project_.source_folder : "");
+}
+
+std::string ModuleNames::path_in_package(std::string_view file) const {
+  const Package* package = package_of(file);
+  return package == nullptr ? std::string(file)
+                            : join_path("src", relative_path(file, package->folder));
+}
+
+std::optional<std::string> ModuleNames::stem(std::string_view specifier,
+                                             const std::string& importer) const {
+  const Package* own = package_of(importer);
+  const std::string& root = own != nullptr ? own->folder : project_.source_folder;
+  const std::string_view first = specifier.substr(0, specifier.find_first_of("/\\"));
+  std::string path;
+  std::string_view fence;
+  if (first.empty() || first == "." || first == "..") {
+    path = normalize_path(
+        fmt::format("./{}/{}", first.empty() ? root : parent_path(importer), specifier));
+    if (own != nullptr) fence = own->folder;
+  } else {
+    const auto named = std::find_if(packages_.begin(), packages_.end(),
+                                    [&](const Package& each) { return each.name == first; });
+    if (named == packages_.end()) return std::nullopt;
+    if (first == specifier) return std::string(without_extension(named->main));
+    path = normalize_path(named->folder + std::string(specifier.substr(first.size())));
+    fence = named->folder;
+  }
+  return leaves_root(path) || !is_within(path, fence) ? std::nullopt : std::optional(path);
+}
+
+Target ModuleNames::resolve(std::string_view specifier, const std::string& importer,
+                            Snapshot& snapshot) const {
+  if (specifier.starts_with(kBuiltIn))
+    return standard_target(specifier.substr(kBuiltIn.size()), importer);
+  const std::optional<std::string> base = stem(specifier, importer);
+  Target target{base.value_or(std::string(specifier))};
+  const auto find = [&](std::string_view ending, std::string& file) {
+    const std::string wanted = normalize_path(target.stem + std::string(ending));
+    file = snapshot.find(wanted).value_or("");
+    // The extension is ours to add, in whatever case the disk has it.
+    if (!file.empty() && without_extension(file) != without_extension(wanted)) {
+      target.problem =
+          error("E1013", fmt::format("the file is spelled `{}`, in another letter case", file));
+    }
+    return !file.empty();
+  };
+  const bool exact = has_extension(specifier, ".lua") || has_extension(specifier, ".xml");
+  if (base && exact && find("", target.file)) {
+    target.stem = without_extension(target.file);
+  } else if (base && !find(".wowlua", target.file)) {
+    const bool declared = find(".d.wowlua", target.declaration);
+    if (!find(".lua", target.file) && !declared) find("/init.wowlua", target.file);
+  }
+  if (target.file.empty() && target.declaration.empty()) {
+    target.problem =
+        error("E1015", fmt::format("cannot find the module `{}`", specifier), {},
+              base ? fmt::format("there is no {}.wowlua", *base)
+                   : "start with `./` for a file beside this one or `/` for one in the "
+                     "source folder, and stay inside the package");
+  }
+  return target;
+}
+
+std::string_view built_in_source(std::string_view file) {
+  return standard_module(without_extension(file).substr(kStandardFolder.size())).value_or("");
+}
+
+}  // namespace wowlua

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+
+#include "link/specifier.h"
+#include "lower/module.h"
+#include "pipeline/sources.h"
+
+namespace wowlua {
+
+// The files that imports connect, whether or not an import survives on some flavor.
+struct ImportGraph {
+  // Each can be lowered once the levels before it have been.
+  std::vector<std::vector<std::string>> levels;
+  // Modules whose constants wait for each other's have the same number.
+  std::map<std::string, uint32_t> cycles;
+};
+
+// What all files declare for each other.
+struct Ambient {
+  std::map<std::string, Exports> modules;  // by Target::stem
+  std::vector<std::pair<std::string, uint32_t>> deferred;
+};
+
+// Scans `.wowlua` files and resolves their imports. Nothing here depends on a setting.
+class Imports {
+ public:
+  Imports(const Stage& stage, Sources& sources);
+
+  Blob source(const std::string& path);
+  Hashed<ModuleScan> scan(const std::string& path) { return scans_.get(path); }
+  // One for each of its imports.
+  Hashed<std::vector<Target>> targets(const std::string& path) { return targets_.get(path); }
+  Hashed<ImportGraph> graph() const { return graph_.get(); }
+  Hashed<std::map<std::string, uint32_t>> cycles() const { return cycles_.get(); }
+  Hashed<Ambient> ambient() const { return ambient_.get(); }
+  Hashed<std::vector<Package>> packages() const { return packages_.get(); }
+
+ private:
+  // What the graph needs of one file.
+  struct Edges {
+    std::vector<std::string> files;
+    bool exports_are_final = true;
+  };
+
+  Hashed<std::vector<Target>> resolve(const std::string& path);
+  Hashed<Edges> find_edges(const std::string& path);
+  Hashed<Ambient> declared_in(const std::string& path);
+  Hashed<ImportGraph> connect();
+  Hashed<Ambient> gather_ambient();
+
+  const Stage& stage_;
+  Sources& sources_;
+  Single<std::vector<Package>> packages_;
+  Table<ModuleScan> scans_;
+  Table<std::vector<Target>> targets_;
+  Table<Edges> edges_;
+  Table<Ambient> declarations_;
+  Single<ImportGraph> graph_;
+  Single<std::map<std::string, uint32_t>> cycles_;
+  Single<Ambient> ambient_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "pipeline/per_flavor.h"
+#include "pipeline/stage.h"
+#include "support/value.h"
+
+namespace wowlua {
+
+// Serves the settings that code reads through `wowlua:meta`, each reader just those that it names.
+class Meta {
+ public:
+  explicit Meta(const Stage& stage);
+
+  // For use inside a node. `package` is the library whose code asks, if any. The variants cover the
+  // project's flavors.
+  PerFlavor<Value> select(const std::vector<ValuePath>& paths, const Package* package);
+
+ private:
+  Hashed<PerFlavor<Value>> gather();
+  void add_assets(const std::vector<ValuePath>& paths, Value& extra);
+
+  const Stage& stage_;
+  Single<PerFlavor<Value>> settings_;
+};
+
+FlavorSet flavors_of(const Project& project);
+
+}  // namespace wowlua

@@ -1,0 +1,262 @@
+#include "pipeline/modules.h"
+
+#include <fmt/core.h>
+
+#include "link/output_path.h"
+#include "lower/lower.h"
+
+namespace wowlua {
+namespace {
+
+using Kind = ImportedModule::Kind;
+
+Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
+                          const Scratch<Scanned>& parsed) {
+  Lowered lowered = lower(*source, context);
+  Modules::Facts facts{std::move(lowered.diagnostics), std::move(lowered.kept_imports),
+                       hashed(std::move(lowered.exports))};
+  Outline outline{.slices = std::move(lowered.slices), .meta_reads = std::move(lowered.meta_reads)};
+  if (!has_errors(facts.diagnostics)) {
+    const Blob text = hashed(std::move(lowered.text));
+    *parsed.value = scan(*text);
+    facts.code = hashed(Code{text, hashed(std::move(parsed.value->scan))});
+    outline.side_effect_free = lowered.side_effect_free;
+    if (parsed.value->tree) outline.usage = summarize(*parsed.value->tree);
+  }
+  facts.outline = hashed(std::move(outline));
+  return facts;
+}
+
+UsageSummary lua_usage_pass(const Blob& text, const Scratch<Tree>& kept) {
+  if (kept.value != nullptr) return summarize(*kept.value);
+  const Scanned parsed = scan(*text);
+  return parsed.tree ? summarize(*parsed.tree) : UsageSummary{};
+}
+
+UsageSummary xml_usage_pass(const Blob& text, const bool&) { return summarize_xml(*text); }
+
+Exports only(const Exports& exports, const std::vector<std::string>& names) {
+  Exports chosen;
+  for (const std::string& name : names) {
+    if (const auto found = exports.find(name); found != exports.end()) chosen.insert(*found);
+  }
+  return chosen;
+}
+
+// Cuts each of `groups` so that none spans two variants.
+template <class T>
+void split_by(std::vector<FlavorSet>& groups, const PerFlavor<T>& differing) {
+  if (differing.variants.size() < 2) return;
+  std::vector<FlavorSet> parts;
+  for (const FlavorSet group : groups) {
+    for (const Variant<T>& each : differing.variants) {
+      if ((group & each.flavors) != 0) parts.push_back(group & each.flavors);
+    }
+  }
+  groups = std::move(parts);
+}
+
+}  // namespace
+
+Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Meta& meta)
+    : stage_(stage),
+      scanner_(scanner),
+      imports_(imports),
+      meta_(meta),
+      facts_(stage.graph, "lowering",
+             [this](const std::string& path) { return hashed(lower_file(path, {})); }),
+      exports_(stage.graph, "lowering", std::bind_front(&Modules::find_exports, this)),
+      scanned_exports_(
+          stage.graph, "scanning",
+          [this](const std::string& path) { return hashed(imports_.scan(path)->exports); }),
+      final_(stage.graph, "scanning",
+             [this](const std::string& path) {
+               return hashed(imports_.scan(path)->exports_are_final);
+             }),
+      outlines_(stage.graph, "lowering", std::bind_front(&Modules::outline, this)) {}
+
+Hashed<PerFlavor<Exports>> Modules::find_exports(const std::string& path) {
+  PerFlavor<Exports> exports;
+  if (*final_.get(path)) {
+    exports.add(kEveryFlavor, scanned_exports_.get(path));
+    return hashed(std::move(exports));
+  }
+  const Hashed<PerFlavor<Facts>> all = facts_.get(path);
+  for (const auto& [flavors, facts] : all->variants) {
+    // A module with an error keeps its names, so that its importers do not fail as well.
+    exports.add(flavors, facts->code ? facts->exports : scanned_exports_.get(path));
+  }
+  return hashed(std::move(exports));
+}
+
+Modules::Linked Modules::link(const std::string& importer, const Import& import,
+                              const Target& target) {
+  Linked linked;
+  const auto give = [&](FlavorSet flavors, const Exports& exports) {
+    linked.exports.add(flavors, hashed(only(exports, import.names)));
+  };
+  if (!is_wowlua(target.file)) {
+    const Hashed<Ambient> ambient = imports_.ambient();
+    const auto declared = ambient->modules.find(target.stem);
+    Exports exports = declared != ambient->modules.end() ? declared->second : Exports{};
+    const bool described = declared != ambient->modules.end() || !target.declaration.empty();
+    if (!target.declaration.empty())
+      exports.merge(Exports(*scanned_exports_.get(target.declaration)));
+    give(kEveryFlavor, exports);
+    linked.module.kind = target.file.empty() ? (described ? Kind::Declared : Kind::Missing)
+                                             : (described ? Kind::Module : Kind::Script);
+    return linked;
+  }
+
+  linked.module.kind = Kind::Module;
+  if (!*final_.get(target.file)) {
+    const auto cycles = imports_.cycles();
+    const auto own = cycles->find(importer);
+    const auto other = cycles->find(target.file);
+    if (own != cycles->end() && other != cycles->end() && own->second == other->second) {
+      give(kEveryFlavor, *scanned_exports_.get(target.file));
+      return linked;
+    }
+  }
+  const Hashed<PerFlavor<Exports>> exports = exports_.get(target.file);
+  for (const auto& [flavors, each] : exports->variants) give(flavors, *each);
+  return linked;
+}
+
+PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
+                                              const std::set<std::string>& lazy) {
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<std::vector<Package>> packages = imports_.packages();
+  const Blob source = imports_.source(path);
+  const Hashed<ModuleScan> scanned = imports_.scan(path);
+  const Hashed<std::vector<Target>> targets = imports_.targets(path);
+  const ModuleNames names(*project, *packages);
+  const Package* package = names.package_of(path);
+
+  const PerFlavor<Value> settings = meta_.select(scanned->settings, package);
+  std::vector<FlavorSet> groups{flavors_of(*project)};
+  split_by(groups, settings);
+  std::vector<Linked> links;
+  for (const Target& target : *targets) {
+    Linked& linked = links.emplace_back(link(path, scanned->imports[links.size()], target));
+    linked.module.id = names.id(target.file.empty() ? target.stem + ".wowlua" : target.file);
+    linked.module.lazy = lazy.contains(target.file);
+    split_by(groups, linked.exports);
+  }
+
+  using enum ModuleContext::Origin;
+  PerFlavor<Facts> result;
+  for (const FlavorSet group : groups) {
+    ModuleContext context{names.id(path), names.path_in_package(path),
+                          is_built_in(path)    ? Standard
+                          : package != nullptr ? Library
+                                               : Project,
+                          *settings.at(first_flavor(group))};
+    for (const Linked& linked : links) {
+      context.imports.emplace_back(linked.module).exports = *linked.exports.at(first_flavor(group));
+    }
+    Scanned parsed;
+    const Hashed<Facts> facts =
+        stage_.passes.run(Pass::Facts, path, facts_pass, source, context, {&parsed});
+    if (parsed.tree && settings_for(*project, path) != CompileSettings{}) {
+      scanner_.keep_tree(facts->code->text, parsed);
+    }
+    result.add(group, facts);
+  }
+  return result;
+}
+
+Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
+  const PerFlavor<Facts> all =
+      placement.lazy.empty() ? *facts_.get(path) : lower_file(path, placement.lazy);
+  const Hashed<ModuleScan> scanned = imports_.scan(path);
+  const Hashed<std::vector<Target>> targets = imports_.targets(path);
+  const Hashed<Project> project = stage_.project.get();
+  const bool foreign =
+      is_built_in(path) || ModuleNames(*project, *imports_.packages()).package_of(path) != nullptr;
+  Forms<Code> result;
+  for (const auto& [flavors, facts] : all.variants) {
+    Diagnostics diagnostics;
+    for (uint32_t i = 0; i < targets->size(); ++i) {
+      const Target& target = (*targets)[i];
+      const Import& import = scanned->imports[i];
+      const bool kept = std::count(facts->kept_imports.begin(), facts->kept_imports.end(), i) > 0;
+      if (!kept && import.kind != Import::Kind::Types) continue;
+      if (target.problem &&
+          !(target.file.empty() && imports_.ambient()->modules.contains(target.stem))) {
+        diagnostics.emplace_back(*target.problem).place = import.place;
+      } else if (kept && placement.absent.contains(target.file)) {
+        diagnostics.push_back(
+            error("E1015",
+                  fmt::format("`{}` is not part of this build on every flavor that imports it",
+                              target.file),
+                  import.place,
+                  "see build.exclude and build.flavor-files, or put the import under an @if"));
+      }
+    }
+    append(diagnostics, facts->diagnostics);
+    // A library's warnings are not the author's to mend.
+    if (foreign)
+      std::erase_if(diagnostics,
+                    [](const Diagnostic& each) { return each.severity != Severity::Error; });
+    result.report(flavors, diagnostics);
+    if (facts->code && !is_declaration(path)) result.forms.add(flavors, facts->code);
+  }
+  return result;
+}
+
+PerFlavor<Outline> Modules::outline_plain(const std::string& path) {
+  PerFlavor<Outline> result;
+  if (is_xml(path)) {
+    const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
+    for (const auto& [flavors, each] : xml->forms.variants) {
+      result.add(flavors,
+                 hashed(Outline{.usage = *stage_.passes.run(Pass::Facts, path, xml_usage_pass,
+                                                            each->text, true)}));
+    }
+    return result;
+  }
+  const Hashed<Forms<Code>> lua = scanner_.lua(path);
+  for (const auto& [flavors, each] : lua->forms.variants) {
+    result.add(
+        flavors,
+        hashed(Outline{.usage = *stage_.passes.run(Pass::Facts, path, lua_usage_pass, each->text,
+                                                   {scanner_.peek_tree(each->text).get()})}));
+  }
+  return result;
+}
+
+Hashed<PerFlavor<Outline>> Modules::outline(const std::string& path) {
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<std::vector<Package>> packages = imports_.packages();
+  const ModuleNames names(*project, *packages);
+  PerFlavor<Outline> result;
+  const auto add = [&](FlavorSet flavors, Outline outline) {
+    using enum Outline::Owner;
+    outline.owner = is_built_in(path) || names.package_of(path) != nullptr ? Package
+                    : is_library(*project, path)                           ? LuaLibrary
+                                                                           : Project;
+    outline.id = is_xml(path) ? "" : names.id(path);
+    result.add(flavors, hashed(std::move(outline)));
+  };
+  if (!is_wowlua(path)) {
+    for (const auto& [flavors, each] : outline_plain(path).variants) add(flavors, *each);
+    return hashed(std::move(result));
+  }
+  const Hashed<ModuleScan> scanned = imports_.scan(path);
+  const Hashed<std::vector<Target>> targets = imports_.targets(path);
+  const Hashed<PerFlavor<Facts>> all = facts_.get(path);
+  for (const auto& [flavors, facts] : all->variants) {
+    Outline outline = *facts->outline;
+    outline.is_module = scanned->is_module;
+    for (const uint32_t i : facts->kept_imports) {
+      const Import::Kind kind = scanned->imports[i].kind;
+      if ((*targets)[i].file.empty() || kind == Import::Kind::Types) continue;
+      outline.imports.push_back({(*targets)[i].file, kind == Import::Kind::Order});
+    }
+    add(flavors, std::move(outline));
+  }
+  return hashed(std::move(result));
+}
+
+}  // namespace wowlua

@@ -1,0 +1,205 @@
+#include "pipeline/ordering.h"
+
+#include "link/output_path.h"
+#include "lower/lower.h"
+#include "project/language.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+using FlavorOutlines = std::map<std::string, Hashed<Outline>>;
+
+Arranged sort_pass(const Reach::Flavor& flavor, const FlavorOutlines& outlines,
+                   const ArrangeOptions& options) {
+  std::map<std::string, const Outline*> plain;
+  for (const auto& [path, outline] : outlines) plain.emplace_hint(plain.end(), path, &*outline);
+  return arrange(flavor.input, flavor.positions, plain, options);
+}
+
+Code runtime_pass(const RuntimeRequest& request) {
+  const Blob text = hashed(link_runtime(request));
+  return {text, hashed(scan(*text).scan)};
+}
+
+// An import may bring in a file that no list names, but not one that a list has ruled out.
+bool is_available(const std::string& path, FlavorId flavor, const Reach& reach,
+                  const Project& project) {
+  const auto listed = reach.files.find(path);
+  if (listed != reach.files.end()) return (listed->second & flavor_bit(flavor)) != 0;
+  return !is_xml(path) &&
+         !std::binary_search(project.left_out.begin(), project.left_out.end(), path);
+}
+
+}  // namespace
+
+Ordering::Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Imports& imports,
+                   Modules& modules, Meta& meta)
+    : stage_(stage),
+      scanner_(scanner),
+      sources_(sources),
+      imports_(imports),
+      modules_(modules),
+      meta_(meta),
+      loads_(stage.graph, std::bind_front(&Ordering::find_loads, this)),
+      placements_(stage.graph, "",
+                  [this](const std::string& path) {
+                    const Hashed<Loads> all = loads();
+                    const auto found = all->placements.find(path);
+                    return hashed(found == all->placements.end() ? Placement{} : found->second);
+                  }),
+      codes_(stage.graph, "lowering", [this](const std::string& path) {
+        return hashed(path == kRuntimePath ? runtime()
+                                           : modules_.code(path, *placements_.get(path)));
+      }) {}
+
+Hashed<Forms<Code>> Ordering::code(const std::string& path) {
+  return is_wowlua(path) || is_built_in(path) ? codes_.get(path) : scanner_.lua(path);
+}
+
+Ordering::Outlines Ordering::gather_outlines(const Reach& reach) {
+  Outlines outlines;
+  const auto add = [&](std::vector<std::string> paths) {
+    std::erase_if(paths, [&](const std::string& path) {
+      return is_declaration(path) || outlines.contains(path);
+    });
+    const auto found = modules_.outlines(paths);
+    for (size_t i = 0; i < paths.size(); ++i) outlines[paths[i]] = found[i];
+  };
+  // A level at a time: in parallel, and with no chain of imports on the stack.
+  const Hashed<ImportGraph> graph = imports_.graph();
+  imports_.ambient();
+  for (const std::vector<std::string>& level : graph->levels) add(level);
+  std::vector<std::string> rest;
+  for (const auto& [path, flavors] : reach.files) rest.push_back(path);
+  add(std::move(rest));
+  return outlines;
+}
+
+ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
+  const Hashed<LoadedProject> loaded = stage_.loaded.get();
+  const Hashed<Project> project = stage_.project.get();
+  Value settings = flavor_settings(loaded->language, *project, flavor);
+  ArrangeOptions options{project->profile.compile.optimize.dead_code, loaded->language.keep,
+                         imports_.ambient()->deferred,
+                         settings["profile"]["load-on-demand"].number != 0 &&
+                             !settings["addon"]["dependencies"]["required"].items.empty()};
+  for (const char* key : {"savedVariables", "savedVariablesPerCharacter"}) {
+    for (const Value& name : settings["addon"][key].items)
+      options.saved_variables.push_back(name.text);
+  }
+  return options;
+}
+
+std::vector<OrderInput> Ordering::sort(const Reach& reach, Loads& loads) {
+  const Hashed<Project> project = stage_.project.get();
+  const Outlines all = gather_outlines(reach);
+  std::vector<Hashed<Arranged>> flavors;
+  std::vector<const Arranged*> plain;
+  std::set<std::string> kept;
+  for (const FlavorPlan& flavor : project->flavors) {
+    FlavorOutlines outlines;
+    for (const auto& [path, variants] : all) {
+      if (is_available(path, flavor.id, reach, *project))
+        outlines.emplace_hint(outlines.end(), path, variants->at(flavor.id));
+    }
+    const Arranged& arranged = *flavors.emplace_back(
+        stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass,
+                          reach.flavors[flavors.size()], outlines, options(flavor)));
+    plain.push_back(&arranged);
+    append(loads.diagnostics, arranged.diagnostics);
+    // An import that is lazy on one flavor is so on all, so that the file is the same on all.
+    for (const auto& [importer, file] : arranged.lazy) loads.placements[importer].lazy.insert(file);
+    for (const auto& [importer, file] : arranged.absent)
+      loads.placements[importer].absent.insert(file);
+    for (const std::string& path : arranged.kept) {
+      const Outline& outline = *outlines.at(path);
+      kept.insert(path);
+      loads.runtime.slices.insert(outline.slices.begin(), outline.slices.end());
+      loads.runtime.meta_reads.insert(outline.meta_reads.begin(), outline.meta_reads.end());
+      if (outline.is_module) loads.runtime.module_ids.insert(outline.id);
+      for (const Outline::Import& each : outline.imports) {
+        const auto target = outlines.find(each.file);
+        if (!each.order_only && target != outlines.end())
+          loads.runtime.module_ids.insert(target->second->id);
+      }
+    }
+  }
+  for (const Arranged* arranged : plain) {
+    for (const std::string& path : arranged->dead) {
+      if (kept.contains(path)) continue;
+      loads.diagnostics.push_back(
+          warning("W6002", "nothing uses this module, so it is left out", {path},
+                  "list its id in build.keep if code loads it by a computed name"));
+    }
+  }
+
+  std::vector<OrderInput> inputs;
+  for (std::vector<Link>& entries : harmonize(plain)) {
+    inputs.emplace_back(plain[inputs.size()]->input).entries = std::move(entries);
+  }
+  return inputs;
+}
+
+Hashed<Loads> Ordering::find_loads() {
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<Reach> reach = sources_.reach();
+  Loads loads{.files = reach->files, .diagnostics = reach->diagnostics};
+  const std::vector<OrderInput> sorted =
+      reach->needs_sorting ? sort(*reach, loads) : std::vector<OrderInput>();
+  const bool needs_runtime = !loads.runtime.slices.empty() || !loads.runtime.module_ids.empty() ||
+                             !stage_.loaded.get()->language.expose_meta.empty();
+
+  std::set<std::string> shipped(project->bindings.begin(), project->bindings.end());
+  std::set<std::string> repeated;
+  for (const FlavorPlan& flavor : project->flavors) {
+    const size_t index = loads.orders.size();
+    OrderInput input = reach->needs_sorting ? sorted[index] : reach->flavors[index].input;
+    if (needs_runtime)
+      input.entries.insert(input.entries.begin(), Link{kRuntimePath, {}, {kRuntimePath}});
+    // After a sort this is only its last, quick step.
+    const Order& order = *loads.orders.emplace_back(
+        reach->needs_sorting
+            ? hashed(make_order(input))
+            : stage_.passes.run(Pass::Order, flavor_name(flavor.id), make_order, input));
+    for (const std::string& file : order.files) loads.files[file] |= flavor_bit(flavor.id);
+    shipped.insert(order.files.begin(), order.files.end());
+    repeated.insert(order.repeated.begin(), order.repeated.end());
+  }
+  loads.shipped = {shipped.begin(), shipped.end()};
+  if (!repeated.empty()) {
+    loads.diagnostics.push_back(
+        note("listed more than once: " + join({repeated.begin(), repeated.end()}, ", ")));
+  }
+  drop_repeats(loads.diagnostics);
+  return hashed(std::move(loads));
+}
+
+Forms<Code> Ordering::runtime() {
+  const Hashed<LoadedProject> loaded = stage_.loaded.get();
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<Loads> all = loads();
+  const Language& language = loaded->language;
+  const RuntimeNeeds& needs = all->runtime;
+  RuntimeRequest request{project->name,
+                         language.settings.find("profile")->find("debug")->number != 0,
+                         {needs.slices.begin(), needs.slices.end()},
+                         {needs.module_ids.begin(), needs.module_ids.end()}};
+  request.expose_meta = language.expose_meta;
+  for (const FlavorPlan& flavor : project->flavors) {
+    if (!language.shared_flavors) break;
+    Value& numbers = request.interfaces[std::string(flavor_name(flavor.id))] = Value::list({});
+    for (const uint32_t number : flavor.interfaces) numbers.items.push_back(Value::of(number));
+  }
+  std::vector<ValuePath> reads(needs.meta_reads.begin(), needs.meta_reads.end());
+  if (language.full_meta) reads = {{"addon"}, {"build"}, {"flavor"}, {"config"}, {"features"}};
+
+  Forms<Code> result;
+  for (const auto& [flavors, meta] : meta_.select(reads, nullptr).variants) {
+    request.meta = *meta;
+    result.forms.add(flavors, stage_.passes.run(Pass::Facts, kRuntimePath, runtime_pass, request));
+  }
+  return result;
+}
+
+}  // namespace wowlua

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "pipeline/modules.h"
+
+namespace wowlua {
+
+// What the runtime has to provide, on any flavor.
+struct RuntimeNeeds {
+  std::set<std::string> slices;
+  std::set<std::string> module_ids;
+  std::set<ValuePath> meta_reads;
+};
+
+struct Loads {
+  std::vector<Hashed<Order>> orders;  // for each flavor of the project
+  // With the flavors for which each is checked. Declarations and dead modules do not ship.
+  std::map<std::string, FlavorSet> files;
+  std::vector<std::string> shipped;  // sorted
+  std::map<std::string, Placement> placements;
+  RuntimeNeeds runtime;
+  Diagnostics diagnostics;
+};
+
+// The second stage: what each flavor loads and in which order, and each file as plain Lua.
+class Ordering {
+ public:
+  Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Imports& imports,
+           Modules& modules, Meta& meta);
+
+  Hashed<Loads> loads() const { return loads_.get(); }
+  // Of a Lua or `.wowlua` file, or the runtime.
+  Hashed<Forms<Code>> code(const std::string& path);
+
+ private:
+  using Outlines = std::map<std::string, Hashed<PerFlavor<Outline>>>;
+
+  Hashed<Loads> find_loads();
+  std::vector<OrderInput> sort(const Reach& reach, Loads& loads);
+  Outlines gather_outlines(const Reach& reach);
+  ArrangeOptions options(const FlavorPlan& flavor);
+  Forms<Code> runtime();
+
+  const Stage& stage_;
+  Scanner& scanner_;
+  Sources& sources_;
+  Imports& imports_;
+  Modules& modules_;
+  Meta& meta_;
+  Single<Loads> loads_;
+  Table<Placement> placements_;
+  Table<Forms<Code>> codes_;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,107 @@
+#include "pipeline/scanner.h"
+
+#include "link/output_path.h"
+#include "support/text.h"
+#include "syntax/verify.h"
+
+namespace wowlua {
+namespace {
+
+// Every file is scanned before the first is optimized. Trees beyond this are parsed a second time.
+constexpr size_t kTreeBudget = size_t{24} << 20;
+
+Scan scan_pass(const Blob& text, const Scratch<Scanned>& parsed) {
+  *parsed.value = scan(*text);
+  return std::move(parsed.value->scan);
+}
+
+ScannedXml xml_pass(const Blob& text) {
+  ScannedXml result{text, read_xml(*text)};
+  // A named element is a global, and one might be named like the game's namespaces.
+  for (size_t at = 0; (at = text->find("C_", at + 1)) != std::string::npos;) {
+    const char quote = (*text)[at - 1];
+    if (quote != '"' && quote != '\'') continue;
+    result.writes.push_back(text->substr(at, text->find_first_of("\"'", at) - at));
+  }
+  for (const XmlScript& script : std::exchange(result.file.scripts, {})) {
+    const Scan facts = scan(script.code).scan;
+    result.writes.insert(result.writes.end(), facts.writes.begin(), facts.writes.end());
+    if (auto problem = facts.syntax_error ? facts.syntax_error : verify(script.code, false)) {
+      problem->place = {.line = script.line + std::max(problem->place.line, 1U) - 1};
+      result.script_errors.push_back(std::move(*problem));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+CompileSettings settings_for(const Project& project, const std::string& path) {
+  const auto& fallback = project.fallback_files;
+  if (std::binary_search(project.plain_copies.begin(), project.plain_copies.end(), path) ||
+      std::binary_search(fallback.begin(), fallback.end(), path) ||
+      (is_library(project, path) && !is_wowlua(path) && !project.profile.minify_libraries)) {
+    return {};
+  }
+  return project.profile.compile;
+}
+
+Scanner::Scanner(const Stage& stage)
+    : stage_(stage),
+      lua_(stage.graph, "scanning", std::bind_front(&Scanner::scan_lua, this)),
+      xml_(stage.graph, "scanning", std::bind_front(&Scanner::scan_xml, this)) {}
+
+Hashed<Forms<Code>> Scanner::scan_lua(const std::string& path) {
+  const SourceText source = source_text(stage_, path);
+  const bool compiled = settings_for(*stage_.project.get(), path) != CompileSettings{};
+  Forms<Code> result;
+  result.report(kEveryFlavor, source.diagnostics);
+  for (const auto& [flavors, text] : source.text.variants) {
+    Scanned parsed;
+    Code code{text, stage_.passes.run(Pass::Scan, path, scan_pass, text, {&parsed})};
+    if (compiled) keep_tree(text, parsed);
+    result.forms.add(flavors, hashed(std::move(code)));
+  }
+  return hashed(std::move(result));
+}
+
+Hashed<Forms<ScannedXml>> Scanner::scan_xml(const std::string& path) {
+  const SourceText source = source_text(stage_, path);
+  Forms<ScannedXml> result;
+  result.report(kEveryFlavor, source.diagnostics);
+  for (const auto& [flavors, text] : source.text.variants) {
+    result.forms.add(flavors, stage_.passes.run(Pass::Xml, path, xml_pass, text));
+  }
+  return hashed(std::move(result));
+}
+
+void Scanner::keep_tree(const Blob& text, const Scanned& parsed) {
+  const std::lock_guard lock(mutex_);
+  if (!parsed.tree || (!trees_.empty() && tree_bytes_ + parsed.tree_bytes > kTreeBudget)) return;
+  if (trees_.emplace(text.hash(), std::make_shared<KeptTree>(KeptTree{text, parsed})).second) {
+    tree_bytes_ += parsed.tree_bytes;
+  }
+}
+
+// A tree may view another file's copy of the same bytes, so it is handed out with that copy.
+std::shared_ptr<Tree> Scanner::peek_tree(const Blob& text) {
+  const std::lock_guard lock(mutex_);
+  const auto found = trees_.find(text.hash());
+  if (found == trees_.end()) return nullptr;
+  return {found->second, found->second->parsed.tree.get()};
+}
+
+std::shared_ptr<Tree> Scanner::take_tree(const Blob& text) {
+  const std::lock_guard lock(mutex_);
+  auto entry = trees_.extract(text.hash());
+  if (!entry) return nullptr;
+  tree_bytes_ -= entry.mapped()->parsed.tree_bytes;
+  return {entry.mapped(), entry.mapped()->parsed.tree.get()};
+}
+
+void Scanner::drop_trees() {
+  trees_.clear();
+  tree_bytes_ = 0;
+}
+
+}  // namespace wowlua

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "link/xml.h"
+#include "pipeline/scan.h"
+#include "pipeline/texts.h"
+
+namespace wowlua {
+
+// Plain Lua, as written or as lowered.
+struct Code {
+  Blob text;
+  Hashed<Scan> scan;
+};
+
+struct ScannedXml {
+  Blob text;
+  XmlFile file;                     // without its scripts
+  std::vector<std::string> writes;  // of its scripts, as in Scan
+  Diagnostics script_errors;
+};
+
+// A file's forms, and what is wrong with it on which flavors. Diagnostics lack the file's name.
+template <class T>
+struct Forms {
+  PerFlavor<T> forms;
+  std::vector<std::pair<FlavorSet, Diagnostic>> diagnostics;
+
+  void report(FlavorSet flavors, const Diagnostics& more) {
+    for (const Diagnostic& each : more) diagnostics.emplace_back(flavors, each);
+  }
+};
+
+// What the profile asks of one file; libraries and plain copies are mostly exempt.
+CompileSettings settings_for(const Project& project, const std::string& path);
+
+// Reads each Lua and XML file, and keeps trees for the passes that follow.
+class Scanner {
+ public:
+  explicit Scanner(const Stage& stage);
+
+  Hashed<Forms<Code>> lua(const std::string& path) { return lua_.get(path); }
+  Hashed<Forms<ScannedXml>> xml(const std::string& path) { return xml_.get(path); }
+
+  // Trees are kept within a budget, so these two may give null. Thread-safe.
+  void keep_tree(const Blob& text, const Scanned& parsed);
+  std::shared_ptr<Tree> peek_tree(const Blob& text);
+  std::shared_ptr<Tree> take_tree(const Blob& text);
+  // Between builds: frees the trees that were kept for a pass that did not have to run.
+  void drop_trees();
+
+ private:
+  struct KeptTree {
+    Blob text;  // which the tree views
+    Scanned parsed;
+  };
+
+  Hashed<Forms<Code>> scan_lua(const std::string& path);
+  Hashed<Forms<ScannedXml>> scan_xml(const std::string& path);
+
+  const Stage& stage_;
+  Table<Forms<Code>> lua_;
+  Table<Forms<ScannedXml>> xml_;
+
+  std::mutex mutex_;
+  std::unordered_map<Hash, std::shared_ptr<KeptTree>> trees_;
+  size_t tree_bytes_ = 0;
+};
+
+}  // namespace wowlua
