@@ -30,6 +30,11 @@ void add_text(CLI::App& app, const char* name, std::string& text, const char* ty
   app.add_option(name, text, help)->type_name(type);
 }
 
+void add_choice(CLI::App& app, const char* name, std::string& text,
+                const std::vector<std::string>& choices, const char* help) {
+  app.add_option(name, text, help)->check(CLI::IsMember(choices))->type_name("");
+}
+
 void add_common(CLI::App& app, Arguments& arguments, std::string& format) {
   protocol::Request& request = arguments.request;
   add_text(app, "--manifest", request.manifest, "FILE", "Use this wowlua.json");
@@ -42,12 +47,9 @@ void add_common(CLI::App& app, Arguments& arguments, std::string& format) {
   app.add_flag_callback(
       "--frozen", [&] { request.locked = true; }, "Both --locked and --offline");
   app.add_flag("--deny-warnings", request.deny_warnings, "On a warning, fail and write nothing");
-  app.add_option("--message-format", format, "How to print diagnostics")
-      ->check(CLI::IsMember(std::vector<std::string>(kFormats.begin(), kFormats.end())))
-      ->type_name("");
-  app.add_option("--color", arguments.color, "When to use colors")
-      ->check(CLI::IsMember(std::vector<std::string>{"auto", "always", "never"}))
-      ->type_name("");
+  add_choice(app, "--message-format", format, {kFormats.begin(), kFormats.end()},
+             "How to print diagnostics");
+  add_choice(app, "--color", arguments.color, {"auto", "always", "never"}, "When to use colors");
   app.add_flag("-q,--quiet", arguments.quiet, "Print only errors and warnings");
   app.add_flag("-v,--verbose", arguments.verbose, "Also print the work of each pass");
   app.add_option("-j,--jobs", request.jobs, "Threads to use (default: the cores, at most 8)")
@@ -122,6 +124,16 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add("clean", "Delete what was built into dist", [](CLI::App&) {});
   add("toc", "Print the TOC files that a build would write",
       [&](CLI::App& command) { add_profile(command, request); });
+  add("new", "Start a new addon or library", [&](CLI::App& command) {
+    NewPackage& package = arguments.package;
+    command.add_option("path", package.path, "A folder that is absent or empty")->required();
+    add_choice(command, "--kind", package.kind, {"addon", "library", "lua-library", "types"},
+               "Default: addon");
+    add_text(command, "--name", package.name, "NAME", "The package's name (default: the folder's)");
+    add_list(command, "--flavors", package.flavors, "The flavors to target (default: retail)");
+    add_choice(command, "--ci", package.ci, {"github"}, "Add a workflow that builds it");
+    command.add_flag("--no-git", package.no_git, "Do not run git init");
+  });
   add("init", "Write down what the TOC files say as wowlua.json", [&](CLI::App& command) {
     command.add_flag("--dry-run", request.dry_run, "Show what was inferred, and write nothing");
   });

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "protocol.h"
+#include "scaffold.h"
 
 namespace wowlua {
 
@@ -20,6 +21,7 @@ struct Arguments {
   std::string code;        // for `explain`
   std::string trace_file;  // empty for standard input
   bool clipboard = false;
+  NewPackage package;
 };
 
 // Gives an exit status instead if the command line has been answered: with help, or an error.

@@ -81,6 +81,10 @@ std::unique_ptr<Connection> connect(const Arguments& arguments, const std::strin
 int run(Arguments& arguments, Terminal& terminal) {
   protocol::Request& request = arguments.request;
   if (request.command == "explain") return explain(arguments.code, terminal);
+  if (request.command == "new") {
+    terminal.show(protocol::Status{"Created", create_package(arguments.package)});
+    return protocol::kSuccess;
+  }
   const std::string home = add_surroundings(arguments);
   request.progress = terminal.shows_progress();
   if (request.command == "daemon/status" || request.command == "daemon/stop") {

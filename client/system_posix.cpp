@@ -26,17 +26,20 @@ bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && environment("TERM") != "dumb";
 }
 
-std::string read_clipboard() {
-  FILE* pipe = popen(
-      "{ wl-paste || xclip -o -selection clipboard || pbpaste || "
-      "powershell.exe -NoProfile Get-Clipboard; } 2>/dev/null",
-      "r");
+std::optional<std::string> command_output(const char* command) {
+  FILE* pipe = popen((std::string("{ ") + command + "; } 2>/dev/null").c_str(), "r");
+  if (pipe == nullptr) return std::nullopt;
   std::string text;
-  for (int c = 0; pipe != nullptr && (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  if (pipe == nullptr || pclose(pipe) != 0) {
-    throw std::runtime_error("cannot read the clipboard; install wl-clipboard or xclip");
-  }
-  return text;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  return pclose(pipe) == 0 ? std::optional(text) : std::nullopt;
+}
+
+std::string read_clipboard() {
+  const std::optional<std::string> text = command_output(
+      "wl-paste || xclip -o -selection clipboard || pbpaste || powershell.exe -NoProfile "
+      "Get-Clipboard");
+  if (!text) throw std::runtime_error("cannot read the clipboard; install wl-clipboard or xclip");
+  return *text;
 }
 
 }  // namespace wowlua

@@ -69,7 +69,8 @@ Hashed<ImportGraph> Imports::connect() {
   }
   std::vector<Hashed<Edges>> edges;
   while (edges.size() < files.size()) {
-    for (const Hashed<Edges>& each : edges_.get({files.begin() + std::ssize(edges), files.end()})) {
+    const std::vector<std::string> next(files.begin() + std::ssize(edges), files.end());
+    for (const Hashed<Edges>& each : edges_.get(next)) {
       edges.push_back(each);
       for (const std::string& file : each->files) number(file);
     }

@@ -6,6 +6,8 @@ local game, family, locale = arg[2]:match("(%S+) (%S+) (%S+)")
 local root, name = toc:match("^(.*/([^/]+))/[^/]+$")
 local namespace = {}
 _G.arg = nil
+_G.WOW_PROJECT_ID = ({ standard = 1, vanilla = 2, mists = 19 })[game]
+_G.bit = require("bit")
 
 function _G.geterrorhandler()
   return function(message) print("error: " .. tostring(message)) end

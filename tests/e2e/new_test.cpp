@@ -1,0 +1,36 @@
+#include "tests/support/addons.h"
+
+using namespace wowlua::test;
+
+TEST_CASE("a new addon builds and loads at once", "[e2e][new]") {
+  const Sandbox box;
+  box.write("../.gitconfig", "[user]\n  name = Ola \\\"$name\\\" Berg\n");
+  REQUIRE(box.wowlua("new Coin_Purse2Go --flavors retail,classic-era --ci github").exit == 0);
+  CHECK(box.has("Coin_Purse2Go/.git"));
+  CHECK(box.has("Coin_Purse2Go/.github/workflows/ci.yml"));
+  for (const std::string command : {"build", "build --release"}) {
+    const Built built = box.json(command + " --deny-warnings", "Coin_Purse2Go");
+    INFO(built.diagnostics);
+    REQUIRE(built.ok);
+    const std::string toc = "Coin_Purse2Go/" + built.path + "/CoinPurse2Go.toc";
+    CHECK(contains(box.read(toc), "## Interface: 120100, 11509\n"));
+    CHECK(contains(box.read(toc), "## Author: Ola \"$name\" Berg\n"));
+  }
+}
+
+TEST_CASE("new makes each kind, and never in a folder that is in use", "[e2e][new]") {
+  const Sandbox box(Tree{{"used/notes.txt", "mine"}});
+  CHECK(box.wowlua("new used").exit == 1);
+  CHECK(box.wowlua("new x").exit == 1);
+  CHECK(box.wowlua("new fine --flavors classic").exit == 1);
+  CHECK(box.wowlua("new fine --kind plugin").exit == 2);
+  CHECK(box.tree(".") == Tree{{"used/notes.txt", "mine"}});
+  for (const auto& [kind, file] : Tree{{"library", "src/init.wowlua"},
+                                       {"lua-library", "LibQ.lua"},
+                                       {"types", "types/index.d.wowlua"}}) {
+    REQUIRE(box.wowlua("new " + kind + " --no-git --name lib-q --kind " + kind).exit == 0);
+    CHECK(box.has(kind + "/" + file));
+    CHECK_FALSE(box.has(kind + "/.git"));
+    CHECK(contains(box.json("build", kind).diagnostics, "does not build by itself"));
+  }
+}
