@@ -20,6 +20,21 @@ void Monitor::look(const std::string& path) {
   enter(path);
 }
 
+void Monitor::look_closely(const std::string& path) {
+  std::unique_lock lock(mutex_);
+  Known& known = enter(path);
+  if (std::exchange(known.close, true)) return;
+  lock.unlock();
+  // The names are counted once the watch stands, so that a new one cannot slip in between.
+  const std::optional<int> watch = watcher_->add_file(join_path(root_, path), *this, path);
+  const Stamp now = stamp(path, false);
+  lock.lock();
+  known.watch = watch;
+  if (now.status.names > 1 || (!watch && now.status.kind != disk::Kind::Missing)) {
+    swept_[path] = now;
+  }
+}
+
 void Monitor::made(const std::string& folder) {
   // What was looked for in it while it was missing has been swept, and need be no longer.
   std::set<std::string> changed = std::exchange(changed_, {});
@@ -28,10 +43,9 @@ void Monitor::made(const std::string& folder) {
   look(folder);
 }
 
-// Gives whether `path` is a watched folder.
-bool Monitor::enter(const std::string& path) {
-  if (const auto found = known_.find(path); found != known_.end()) return found->second.has_value();
-  const bool parent_watched = !path.empty() && enter(std::string(parent_path(path)));
+Monitor::Known& Monitor::enter(const std::string& path) {
+  if (const auto found = known_.find(path); found != known_.end()) return found->second;
+  const bool parent_watched = !path.empty() && enter(std::string(parent_path(path))).watched_folder;
   const std::string absolute = join_path(root_, path);
   const disk::Status own = disk::link_status(absolute);
   const bool link = own.kind == disk::Kind::Link;
@@ -43,8 +57,7 @@ bool Monitor::enter(const std::string& path) {
       folder && watcher_ != nullptr ? watcher_->add(absolute, *this, path) : std::nullopt;
   if (folder && !watch && !sweep) swept_[path] = stamp(path, false);
   if (watch && sweep) swept_[path].identity_only = true;
-  known_.emplace(path, watch);
-  return watch.has_value();
+  return known_[path] = {watch, watch.has_value(), folder || sweep};
 }
 
 Monitor::Stamp Monitor::stamp(const std::string& path, bool identity_only) const {
@@ -59,7 +72,7 @@ void Monitor::forget(const std::string& folder) {
   changed_.insert(folder);
   const auto drop = [this](auto first, auto last) {
     for (auto each = first; each != last; ++each) {
-      if (each->second) watcher_->remove(*each->second, *this, each->first);
+      if (const auto watch = each->second.watch) watcher_->remove(*watch, *this, each->first);
       swept_.erase(each->first);
       changed_.insert(each->first);
     }
@@ -74,13 +87,14 @@ void Monitor::on_event(const std::string& path, Watcher::Event event) {
   using enum Watcher::Event;
   const auto found = known_.find(path);
   const bool known = found != known_.end();
-  if (known && found->second && (event == NewFolder || event == Touched)) {
+  const bool watched_folder = known && found->second.watched_folder;
+  if (watched_folder && (event == NewFolder || event == Touched)) {
     changed_.insert(path);  // its watch is younger than the event, or not affected
     return;
   }
-  if (event == FolderGone) return forget(path);
+  if (watched_folder && event == FolderGone) return forget(path);
   replaced_.insert(path);
-  if (!known || event == Touched) return;
+  if (!known || event == Touched || event == FolderGone) return;
   open_.erase(path);
   removed_.erase(path);
   if (event == Writing) open_.insert(path);

@@ -28,6 +28,8 @@ class Monitor final : private Watcher::Listener {
 
   // To be called before a file is read or written, or a folder is listed. Thread-safe.
   void look(const std::string& path);
+  // The same for a source, which may yet get another name and be written through that.
+  void look_closely(const std::string& path);
   // For a folder that we have just made, and so know to be empty.
   void made(const std::string& folder);
 
@@ -45,15 +47,21 @@ class Monitor final : private Watcher::Listener {
     bool identity_only = false;  // a folder whose content is watched
   };
 
+  struct Known {
+    std::optional<int> watch;
+    bool watched_folder = false;
+    bool close = false;  // its other names are looked after
+  };
+
   void on_event(const std::string& path, Watcher::Event event) override;
-  bool enter(const std::string& path);
+  Known& enter(const std::string& path);
   Stamp stamp(const std::string& path, bool identity_only) const;
   void forget(const std::string& folder);
 
   const std::string root_;
   Watcher* watcher_;
   std::mutex mutex_;
-  std::map<std::string, std::optional<int>> known_;  // with a folder's watch
+  std::map<std::string, Known> known_;
   std::map<std::string, Stamp> swept_;
   std::set<std::string> changed_;
   std::set<std::string> replaced_;  // changed, and perhaps no longer the same kind of thing

@@ -9,13 +9,13 @@
 namespace wowlua {
 
 Blob ProjectFiles::read(const std::string& path) {
-  monitor_.look(path);
+  monitor_.look_closely(path);
   std::optional<std::string> bytes = disk::read_file(join_path(root_, path));
   return bytes ? hashed(std::move(*bytes)) : Blob{};
 }
 
 Hash ProjectFiles::hash(const std::string& path) {
-  monitor_.look(path);
+  monitor_.look_closely(path);
   return disk::hash_file(join_path(root_, path));
 }
 

@@ -16,7 +16,7 @@ class Watcher {
   enum class Event : uint8_t {
     Saved,    // closed after writing, or renamed into place
     Writing,  // created or changed, and still open
-    Touched,  // its mode or times
+    Touched,  // its mode, times or number of names
     Removed,  // or renamed away
     NewFolder,
     FolderGone,  // or no longer watched
@@ -25,7 +25,7 @@ class Watcher {
   class Listener {
    public:
     virtual ~Listener() = default;
-    // `path` is a folder's label, or an entry's name joined to it.
+    // `path` is a watch's label, or an entry's name joined to it.
     virtual void on_event(const std::string& path, Event event) = 0;
   };
 
@@ -35,6 +35,10 @@ class Watcher {
 
   // Null if events cannot be had or trusted there. Thread-safe.
   std::optional<int> add(const std::string& folder, Listener& listener, const std::string& label);
+  // A folder's watch misses what is written through a file's other names, so this one tells when
+  // the file gets another. Null if the file has to be swept instead. Thread-safe.
+  std::optional<int> add_file(const std::string& file, Listener& listener,
+                              const std::string& label);
   void remove(int watch, Listener& listener, const std::string& label);
 
   // Passes on all events so far, but for those of files named with quiet_prefix(), and for their
@@ -48,13 +52,15 @@ class Watcher {
 
  private:
   using Subscription = std::pair<Listener*, std::string>;
+  using Subscriptions = std::unordered_multimap<int, Subscription>;  // two paths may be one folder
 
+  std::optional<int> subscribe(const std::string& path, uint32_t mask, Subscription subscription);
   void tell(int watch, std::string_view name, Event event);
 
   int descriptor_;
   const std::string quiet_prefix_ = disk::new_temporary_prefix();
   std::mutex mutex_;
-  std::unordered_multimap<int, Subscription> subscriptions_;  // two paths may be one folder
+  Subscriptions subscriptions_;
   std::string shortfall_;
 };
 

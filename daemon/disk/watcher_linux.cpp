@@ -57,18 +57,28 @@ Watcher::~Watcher() {
 
 std::optional<int> Watcher::add(const std::string& folder, Listener& listener,
                                 const std::string& label) {
-  const bool remote = is_remote(folder);
-  const int watch = remote ? -1 : inotify_add_watch(descriptor_, folder.c_str(), kMask);
+  if (!is_remote(folder)) return subscribe(folder, kMask, {&listener, label});
+  const std::lock_guard lock(mutex_);
+  if (shortfall_.empty()) shortfall_ = folder + " is on a drive that reports no changes";
+  return std::nullopt;
+}
+
+std::optional<int> Watcher::add_file(const std::string& file, Listener& listener,
+                                     const std::string& label) {
+  // In case a folder has just taken its place, whose watch must not lose its other events.
+  return subscribe(file, IN_ATTRIB | IN_MASK_ADD, {&listener, label});
+}
+
+std::optional<int> Watcher::subscribe(const std::string& path, uint32_t mask,
+                                      Subscription subscription) {
+  const int watch = inotify_add_watch(descriptor_, path.c_str(), mask);
   const bool used_up = descriptor_ < 0 || errno == ENOSPC;
   const std::lock_guard lock(mutex_);
   if (watch >= 0) {
-    subscriptions_.emplace(watch, Subscription{&listener, label});
+    subscriptions_.emplace(watch, std::move(subscription));
     return watch;
   }
-  if (shortfall_.empty() && (remote || used_up)) {
-    shortfall_ = remote ? folder + " is on a drive that reports no changes"
-                        : "the system has no file watches left";
-  }
+  if (shortfall_.empty() && used_up) shortfall_ = "the system has no file watches left";
   return std::nullopt;
 }
 
@@ -106,7 +116,8 @@ void Watcher::drain() {
   }
   for (const Pending& event : events) {
     if ((event.mask & IN_Q_OVERFLOW) != 0) {
-      while (!subscriptions_.empty()) tell(subscriptions_.begin()->first, "", Event::FolderGone);
+      for (const auto& each : Subscriptions(subscriptions_))
+        tell(each.first, "", Event::FolderGone);
     } else if (!own_renames.contains(event.cookie)) {
       tell(event.watch, event.name, classify(event.mask));
     }

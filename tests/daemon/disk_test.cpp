@@ -18,13 +18,18 @@ TEST_CASE("events and the sweep find the same changes", "[daemon]") {
   const auto sees = [&](const std::string& path, const std::function<void()>& change) {
     watcher.drain();
     monitor.take_changes();
-    monitor.look(path);
+    monitor.look_closely(path);
     change();
     watcher.drain();
     return monitor.take_changes().contains(path);
   };
   CHECK(sees("a/b/c.lua", [&] { put_file(root + "/a/b/c.lua", "x=1"); }));
   CHECK(sees("a/b/c.lua", [&] { put_file(root + "/a/b/c.lua", "x=2"); }));
+  CHECK(sees("a/b/c.lua", [&] {
+    fs::create_hard_link(root + "/a/b/c.lua", root + "/other");
+    put_file(root + "/other", "x=3");
+    fs::remove(root + "/other");
+  }));
   CHECK(sees("a/b/c.lua", [&] { fs::rename(root + "/a", root + "/z"); }));
   CHECK(sees("a/b/c.lua", [&] { fs::create_directory_symlink("z", root + "/a"); }));
   CHECK(sees("a/b/c.lua", [&] { fs::remove_all(root + "/z"); }));
