@@ -3,6 +3,7 @@ project(wowlua VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WOWLUA_TESTS "Build the tests and the benchmark" ON)
 option(WOWLUA_WERROR "Treat warnings as errors" OFF)
+set(WOWLUA_SANITIZE "" CACHE STRING "The value of -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -31,6 +32,12 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
 if(WOWLUA_WERROR)
   add_compile_options(-Werror)
+endif()
+if(WOWLUA_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${WOWLUA_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${WOWLUA_SANITIZE})
+  add_compile_definitions(WOWLUA_SANITIZED)
 endif()
 
 # Makes the current folder a library. A target sees only the headers of the folders that it links,

@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/bench/")
+list(FILTER sources EXCLUDE REGEX "/bench/|/main\\.cpp$")
 add_executable(tests ${sources})
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tests PRIVATE
@@ -20,3 +20,9 @@ target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(bench PRIVATE WOWLUA_PROGRAM="$<TARGET_FILE:wowlua>")
 target_link_libraries(bench PRIVATE core)
 add_dependencies(bench wowlua)
+
+if(WOWLUA_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz fuzz/main.cpp fuzz/targets.cpp support/lua.cpp support/random_program.cpp)
+  target_include_directories(fuzz PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fuzz PRIVATE core PkgConfig::lua -fsanitize=fuzzer)
+endif()

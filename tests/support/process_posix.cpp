@@ -46,7 +46,9 @@ Process::Process(const Launch& launch) {
   posix_spawn_file_actions_addchdir_np(&actions, launch.directory.c_str());
   std::vector<std::string> arguments = launch.arguments;
   std::vector<std::string> environment = launch.environment;
-  environment.push_back(std::string("PATH=") + std::getenv("PATH"));
+  for (const std::string name : {"PATH", "ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    if (const char* value = std::getenv(name.c_str())) environment.push_back(name + '=' + value);
+  }
   const int failure = posix_spawnp(&id_, arguments[0].c_str(), &actions, nullptr,
                                    pointers(arguments).data(), pointers(environment).data());
   posix_spawn_file_actions_destroy(&actions);
