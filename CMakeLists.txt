@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(wowlua VERSION 0.1.0 LANGUAGES C CXX)
+project(wowlua VERSION 0.1.0 LANGUAGES CXX)
 
 option(WOWLUA_TESTS "Build the tests and the benchmark" ON)
 option(WOWLUA_WERROR "Treat warnings as errors" OFF)
+option(WOWLUA_PORTABLE "On Linux, use the code for other POSIX systems, which polls for changes" OFF)
+# Loading shared libraries takes longer than a build with nothing to do.
+include(CMakeDependentOption)
+cmake_dependent_option(WOWLUA_STATIC "Link the programs with no shared libraries" ON "NOT APPLE" OFF)
 set(WOWLUA_SANITIZE "" CACHE STRING "The value of -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -19,14 +23,32 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.1)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Makes the target PkgConfig::<name>. It links by name, so each program gets the static or the
+# shared library, as it asks. Debian must have a static one.
+function(system_library name module)
+  pkg_check_modules(${name} REQUIRED ${module})
+  add_library(PkgConfig::${name} INTERFACE IMPORTED)
+  target_include_directories(PkgConfig::${name} INTERFACE ${${name}_INCLUDE_DIRS})
+  target_link_libraries(PkgConfig::${name} INTERFACE ${${name}_STATIC_LDFLAGS})
+endfunction()
+system_library(deflate libdeflate)
+system_library(lua lua5.1)
+system_library(minizip "minizip;zlib")
+system_library(pugixml pugixml)
+system_library(sqlite sqlite3)
+system_library(xxhash libxxhash)
+system_library(zstd libzstd)
+
+get_target_property(fmt_type fmt::fmt TYPE)
+if(WOWLUA_STATIC AND fmt_type STREQUAL SHARED_LIBRARY)
+  add_library(fmt STATIC scripts/packaging/fmt.cpp)
+  target_compile_definitions(fmt PUBLIC FMT_SHARED)
+else()
+  add_library(fmt ALIAS fmt::fmt)
+endif()
 
 # Designated initializers leave out members on purpose.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
@@ -40,13 +62,42 @@ if(WOWLUA_SANITIZE)
   add_compile_definitions(WOWLUA_SANITIZED)
 endif()
 
+# A source file that is named after a system is compiled only for it.
+if(WIN32)
+  set(other_systems posix|linux|portable)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)
+  add_compile_options(-Wa,-mbig-obj)
+  # Every thread gets as deep a stack as on Linux.
+  add_link_options(LINKER:--stack,8388608)
+  link_libraries(ws2_32)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT WOWLUA_PORTABLE)
+  set(other_systems windows|portable)
+else()
+  set(other_systems windows|linux)
+endif()
+if(APPLE)
+  add_compile_definitions(st_mtim=st_mtimespec st_ctim=st_ctimespec)
+endif()
+
+function(find_sources variable)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER found EXCLUDE REGEX "(/main|_(${other_systems})(_test)?)\\.cpp$")
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
 # Makes the current folder a library. A target sees only the headers of the folders that it links,
 # so an include against the layering does not compile.
 function(folder_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  find_sources(sources *.cpp)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC .)
+endfunction()
+
+function(program name)
+  add_executable(${name} ${ARGN})
+  if(WOWLUA_STATIC)
+    target_link_options(${name} PRIVATE -static)
+  endif()
 endfunction()
 
 # Gives `target` a function `std::string_view wowlua::<name>()` that returns the bytes of a file.

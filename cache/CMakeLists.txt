@@ -1,2 +1,2 @@
 folder_library(cache)
-target_link_libraries(cache PRIVATE SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd Threads::Threads)
+target_link_libraries(cache PRIVATE PkgConfig::sqlite PkgConfig::xxhash PkgConfig::zstd Threads::Threads)

@@ -1,7 +1,7 @@
 folder_library(core)
 target_link_libraries(core
-  PUBLIC cache schema fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::lua)
+  PUBLIC cache schema fmt
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::lua)
 
 embed_file(core report_page link/report.html)
 foreach(slice core class widget enum decorate)

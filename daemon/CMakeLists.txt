@@ -1,7 +1,7 @@
 folder_library(daemon)
 target_link_libraries(daemon
   PUBLIC core cache schema
-  PRIVATE Boost::headers PkgConfig::zip Threads::Threads)
+  PRIVATE Boost::headers PkgConfig::deflate PkgConfig::minizip Threads::Threads)
 
-add_executable(wowluad main.cpp)
+program(wowluad main.cpp)
 target_link_libraries(wowluad PRIVATE daemon)
