@@ -10,7 +10,10 @@
 namespace wowlua::disk {
 
 void fail(std::string_view verb, const std::string& path, int error_number) {
-  throw Failure{error("E4340", fmt::format("cannot {} {}: {}", verb, path,
+  // A temporary file's name would tell the user nothing, and it is gone by the time they look.
+  const std::string shown =
+      is_temporary(file_name(path)) ? fmt::format("a file in {}", parent_path(path)) : path;
+  throw Failure{error("E4340", fmt::format("cannot {} {}: {}", verb, shown,
                                            std::generic_category().message(error_number)))};
 }
 

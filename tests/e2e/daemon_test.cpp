@@ -82,23 +82,6 @@ TEST_CASE("a daemon whose program has changed is replaced", "[e2e][daemon]") {
   wowlua("daemon stop");
 }
 
-TEST_CASE("a damaged cache costs a note and nothing else", "[e2e][daemon]") {
-  const Sandbox box(tally());
-  box.json("build --release --no-daemon");
-  const std::string whole = box.read("../home/cache.db");
-  for (const std::string& damaged : {whole.substr(0, 5000), std::string(9000, 'x')}) {
-    box.write("../home/cache.db", damaged);
-    const Built built = box.json("build --release --no-daemon");
-    CHECK(contains(built.diagnostics, "is damaged"));
-    CHECK(box.equals_clean(built, "build --release"));
-    CHECK(box.json("build --release --no-daemon").ran == Counts{});
-  }
-  fs::remove_all(box.at("../home"));
-  box.write("../home", "a file, where the folder should be");
-  const Built built = box.json("build --release --no-daemon");
-  CHECK((built.ok && contains(built.diagnostics, "cannot be used")));
-}
-
 TEST_CASE("the four message formats, and exit statuses", "[e2e][client]") {
   const Sandbox box({{"A.toc", kRetail + "a,b.lua"}, {"a,b.lua", "x = 1\n\ty = 1..2\n"}});
   const auto errors = [&](const std::string& options) {

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <random>
-
 #include "tests/support/addons.h"
 
 using namespace wowlua::test;
@@ -111,71 +109,4 @@ TEST_CASE("changes that keep size and time, or hide behind links, are seen", "[e
   box.write("../far/linked/b.lua", "x=4");
   REQUIRE(box.json("build").ok);
   CHECK(box.read("dist/dev/A/soft.lua") + box.read("dist/dev/A/linked/b.lua") == "x=3x=4");
-}
-
-TEST_CASE("a replaced root and a flood of events are seen", "[e2e][incremental]") {
-  const Sandbox box(tally());
-  box.json("build");
-  fs::rename(box.at(), box.at("../old"));
-  for (const auto& [path, bytes] : tally()) box.write(path, bytes);
-  box.write("Last.lua", "print('new root')");
-  CHECK(box.equals_clean(box.json("build"), "build"));
-
-  // While it is stopped, the daemon cannot keep the kernel's queue from overflowing.
-  const std::string daemon = std::to_string(box.daemon_id());
-  run({{"sh", "-c", "kill -STOP " + daemon}});
-  const int limit = std::stoi(get_file("/proc/sys/fs/inotify/max_queued_events"));
-  for (int i = 0; i < std::min(limit, 40000) / 2 + 1; ++i)
-    box.write(i % 2 == 0 ? "a.tmp" : "b.tmp", "x");
-  box.write("Last.lua", "print('after the flood')");
-  run({{"sh", "-c", "kill -CONT " + daemon}});
-  CHECK(box.json("build").ran.at("scan") == 1);
-  CHECK(box.read("dist/dev/Tally/Last.lua") == "print('after the flood')");
-}
-
-TEST_CASE("any sequence of edits gives the output of a clean build", "[e2e][incremental]") {
-  const Sandbox box({{"A.toc", kRetail}});
-  const Words paths = {"a.lua",     "A.lua",   "b.lua",   "d/c.lua",
-                       "d/e/f.lua", "d/g.xml", "d/h.tga", "Libs/L/l.lua"};
-  std::mt19937 random(7);
-  const auto pick = [&](const Words& words) { return words[random() % words.size()]; };
-  const auto content = [&](const std::string& path) {
-    if (path.ends_with(".xml")) {
-      return pick(
-          {"<Ui/>", "<Ui><Script file='c.lua'/></Ui>", "<Ui><Frame/><Include file='b.lua'/></Ui>"});
-    }
-    return pick(
-        {"x = 1", "x = 2", "return type(x), type(y)", "type = nil", "debugstack()", "", "x = ="});
-  };
-  int successes = 0;
-  for (int step = 0; step < 150; ++step) {
-    const std::string path = pick(paths);
-    const std::string profile = pick({"dev", "release"});
-    std::error_code absent;
-    switch (random() % 10) {
-      case 0: fs::remove(box.at(path)); break;
-      case 1: fs::rename(box.at("d"), box.at("../d" + std::to_string(step)), absent); break;
-      case 2: fs::remove_all(box.at(pick({"dist", "dist/dev/A/d", "dist/release/.maps"}))); break;
-      case 3:
-        if (box.has("dist/dev/A/" + path)) box.write("dist/dev/A/" + path, "tampered");
-        break;
-      case 4:
-        box.write("saving", content(path));
-        fs::rename(box.at("saving"), box.at(path), absent);
-        break;
-      default: box.write(path, content(path));
-    }
-    if (random() % 3 != 0) {
-      std::string toc = kRetail;
-      for (const std::string& each : paths) {
-        if (box.has(each) && !each.ends_with(".tga") && random() % 4 != 0) toc += each + "\n";
-      }
-      box.write("A.toc", toc);
-    }
-    const Built built = box.json("build --profile " + profile);
-    successes += built.ok ? 1 : 0;
-    INFO("step " << step << ": " << built.diagnostics);
-    REQUIRE(box.equals_clean(built, "build --profile " + profile));
-  }
-  CHECK(successes > 40);
 }

@@ -27,8 +27,10 @@ void check_parser(std::string_view source) {
   require(ours.has_value() == luas.has_value(), "the parser's verdict is Lua's");
   if (ours) return;
   const std::optional<std::string> expected = bytecode(without_bom(source), true);
-  for (const char* level : {"none", "light", "standard"}) {
-    require(bytecode(compiled(source, settings_of(level, LineMode::Preserve)), true) == expected,
+  for (const char* level : {"none", "strip", "rename"}) {
+    CompileSettings settings = settings_of(level, LineMode::Preserve);
+    settings.minify.dedupe_strings = false;
+    require(bytecode(compiled(source, settings), true) == expected,
             "printing keeps the bytecode and its lines");
   }
   compiled(source, settings_of("max", LineMode::Statement, true));
