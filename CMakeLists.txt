@@ -4,10 +4,13 @@ project(wowlua VERSION 0.1.0 LANGUAGES CXX)
 option(WOWLUA_TESTS "Build the tests and the benchmark" ON)
 option(WOWLUA_WERROR "Treat warnings as errors" OFF)
 option(WOWLUA_PORTABLE "On Linux, use the code for other POSIX systems, which polls for changes" OFF)
+set(WOWLUA_SANITIZE "" CACHE STRING "The value of -fsanitize=")
 # Loading shared libraries takes longer than a build with nothing to do.
 include(CMakeDependentOption)
-cmake_dependent_option(WOWLUA_STATIC "Link the programs with no shared libraries" ON "NOT APPLE" OFF)
-set(WOWLUA_SANITIZE "" CACHE STRING "The value of -fsanitize=")
+cmake_dependent_option(WOWLUA_STATIC "Link libraries statically" ON
+                       "NOT APPLE;NOT WOWLUA_SANITIZE" OFF)
+# Debian's libzip is only a shared library, so this takes one that was built from its source.
+option(WOWLUA_STATIC_DAEMON "Link even libzip and libc statically" ${WIN32})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -26,20 +29,22 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-# Makes the target PkgConfig::<name>. It links by name, so each program gets the static or the
-# shared library, as it asks. Debian must have a static one.
+# Makes the target PkgConfig::<name>.
 function(system_library name module)
   pkg_check_modules(${name} REQUIRED ${module})
+  if(WOWLUA_STATIC AND NOT name STREQUAL zip)
+    list(TRANSFORM ${name}_LDFLAGS REPLACE "^-l(.*)" "-l:lib\\1.a")
+  endif()
   add_library(PkgConfig::${name} INTERFACE IMPORTED)
   target_include_directories(PkgConfig::${name} INTERFACE ${${name}_INCLUDE_DIRS})
-  target_link_libraries(PkgConfig::${name} INTERFACE ${${name}_STATIC_LDFLAGS})
+  target_link_libraries(PkgConfig::${name} INTERFACE ${${name}_LDFLAGS})
 endfunction()
 system_library(deflate libdeflate)
 system_library(lua lua5.1)
-system_library(minizip "minizip;zlib")
 system_library(pugixml pugixml)
 system_library(sqlite sqlite3)
 system_library(xxhash libxxhash)
+system_library(zip libzip)
 system_library(zstd libzstd)
 
 get_target_property(fmt_type fmt::fmt TYPE)

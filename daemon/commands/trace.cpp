@@ -1,10 +1,9 @@
 #include "link/trace.h"
 
 #include <fmt/core.h>
-#include <minizip/unzip.h>
+#include <zip.h>
 
 #include <algorithm>
-#include <array>
 
 #include "commands/commands.h"
 #include "support/path.h"
@@ -13,7 +12,7 @@
 namespace wowlua {
 namespace {
 
-constexpr uint64_t kLargestMap = uint64_t{256} << 20;
+constexpr zip_uint64_t kLargestMap = zip_uint64_t{256} << 20;
 
 KnownBuild::Read folder_reader(std::string folder) {
   return [folder = std::move(folder)](const std::string& path) {
@@ -66,33 +65,28 @@ void find_in_archive(std::vector<KnownBuild>& builds, const std::string& archive
   }
 }
 
-std::optional<std::string> read_entry(unzFile zip, const std::string& name) {
-  unz_file_info64 entry;
-  if (unzLocateFile(zip, name.c_str(), 1) != UNZ_OK ||
-      unzGetCurrentFileInfo64(zip, &entry, nullptr, 0, nullptr, 0, nullptr, 0) != UNZ_OK ||
-      entry.uncompressed_size > kLargestMap || unzOpenCurrentFile(zip) != UNZ_OK) {
-    return std::nullopt;
-  }
-  std::string bytes(entry.uncompressed_size, '\0');
-  const int count = unzReadCurrentFile(zip, bytes.data(), static_cast<unsigned>(bytes.size()));
-  // Closing checks the CRC.
-  if (unzCloseCurrentFile(zip) != UNZ_OK || count != std::ssize(bytes)) return std::nullopt;
-  return bytes;
-}
-
 void find_in_zip(std::vector<KnownBuild>& builds, const std::string& path) {
-  const std::shared_ptr<void> zip(unzOpen64(path.c_str()), unzClose);
-  if (!zip) throw Failure{error("E4340", fmt::format("cannot read {} as a zip", path))};
-  std::vector<std::string> folders;
-  for (int at = unzGoToFirstFile(zip.get()); at == UNZ_OK; at = unzGoToNextFile(zip.get())) {
-    std::array<char, 1024> name{};
-    unzGetCurrentFileInfo64(zip.get(), nullptr, name.data(), name.size() - 1, nullptr, 0, nullptr,
-                            0);
-    if (file_name(name.data()) == kRecordFile) folders.emplace_back(parent_path(name.data()));
-  }
-  for (const std::string& folder : folders) {
-    const auto read = [zip, folder](const std::string& file) {
-      return read_entry(zip.get(), join_path(folder, file));
+  zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
+  if (opened == nullptr)
+    throw Failure{error("E4340", fmt::format("cannot read {} as a zip", path))};
+  const std::shared_ptr<zip_t> zip(opened, zip_discard);
+  for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
+    const char* name = zip_get_name(opened, static_cast<zip_uint64_t>(i), 0);
+    if (name == nullptr || file_name(name) != kRecordFile) continue;
+    const auto read = [zip, folder = std::string(parent_path(name))](
+                          const std::string& file) -> std::optional<std::string> {
+      zip_stat_t entry;
+      if (zip_stat(zip.get(), join_path(folder, file).c_str(), 0, &entry) != 0 ||
+          entry.size > kLargestMap) {
+        return std::nullopt;
+      }
+      const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> stream(
+          zip_fopen_index(zip.get(), entry.index, 0), zip_fclose);
+      std::string bytes(entry.size, '\0');
+      if (!stream || zip_fread(stream.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
+        return std::nullopt;
+      }
+      return bytes;
     };
     add_build(builds, read, nullptr);
   }

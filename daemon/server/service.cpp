@@ -87,7 +87,9 @@ LiveProject& Service::project_for(const protocol::Request& request) {
     for (const auto& [path, entry] : projects_) {
       if (entry.project->is_idle()) idle.emplace(entry.used, path);
     }
-    if (idle.size() >= kMostIdleProjects) projects_.erase(idle.begin()->second);
+    for (; idle.size() >= kMostIdleProjects; idle.erase(idle.begin())) {
+      projects_.erase(idle.begin()->second);
+    }
     auto project = std::make_unique<LiveProject>(root, shared_, shared_.is_daemon || request.watch);
     projects_[root].project = std::move(project);
   }

@@ -42,6 +42,8 @@ uint32_t Session::attempt(const std::function<bool()>& work) {
     report(failure.diagnostic);
   } catch (const std::filesystem::filesystem_error& failure) {
     report(error("E4340", failure.what()));
+  } catch (const std::bad_alloc&) {
+    report(error("", "there is not enough memory for this build"));
   } catch (const std::exception& failure) {
     report(error("", std::string("internal error: ") + failure.what(), {},
                  "this is a fault in wowlua; please report it"));
