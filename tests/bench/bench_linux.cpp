@@ -1,259 +1,287 @@
-// Times the real programs on a copy of one addon. Each round runs every measurement once, so that
-// a busy moment of the machine falls on both sides of a ratio.
+// Times the real programs. Each round runs every measurement of a table once, so that a busy moment
+// of the machine falls on both sides of a ratio.
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/inotify.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <filesystem>
-#include <functional>
 #include <thread>
 
 #include "support/path.h"
 #include "support/text.h"
-#include "tests/support/process.h"
+#include "tests/bench/generate.h"
+#include "tests/bench/subject.h"
+#include "tests/bench/table.h"
 
 namespace wowlua::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-using Words = std::vector<std::string>;
 
-constexpr int kQuickRuns = 20;  // for each round, of what takes a few milliseconds
-constexpr size_t kSavedSize = 20'000;
-constexpr const char* kParseAndCopy = "parse-and-copy";
-constexpr const char* kNinja = "ninja, nothing changed";
+constexpr int kQuickRuns = 25;  // for each round, of what takes a few milliseconds
+const std::string kFloor = "parse-and-copy";
+const std::string kNinja = "ninja, nothing changed";
+const std::string kIdle = "release, nothing changed";
+const std::string kMax = "build --manifest max.json --profile max";
 
-double time_of(const std::function<void()>& work) {
-  const Clock::time_point start = Clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
+struct Options {
+  std::string addon;
+  int rounds = 7;
+};
 
-Finished must(const Launch& launch) {
-  Finished finished = run(launch);
-  if (finished.exit != 0)
-    throw std::runtime_error(join(launch.arguments, " ") + ":\n" + finished.err);
-  return finished;
-}
-
-// The text between `before` and the next `end`.
-std::string after(const std::string& text, const std::string& before, char end) {
-  const size_t start = text.find(before) + before.size();
-  return text.substr(start, text.find(end, start) - start);
-}
-
-// Lets the last step's background work end, and the disk's write-back with it.
-void rest(int ms) { std::this_thread::sleep_for(std::chrono::milliseconds(ms)); }
-
-class Bench {
- public:
-  explicit Bench(const std::string& addon) : addon_(root_ + "/" + std::string(file_name(addon))) {
-    fs::copy(addon, addon_, fs::copy_options::recursive);
-    fs::remove_all(addon_ + "/dist");
-    fs::remove_all(addon_ + "/.git");
-    write_ninja_graph();
-    gather_lua();
-  }
-  ~Bench() {
-    run(wowlua("daemon stop"));
-    fs::remove_all(root_);
-  }
-
-  void round() {
-    fs::remove_all(root_ + "/copy");
-    reset(true);
-    record(kParseAndCopy, "", [&] {
-      for (const Words& batch : luac_) run({batch});
-      must({{"cp", "-r", addon_, root_ + "/copy"}});
-    });
-    time("cold dev build", kParseAndCopy, "build");
-    reset(true);
-    time("cold release build", kParseAndCopy, "build --release");
-    rest(400);
-    const std::string pid =
-        after(must(wowlua("daemon status --message-format json")).out, "\"pid\":", ',');
-    peak_kb_ =
-        std::max(peak_kb_, std::stod(after(get_file("/proc/" + pid + "/status"), "VmHWM:", 'k')));
-    reset(false);
-    time("release, warm cache, new daemon", kParseAndCopy, "build --release");
-    for (int i = 0; i < 3; ++i) {
-      rest(200);
-      put_file(addon_ + "/" + saved_, next_edit());
-      time("release after one edit", kParseAndCopy, "build --release");
-    }
-    rest(200);
-    for (int i = 0; i < kQuickRuns; ++i) {
-      record(kNinja, "", [&] { must({{"ninja"}, root_ + "/ninja"}); });
-      time("release, nothing changed", kNinja, "build --release");
-    }
-    time_saves();
-  }
-
-  void print() {
-    fmt::print("{}: {} files; {} Lua files loaded, {:.1f} MB; {} cores\n\n", file_name(addon_),
-               files_, lua_files_, lua_bytes_ / 1e6, std::thread::hardware_concurrency());
-    fmt::print("{:<34}{:>10}{:>10}{:>9}\n", "", "median ms", "worst 1%", "ratio");
-    for (Row& row : rows_) std::sort(row.times.begin(), row.times.end());
-    for (const Row& row : rows_) {
-      fmt::print("{:<34}{:>10.2f}{:>10.2f}", row.name, row.median(),
-                 row.times[row.times.size() * 99 / 100]);
-      if (!row.yardstick.empty()) {
-        fmt::print("{:>8.2f}× {}", row.median() / find(row.yardstick).median(), row.yardstick);
-      }
-      fmt::print("\n");
-    }
-    fmt::print("\nThe saved file is {} ({} bytes).\n", saved_, original_.size());
-    fmt::print("Peak memory of a cold release build: {:.0f} MB; 64 MB + 6× the Lua is {:.0f} MB.\n",
-               peak_kb_ * 1024 / 1e6, 64 + 6 * lua_bytes_ / 1e6);
-  }
-
- private:
-  struct Row {
-    std::string name;
-    std::string yardstick;
-    std::vector<double> times;
-    double median() const { return times[times.size() / 2]; }
-  };
-
-  Launch wowlua(const std::string& arguments) const {
-    Launch launch{{WOWLUA_PROGRAM},
-                  addon_,
-                  {"WOWLUA_HOME=" + root_ + "/home", "WOWLUA_WOW_PATH=" + root_ + "/game"}};
-    for (const std::string_view word : split(arguments, " ")) launch.arguments.emplace_back(word);
-    return launch;
-  }
-
-  void write_ninja_graph() {
-    std::string graph = "rule copy\n  command = cp $in $out\n";
-    for (const auto& entry : fs::recursive_directory_iterator(addon_)) {
-      if (!entry.is_regular_file()) continue;
-      std::string path;
-      for (const char c : relative_path(entry.path().string(), root_)) {
-        path += c == ' ' || c == ':' || c == '$' ? std::string{'$', c} : std::string{c};
-      }
-      graph += fmt::format("build {0}: copy ../{0}\n", path);
-      ++files_;
-    }
-    put_file(root_ + "/ninja/build.ninja", graph);
-    must({{"ninja"}, root_ + "/ninja"});
-  }
-
-  // A dev build ships just the Lua that the addon loads.
-  void gather_lua() {
-    constexpr size_t kBatch = 1000;
-    const std::string summary = must(wowlua("build --no-cache --message-format json")).out;
-    name_ = after(summary, R"("addon":")", '"');
-    const auto distance = [](size_t size) {
-      return std::max(size, kSavedSize) - std::min(size, kSavedSize);
-    };
-    for (const auto& [path, bytes] : get_tree(addon_ + "/dist/dev/" + name_)) {
-      if (!has_extension(path, ".lua")) continue;
-      // luac would stop at a BOM.
-      put_file(root_ + "/lua/" + path, without_bom(bytes));
-      if (lua_files_++ % kBatch == 0) luac_.push_back({"luac5.1", "-p"});
-      luac_.back().push_back(root_ + "/lua/" + path);
-      lua_bytes_ += static_cast<double>(bytes.size());
-      const bool own = !starts_with_ignoring_case(path, "lib") && fs::exists(addon_ + "/" + path);
-      if (own && (saved_.empty() || distance(bytes.size()) < distance(original_.size()))) {
-        saved_ = path;
-        original_ = without_bom(bytes);
-      }
-    }
-    for (const char* client :
-         {"_retail_", "_classic_era_", "_classic_", "_anniversary_", "_forever_"}) {
-      client_ = root_ + "/game/" + client;
-      fs::create_directories(client_);
-      must(wowlua("install --no-cache"));
-      if (fs::exists(client_ + "/Interface")) return;
-    }
-  }
-
-  // Never the same bytes twice, and never only a comment: nothing of it can be in the cache.
-  std::string next_edit() { return fmt::format("BENCH = {}\n{}", ++edits_, original_); }
-
-  void reset(bool cache) {
-    must(wowlua("daemon stop"));
-    fs::remove_all(addon_ + "/dist");
-    if (cache) fs::remove_all(root_ + "/home");
-    rest(50);
-  }
-
-  // From before the file is opened for writing until it has been put in place in AddOns.
-  void time_saves() {
-    Process dev(wowlua("dev --message-format json"));
-    dev.read_line();
-    const std::string installed = fmt::format("{}/Interface/AddOns/{}/{}", client_, name_, saved_);
-    const int events = inotify_init1(IN_CLOEXEC);
-    inotify_add_watch(events, std::string(parent_path(installed)).c_str(), IN_MOVED_TO);
-    for (int i = 0; i < kQuickRuns; ++i) {
-      rest(30);
-      const std::string text = next_edit();
-      record("save to AddOns", kNinja, [&] {
-        put_file(addon_ + "/" + saved_, text);
-        std::array<char, 65536> buffer;
-        for (pollfd wait{events, POLLIN}; poll(&wait, 1, 10'000) > 0;) {
-          const auto size = static_cast<size_t>(read(events, buffer.data(), buffer.size()));
-          if (std::string_view(buffer.data(), size).find(file_name(saved_)) != std::string::npos)
-            return;
-        }
-      });
-      if (!dev.read_line() || get_file(installed) != text)
-        throw std::runtime_error("a save did not arrive");
-      std::array<char, 65536> rest_of_it;
-      for (pollfd wait{events, POLLIN};
-           poll(&wait, 1, 0) > 0 && read(events, rest_of_it.data(), rest_of_it.size()) > 0;) {
-      }
-    }
-    close(events);
-  }
-
-  Row& find(const std::string& name) {
-    const auto found =
-        std::find_if(rows_.begin(), rows_.end(), [&](const Row& row) { return row.name == name; });
-    return found != rows_.end() ? *found : rows_.emplace_back(Row{name});
-  }
-
-  void record(const std::string& name, const std::string& yardstick,
-              const std::function<void()>& work) {
-    find(name).yardstick = yardstick;
-    find(name).times.push_back(time_of(work));
-  }
+// One round's measurements of one subject, whose rows start with `prefix`.
+struct Round {
+  Table& table;
+  Subject& subject;
+  std::string prefix;
 
   void time(const std::string& name, const std::string& yardstick, const std::string& arguments) {
-    const Launch launch = wowlua(arguments);
-    record(name, yardstick, [&] { must(launch); });
+    const Launch launch = subject.launch(arguments);
+    table.time(prefix + name, yardstick, [&] { must(launch); });
   }
-
-  const std::string root_ = make_temporary_folder();
-  const std::string addon_;
-  std::string name_;
-  std::string client_;
-  std::string saved_;
-  std::string original_;
-  std::vector<Words> luac_;
-  std::vector<Row> rows_;
-  size_t files_ = 0;
-  size_t lua_files_ = 0;
-  double lua_bytes_ = 0;
-  double peak_kb_ = 0;
-  int edits_ = 0;
+  void cold(const std::string& name, const std::string& yardstick, const std::string& arguments) {
+    subject.make_cold();
+    time(name, yardstick, arguments);
+  }
+  void floor() {
+    subject.make_cold();
+    table.time(prefix + kFloor, "", [&] { subject.parse_and_copy(); });
+  }
+  void saves(const std::string& yardstick) {
+    Process dev(subject.launch("dev --message-format json"));
+    dev.read_line();
+    rest(300);
+    for (int i = 0; i < kQuickRuns; ++i) {
+      rest(30);
+      table.time(prefix + "save to AddOns", yardstick, [&] { subject.save(); });
+      dev.read_line();
+    }
+  }
 };
+
+// What an author does all day. Gives the daemon's peak memory.
+double time_builds(Round round) {
+  Subject& subject = round.subject;
+  round.floor();
+  round.cold("cold dev", kFloor, "build");
+  round.cold("cold release", kFloor, "build --release");
+  subject.wowlua("cache stats");  // which waits for the cache to be written
+  const double peak = subject.peak_bytes();
+  subject.make_warm();
+  round.time("release, warm cache, new daemon", kFloor, "build --release");
+  for (int i = 0; i < 3; ++i) {
+    rest(200);
+    subject.edit();
+    round.time("release after one edit", kFloor, "build --release");
+  }
+  rest(200);
+  for (int i = 0; i < kQuickRuns; ++i) {
+    round.table.time(kNinja, "", [&] { subject.ninja(); });
+    round.time(kIdle, kNinja, "build --release");
+  }
+  round.saves(kNinja);
+  return peak;
+}
+
+void time_branches(Round round) {
+  round.subject.git("checkout --force main");
+  round.subject.wowlua("build --release");
+  for (const auto& [name, branch] : {std::pair{"release after a switch of branch", "other"},
+                                     {"release after the switch back", "main"}}) {
+    rest(200);
+    round.subject.git(std::string("checkout ") + branch);
+    round.time(name, kFloor, "build --release");
+  }
+}
+
+void bench_builds(Subject& subject, const Options& options, bool git) {
+  if (git) subject.put_under_git();
+  Table table;
+  double peak = 0;
+  for (int i = 0; i < options.rounds; ++i) {
+    peak = std::max(peak, time_builds({table, subject}));
+    if (git) time_branches({table, subject});
+  }
+  table.remark(
+      fmt::format("Peak memory of a cold release: {:.0f} MB; 64 MB + 6× the Lua is {:.0f} MB",
+                  peak / 1e6, 64 + 6 * static_cast<double>(subject.lua_bytes()) / 1e6));
+  table.print(subject.description() + (git ? "; in a git checkout" : ""));
+}
+
+Subject copy_of(const std::string& addon) {
+  return {std::string(file_name(addon)),
+          [&](const std::string& folder) { fs::copy(addon, folder, fs::copy_options::recursive); }};
+}
+
+Subject new_addon() {
+  return {"tiny", [](const std::string& folder) {
+            must({{WOWLUA_PROGRAM, "new", "tiny"}, std::string(parent_path(folder))});
+          }};
+}
+
+Subject modules(int count) {
+  return {"stocks", [=](const std::string& folder) { generate_modules(folder, count); }};
+}
+
+void bench_commands(const Options& options) {
+  Subject subject = copy_of(options.addon);
+  subject.put_under_git();
+  Table table;
+  Round round{table, subject};
+  for (int i = 0; i < options.rounds; ++i) {
+    round.floor();
+    round.cold("cold package", kFloor, "package");
+    round.cold("cold matrix", kFloor, "build --matrix");
+    subject.wowlua("package");
+    subject.wowlua("cache stats");
+    for (int quick = 0; quick < kQuickRuns; ++quick) {
+      round.time(kIdle, "", "build --release");
+      round.time("matrix, nothing changed", kIdle, "build --matrix");
+      round.time("package, nothing changed", kIdle, "package");
+    }
+    for (const char* command :
+         {"toc", "explain E5001", "daemon status", "cache stats", "init --dry-run", "trace",
+          "uninstall", "install", "clean", "daemon stop"}) {
+      round.time(command, kFloor, command);
+    }
+  }
+  table.print(subject.description() + "; the other commands");
+}
+
+// Of the JavaScript that comes with npm, as many bytes as the addon has of Lua.
+Words gather_javascript(const Subject& subject) {
+  Words sources;
+  const std::string packages(trim(must({{"npm", "root", "--global"}}).out));
+  for (const auto& entry : fs::recursive_directory_iterator(packages)) {
+    if (entry.path().extension() != ".js" || !entry.is_regular_file()) continue;
+    if (entry.file_size() > 8000 && run({{"esbuild", entry.path()}}).exit == 0) {
+      sources.push_back(get_file(entry.path()));
+    }
+  }
+  Words files;
+  for (size_t bytes = 0; bytes < subject.lua_bytes() && !sources.empty();) {
+    const std::string& text = sources[files.size() % sources.size()];
+    put_file(files.emplace_back(fmt::format("{}/js/{}.js", subject.root(), files.size())), text);
+    bytes += text.size();
+  }
+  return files;
+}
+
+void bench_max(const Options& options) {
+  Subject subject = copy_of(options.addon);
+  const std::string manifest = subject.folder() + "/wowlua.json";
+  if (!fs::exists(manifest)) subject.wowlua("init");
+  must({{"sed", "-i",
+         R"(0,/{/s//{"profiles": {"max": {"inherits": "release", "minify": "max",)"
+         R"( "minify-libraries": true}},/)",
+         manifest}});
+  fs::rename(manifest, subject.folder() + "/max.json");
+
+  std::map<std::string, Launch> peers;
+  const auto add_peer = [&](Words arguments, const std::function<Words()>& files) {
+    if (run({{"which", arguments[0]}}).exit != 0) return;
+    for (std::string& file : files()) arguments.push_back(std::move(file));
+    peers[arguments[0]] = {arguments};
+  };
+  add_peer({"luamin", "--file"}, [&] { return subject.lua_files(); });
+  add_peer({"esbuild", "--minify", "--sourcemap", "--outdir=" + subject.root() + "/copy"},
+           [&] { return gather_javascript(subject); });
+  Table table;
+  Round round{table, subject};
+  const std::string ours = "cold release at max, libraries too";
+  for (int i = 0; i < options.rounds; ++i) {
+    round.floor();
+    round.cold(ours, kFloor, kMax);
+    for (const auto& peer : peers) {
+      subject.make_cold();
+      table.time(peer.first, ours, [&] { run(peer.second); });
+    }
+  }
+  table.print(subject.description() + "; beside the peers that are installed");
+}
+
+void bench_tenfold(const Options& options) {
+  const Subject original = copy_of(options.addon);
+  const auto copies = [&](int count) {
+    return [&, count](const std::string& folder) {
+      original.wowlua("build --no-cache --out " + original.root() + "/built");
+      generate_copies(folder, original.root() + "/built", count);
+    };
+  };
+  Subject once("Copies", copies(1));
+  Subject tenfold("Copies", copies(10));
+  Table table;
+  for (int i = 0; i < (options.rounds + 1) / 2; ++i) {
+    time_builds({table, once});
+    Round round{table, tenfold, "ten times: "};
+    round.cold("cold dev", "cold dev", "build");
+    round.cold("cold release", "cold release", "build --release");
+    round.time(kIdle, kIdle, "build --release");
+    round.saves("save to AddOns");
+  }
+  table.print(tenfold.description() + "; ten times the addon, beside once");
+}
+
+void bench_tiny(const Options& options) {
+  Subject subject = new_addon();
+  Table table;
+  Round round{table, subject};
+  for (int i = 0; i < options.rounds * 3; ++i) {
+    round.cold("daemon start", "", "daemon start");
+    round.cold("first build", "daemon start", "build");
+    round.time("new", "daemon start", "new scratch");
+    fs::remove_all(subject.folder() + "/scratch");
+  }
+  table.print("A new addon");
+  bench_builds(subject, options, true);
+}
+
+void bench_modules(const Options& options) {
+  Subject subject = modules(1000);
+  Table table;
+  Round round{table, subject};
+  for (int i = 0; i < options.rounds; ++i) {
+    round.cold("cold release, one flavor", "", "build --release --flavor retail");
+    round.cold("cold release, seven flavors", "cold release, one flavor", "build --release");
+  }
+  table.print(subject.description() + "; flavors");
+  bench_builds(subject, options, false);
+}
+
+const std::vector<std::pair<std::string, void (*)(const Options&)>> kSuites = {
+    {"builds",
+     [](const Options& options) {
+       Subject subject = copy_of(options.addon);
+       bench_builds(subject, options, false);
+     }},
+    {"git",
+     [](const Options& options) {
+       Subject subject = copy_of(options.addon);
+       bench_builds(subject, options, true);
+     }},
+    {"commands", bench_commands},
+    {"max", bench_max},
+    {"tenfold", bench_tenfold},
+    {"tiny", bench_tiny},
+    {"modules", bench_modules},
+    {"many-modules", [](const Options& options) {
+       Subject subject = modules(10000);
+       bench_builds(subject, {"", (options.rounds + 1) / 2}, true);
+     }}};
 
 }  // namespace
 }  // namespace wowlua::test
 
 int main(int count, char** values) try {
-  if (count < 2) throw std::runtime_error("usage: bench ADDON [ROUNDS]");
-  wowlua::test::Bench bench(values[1]);
-  for (int rounds = count > 2 ? std::max(std::stoi(values[2]), 1) : 9; rounds > 0; --rounds)
-    bench.round();
-  bench.print();
+  using namespace wowlua::test;
+  if (count < 2) throw std::runtime_error("usage: bench ADDON [ROUNDS [SUITE]...]");
+  Options options{values[1]};
+  if (count > 2) options.rounds = std::max(std::stoi(values[2]), 1);
+  const Words wanted(values + std::min(count, 3), values + count);
+  fmt::print("{} cores, {} rounds\n\n", std::thread::hardware_concurrency(), options.rounds);
+  for (const auto& [name, suite] : kSuites) {
+    if (wanted.empty() || std::count(wanted.begin(), wanted.end(), name) > 0) suite(options);
+  }
   return 0;
 } catch (const std::exception& failure) {
   fmt::print(stderr, "bench: {}\n", failure.what());

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "support/path.h"
+#include "support/text.h"
 #include "tests/support/process.h"
 
 namespace wowlua::test {
@@ -64,7 +66,8 @@ std::string path_of(int module) {
 
 void generate_modules(const std::string& folder, int modules) {
   put_file(folder + "/wowlua.json", R"({"package": {"name": "stocks", "version": "1.0.0"},
- "flavors": {"retail": {}, "mists": {}, "vanilla": {}}})");
+ "flavors": {"retail": {}, "camelot": {}, "mists": {}, "cata": {}, "wrath": {}, "tbc": {},
+             "vanilla": {}}})");
   std::mt19937 random(1);
   for (int module = 0; module < modules; ++module) {
     std::string text =
@@ -89,6 +92,22 @@ void generate_modules(const std::string& folder, int modules) {
              text + fmt::format("\nStocks = Stocks or {{}}\nStocks[{0}] = describe{0}\n\n-- End.\n",
                                 module));
   }
+}
+
+void generate_copies(const std::string& folder, const std::string& built, int copies) {
+  std::string toc = "## Interface: 120100\n";
+  for (const auto& [path, bytes] : get_tree(built)) {
+    if (has_extension(path, ".toc") || has_extension(path, ".xml")) continue;
+    const bool lua = has_extension(path, ".lua");
+    for (int copy = 0; copy < copies; ++copy) {
+      const char* top = starts_with_ignoring_case(path, "lib") ? "Libs" : "Code";
+      const std::string place = fmt::format("{}/{}/{}", top, copy, path);
+      put_file(folder + "/" + place,
+               lua ? fmt::format("COPY = {} {}", copy, without_bom(bytes)) : bytes);
+      if (lua) toc += place + "\n";
+    }
+  }
+  put_file(folder + "/Copies.toc", toc);
 }
 
 }  // namespace wowlua::test
