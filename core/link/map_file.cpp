@@ -1,5 +1,7 @@
 #include "link/map_file.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "support/text.h"
@@ -18,56 +20,55 @@ std::string dump(const json& value, int indent = -1) {
 
 void add_mappings(MappingWriter& writer, const MappedText& part, uint32_t source,
                   int32_t first_name) {
-  const auto add = [&](Mapping mapping) {
-    if (mapping.line == 0) mapping.column += part.column;
-    if (mapping.name >= 0) mapping.name += first_name;
-    mapping.line += part.line;
-    mapping.source = source;
-    writer.add(mapping);
-  };
-  if (part.map == nullptr) {
-    const uint32_t last = count_line_breaks(part.text);
-    for (uint32_t line = 0; line <= last; ++line) add({.line = line, .source_line = line});
-    return;
+  const Mapping start{
+      .line = part.line, .column = part.column, .source = source, .name = first_name};
+  if (part.map != nullptr) return writer.append(part.map->mappings, start);
+  const uint32_t last = count_line_breaks(part.text);
+  for (uint32_t line = 0; line <= last; ++line) {
+    writer.add({start.line + line, line == 0 ? start.column : 0, source, line});
   }
-  MappingReader reader(part.map->mappings);
-  for (Mapping mapping; reader.next(mapping);) add(mapping);
 }
+
+// The inside of a JSON array. A bundle has thousands of names, which are Lua's and so need no
+// escaping, and a save would wait for a serializer.
+struct Items {
+  std::string text;
+
+  std::string& next() { return text.empty() ? text : text += ','; }
+  void add_name(std::string_view name) { ((next() += '"') += name) += '"'; }
+};
 
 }  // namespace
 
 std::string write_map_file(const std::vector<MappedText>& parts) {
   json sources = json::array();
-  json names = json::array();
-  json generated = json::array();
-  json functions = json::array();
+  Items names;
+  Items generated;
+  Items functions;
   MappingWriter mappings;
+  int32_t name_count = 0;
   for (const MappedText& part : parts) {
-    add_mappings(mappings, part, static_cast<uint32_t>(sources.size()),
-                 static_cast<int32_t>(names.size()));
+    add_mappings(mappings, part, static_cast<uint32_t>(sources.size()), name_count);
     sources.push_back(part.source);
-    json& spans = functions.emplace_back(json::array());
+    Items spans;
     for (const FunctionSpan& span : *part.functions) {
-      spans.push_back(span.name);
-      spans.push_back(span.first_line);
-      spans.push_back(span.last_line);
+      spans.add_name(span.name);
+      spans.next() += std::to_string(span.first_line);
+      spans.next() += std::to_string(span.last_line);
     }
+    functions.next() += '[' + spans.text + ']';
     if (part.map == nullptr) continue;
     for (const Rename& name : part.map->names) {
-      names.push_back(name.original);
-      generated.push_back(name.generated);
+      names.add_name(name.original);
+      generated.add_name(name.generated);
+      ++name_count;
     }
   }
-  json map;
-  map["version"] = kMapVersion;
-  map["sources"] = std::move(sources);
-  map["names"] = std::move(names);
-  map["x_generated"] = std::move(generated);
-  map["x_functions"] = std::move(functions);
-  // The mappings are most of the file and never need escaping, so they skip the serializer.
-  std::string text = dump(map);
-  text.pop_back();
-  return text.append(R"(,"mappings":")").append(mappings.finish()).append("\"}\n");
+  return fmt::format(
+      R"({{"version":{},"sources":{},"names":[{}],"x_generated":[{}],"x_functions":[{}],"mappings":"{}"}})"
+      "\n",
+      kMapVersion, dump(sources), names.text, generated.text, functions.text,
+      mappings.finish().text);
 }
 
 std::optional<MapFile> read_map_file(std::string_view text) try {

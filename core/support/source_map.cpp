@@ -1,5 +1,6 @@
 #include "support/source_map.h"
 
+#include <algorithm>
 #include <array>
 
 namespace wowlua {
@@ -17,29 +18,57 @@ constexpr auto kValues = [] {
   return values;
 }();
 
-}  // namespace
-
-void MappingWriter::write(int64_t delta) {
+char* encode(char* out, int64_t delta) {
   auto bits = static_cast<uint64_t>(delta < 0 ? -delta * 2 + 1 : delta * 2);
-  for (; bits >= kMore; bits /= kMore) text_ += kDigits[bits % kMore + kMore];
-  text_ += kDigits[bits];
+  for (; bits >= kMore; bits /= kMore) *out++ = kDigits[bits % kMore + kMore];
+  *out++ = kDigits[bits];
+  return out;
 }
 
+Mapping moved(Mapping mapping, const Mapping& start) {
+  if (mapping.line == 0) mapping.column += start.column;
+  if (mapping.name >= 0) mapping.name += start.name;
+  mapping.line += start.line;
+  mapping.source = start.source;
+  return mapping;
+}
+
+}  // namespace
+
 void MappingWriter::add(const Mapping& mapping) {
-  if (mapping.line > last_.line) {
-    for (; last_.line < mapping.line; ++last_.line) text_ += ';';
-    last_.column = 0;
-  } else if (!text_.empty()) {
-    text_ += ',';
+  auto& [text, last] = written_;
+  std::array<char, 40> segment;
+  char* end = segment.data();
+  if (mapping.line > last.line) {
+    if (mapping.line > last.line + 1) text.append(mapping.line - last.line - 1, ';');
+    *end++ = ';';
+    last.column = 0;
+  } else if (!text.empty()) {
+    *end++ = ',';
   }
-  write(int64_t{mapping.column} - last_.column);
-  write(int64_t{mapping.source} - last_.source);
-  write(int64_t{mapping.source_line} - last_.source_line);
-  write(int64_t{mapping.source_column} - last_.source_column);
-  const int32_t name = mapping.name < 0 ? last_.name : mapping.name;
-  if (mapping.name >= 0) write(int64_t{name} - last_.name);
-  last_ = mapping;
-  last_.name = name;
+  end = encode(end, int64_t{mapping.column} - last.column);
+  end = encode(end, int64_t{mapping.source} - last.source);
+  end = encode(end, int64_t{mapping.source_line} - last.source_line);
+  end = encode(end, int64_t{mapping.source_column} - last.source_column);
+  if (mapping.name >= 0) end = encode(end, mapping.name - std::max(last.name, 0));
+  text.append(segment.data(), static_cast<size_t>(end - segment.data()));
+  const int32_t name = mapping.name < 0 ? last.name : mapping.name;
+  last = mapping;
+  last.name = name;
+}
+
+// Each number is relative to the one before, so after the first name the text holds as it is.
+void MappingWriter::append(const Mappings& mappings, const Mapping& start) {
+  MappingReader reader(mappings.text);
+  for (Mapping mapping; reader.next(mapping);) {
+    add(moved(mapping, start));
+    if (mapping.name < 0 && mappings.last.name >= 0) continue;
+    written_.text += reader.rest();
+    const int32_t name = written_.last.name;
+    written_.last = moved(mappings.last, start);
+    if (mappings.last.name < 0) written_.last.name = name;
+    return;
+  }
 }
 
 bool MappingReader::read(uint32_t& value) {

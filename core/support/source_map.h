@@ -17,17 +17,21 @@ struct Mapping {
   int32_t name = -1;  // index of a Rename, or -1
 };
 
-// Encodes mappings, given in output order, as the format's "mappings" text.
+struct Mappings {
+  std::string text;  // the format's "mappings"
+  Mapping last;      // with the last name that there is, if any
+};
+
+// Encodes mappings, which are given in output order.
 class MappingWriter {
  public:
   void add(const Mapping& mapping);
-  std::string finish() { return std::move(text_); }
+  // All those of a text with one source, which is placed at `start`. Its names count from start's.
+  void append(const Mappings& mappings, const Mapping& start);
+  Mappings finish() { return std::move(written_); }
 
  private:
-  void write(int64_t delta);
-
-  std::string text_;
-  Mapping last_{.name = 0};
+  Mappings written_;
 };
 
 class MappingReader {
@@ -35,6 +39,7 @@ class MappingReader {
   explicit MappingReader(std::string_view text) : text_(text) {}
   // False at the end, or where the text is damaged.
   bool next(Mapping& mapping);
+  std::string_view rest() const { return text_.substr(at_); }
 
  private:
   bool read(uint32_t& value);
@@ -60,7 +65,7 @@ struct FunctionSpan {
 
 // Leads one output text back to its one source.
 struct FileMap {
-  std::string mappings;
+  Mappings mappings;
   std::vector<Rename> names;
 };
 

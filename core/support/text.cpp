@@ -8,6 +8,18 @@ namespace {
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 bool is_break(char c) { return c == '\n' || c == '\r'; }
 
+// In blocks of a fixed size, which the compiler does many bytes at a time.
+uint32_t count_newlines(std::string_view text) {
+  constexpr size_t kBlock = 128;
+  uint32_t count = 0;
+  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
+    uint8_t in_block = 0;
+    for (size_t i = 0; i < kBlock; ++i) in_block += static_cast<uint8_t>(text[i] == '\n');
+    count += in_block;
+  }
+  return count + static_cast<uint32_t>(std::count(text.begin(), text.end(), '\n'));
+}
+
 }  // namespace
 
 std::string lowercase(std::string_view text) {
@@ -73,12 +85,11 @@ std::string_view take_line(std::string_view& text) {
 }
 
 uint32_t count_line_breaks(std::string_view text) {
+  // Each break has one `\n` unless there is a `\r` with none after it.
+  size_t at = text.find('\r');
+  while (at != std::string_view::npos && text.substr(at, 2) == "\r\n") at = text.find('\r', at + 2);
+  if (at == std::string_view::npos) return count_newlines(text);
   uint32_t count = 0;
-  if (text.find('\r') == std::string_view::npos) {
-    // Searching is several times faster than looking at each byte.
-    for (size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
-    return count;
-  }
   const bool open_end = !is_break(text.back());
   for (; !text.empty(); ++count) take_line(text);
   return open_end ? count - 1 : count;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "output/content.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -14,21 +15,6 @@ namespace {
 using disk::Kind;
 
 bool is_toc(const std::string& path) { return has_extension(path, ".toc"); }
-
-// Gives the hash of what it wrote, which for a copy may be newer than the build's.
-Hash write_content(const std::string& path, const Content& content, const WriteOptions& options) {
-  const disk::Handle file = disk::create_file(path, options.umask);
-  for (const Piece& piece : content.pieces) file.write(piece.bytes());
-  if (content.copy_of.empty()) return content.hash;
-  Hasher hasher;
-  const std::string source = join_path(options.source_root, content.copy_of);
-  const bool found = disk::read_in_parts(source, [&](std::string_view part) {
-    hasher.add(part);
-    file.write(part);
-  });
-  if (!found) disk::fail("read", source, ENOENT);
-  return hasher.finish();
-}
 
 }  // namespace
 
@@ -194,16 +180,21 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
   Ledger::Entries entries(paths.size());
   try {
     options.for_each("", paths.size(), [&](size_t i) {
-      entries[i] = {paths[i], write_content(temporaries[i], image.files.at(paths[i]), options)};
+      entries[i] = {paths[i], write_content(temporaries[i], image.files.at(paths[i]),
+                                            options.source_root, options.umask)};
     });
     for (const std::string& path : paths) save_if_edited(path, backups, result);
     ledger_.add(entries, options.umask);
-    for (size_t i = 0; i < paths.size(); ++i) {
-      OnDisk& now = on_disk_[paths[i]];
+    const auto place = [&](size_t i) {
+      OnDisk& now = on_disk_.at(paths[i]);
       disk::replace(temporaries[i], join_path(folder_, paths[i]), now.kind == Kind::File);
       now = {Kind::File, entries[i].second};
-      ++result.written;
-    }
+    };
+    const auto before_tocs =
+        static_cast<size_t>(std::count_if(paths.begin(), paths.end(), std::not_fn(is_toc)));
+    options.for_each("", before_tocs, place);
+    for (size_t i = before_tocs; i < paths.size(); ++i) place(i);
+    result.written += paths.size();
   } catch (...) {
     for (const std::string& temporary : temporaries) disk::remove_file(temporary);
     throw;

@@ -28,7 +28,7 @@ TEST_CASE("mappings are written in the standard encoding and read back", "[suppo
   writer.add({.line = 0, .source_line = 16});
   writer.add({.line = 0, .column = 6, .source_line = 16, .source_column = 6, .name = 1});
   writer.add({.line = 2, .source = 1});
-  const std::string text = writer.finish();
+  const std::string text = writer.finish().text;
   CHECK(text == "AAgBA,MAAMC;;AChBN");
 
   MappingReader reader(text);

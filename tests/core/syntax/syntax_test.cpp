@@ -25,7 +25,7 @@ bool agrees_with_lua(const std::string& source) {
 // "line:column>line:column name" for each mapping.
 std::string mappings_of(std::string_view source, const CompileSettings& settings) {
   const Compiled result = compile(source, nullptr, settings, {});
-  MappingReader reader(result.map.mappings);
+  MappingReader reader(result.map.mappings.text);
   std::string text;
   for (Mapping at; reader.next(at);) {
     text += std::to_string(at.line) + ':' + std::to_string(at.column) + '>' +
