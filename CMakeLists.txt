@@ -10,7 +10,7 @@ include(CMakeDependentOption)
 cmake_dependent_option(WOWLUA_STATIC "Link libraries statically" ON
                        "NOT APPLE;NOT WOWLUA_SANITIZE" OFF)
 # Debian's libzip is only a shared library, so this takes one that was built from its source.
-option(WOWLUA_STATIC_DAEMON "Link even libzip and libc statically" ${WIN32})
+option(WOWLUA_STATIC_DAEMON "On Linux, link even libzip and libc statically" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -70,11 +70,11 @@ endif()
 # A source file that is named after a system is compiled only for it.
 if(WIN32)
   set(other_systems posix|linux|portable)
-  add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN)
-  add_compile_options(-Wa,-mbig-obj)
+  enable_language(RC)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN ZIP_STATIC)
   # Every thread gets as deep a stack as on Linux.
   add_link_options(LINKER:--stack,8388608)
-  link_libraries(ws2_32)
+  link_libraries(ws2_32 mswsock)
 elseif(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT WOWLUA_PORTABLE)
   set(other_systems windows|portable)
 else()
@@ -100,7 +100,8 @@ endfunction()
 
 function(program name)
   add_executable(${name} ${ARGN})
-  if(WOWLUA_STATIC)
+  if(WIN32)
+    target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/scripts/packaging/wowlua.rc)
     target_link_options(${name} PRIVATE -static)
   endif()
 endfunction()

@@ -3,4 +3,7 @@ target_link_libraries(client PUBLIC schema PRIVATE CLI11::CLI11)
 
 program(wowlua main.cpp)
 target_link_libraries(wowlua PRIVATE client)
+if(WOWLUA_STATIC)
+  target_link_options(wowlua PRIVATE -static)
+endif()
 add_dependencies(wowlua wowluad)

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "endpoint.h"
+
 namespace wowlua {
 
 // A line to a daemon. Failures throw std::runtime_error.
@@ -15,7 +17,7 @@ class Connection {
   // To a process of our own, which has ended when this is destroyed.
   static std::unique_ptr<Connection> run_once(const std::string& home, bool use_cache);
 
-  Connection(int socket, int child) : socket_(socket), child_(child) {}
+  explicit Connection(Native stream, Native child = -1) : stream_(stream), child_(child) {}
   Connection(const Connection&) = delete;
   ~Connection();
 
@@ -26,8 +28,15 @@ class Connection {
   bool has_line() const { return buffer_.find('\n', taken_) != std::string::npos; }
 
  private:
-  int socket_;
-  int child_;  // 0 for none
+  // These, send() and the destructor are written for each system.
+  static std::unique_ptr<Connection> open(const std::string& endpoint);
+  // Waits until it listens or has given way to another. False if it failed.
+  static bool start_daemon(const std::string& home);
+  static std::unique_ptr<Connection> start_child(const std::string& home, const char* mode);
+  std::string receive() const;  // empty at the end
+
+  Native stream_;
+  Native child_;
   std::string buffer_;
   size_t taken_ = 0;
 };

@@ -1,21 +1,20 @@
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <chrono>
 #include <system_error>
-#include <thread>
 
 #include "connection.h"
-#include "endpoint.h"
+
+extern "C" char** environ;
 
 namespace wowlua {
 namespace {
-
-using namespace std::chrono_literals;
 
 // `input` becomes its standard input, unless it is negative.
 pid_t spawn_daemon(std::string home, std::string mode, int input) {
@@ -40,71 +39,46 @@ bool succeeds(pid_t child) {
 
 }  // namespace
 
-const std::string& daemon_program() {
-  static const std::string path = [] {
-    const std::string self = this_program();
-    return self.substr(0, self.rfind('/')) + "/wowluad";
-  }();
-  return path;
-}
-
-std::unique_ptr<Connection> Connection::find(const std::string& home) {
+std::unique_ptr<Connection> Connection::open(const std::string& endpoint) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  endpoint(home, daemon_program()).copy(address.sun_path, sizeof address.sun_path - 1);
-  auto connection = std::make_unique<Connection>(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), 0);
-  if (connect(connection->socket_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
-    return nullptr;
-  }
+  endpoint.copy(address.sun_path, sizeof address.sun_path - 1);
+  const int stream = socket(AF_UNIX, SOCK_STREAM, 0);
+  auto connection = std::make_unique<Connection>(stream);
+  if (connect(stream, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) return nullptr;
   return connection;
 }
 
-std::unique_ptr<Connection> Connection::find_or_start(const std::string& home) {
-  if (auto connection = find(home)) return connection;
-  // A new one gives way to one that holds the lock, which is either starting or still flushing.
-  for (auto pause = 1ms; pause < 2s; pause += pause / 4 + 1ms) {
-    if (!succeeds(spawn_daemon(home, "daemon", -1))) break;
-    if (auto connection = find(home)) return connection;
-    std::this_thread::sleep_for(pause);
-  }
-  throw std::runtime_error("the daemon does not start; --no-daemon builds without it");
+bool Connection::start_daemon(const std::string& home) {
+  return succeeds(spawn_daemon(home, "daemon", -1));
 }
 
-std::unique_ptr<Connection> Connection::run_once(const std::string& home, bool use_cache) {
+std::unique_ptr<Connection> Connection::start_child(const std::string& home, const char* mode) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "socketpair");
   }
-  const pid_t child = spawn_daemon(home, use_cache ? "once" : "once-uncached", ends[1]);
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  const pid_t child = spawn_daemon(home, mode, ends[1]);
   close(ends[1]);
   return std::make_unique<Connection>(ends[0], child);
 }
 
 Connection::~Connection() {
-  close(socket_);
-  if (child_ != 0) succeeds(child_);
+  close(static_cast<int>(stream_));
+  if (child_ != -1) succeeds(static_cast<pid_t>(child_));
 }
 
 void Connection::send(std::string_view bytes) const {
   for (ssize_t sent = 0; !bytes.empty(); bytes.remove_prefix(static_cast<size_t>(sent))) {
-    sent = ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    sent = ::send(static_cast<int>(stream_), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent < 0) return;
   }
 }
 
-std::optional<std::string> Connection::read_line() {
-  size_t end = buffer_.find('\n', taken_);
-  while (end == std::string::npos) {
-    buffer_.erase(0, taken_);
-    taken_ = 0;
-    std::array<char, 16384> part;
-    const ssize_t count = read(socket_, part.data(), part.size());
-    if (count <= 0) return std::nullopt;
-    const size_t searched = buffer_.size();
-    end = buffer_.append(part.data(), static_cast<size_t>(count)).find('\n', searched);
-  }
-  std::string line = buffer_.substr(taken_, end - taken_);
-  taken_ = end + 1;
-  return line;
+std::string Connection::receive() const {
+  std::array<char, 16384> part;
+  const ssize_t count = read(static_cast<int>(stream_), part.data(), part.size());
+  return {part.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
 }
 
 }  // namespace wowlua

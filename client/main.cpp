@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
+#include <utility>
 
 #include "codes.h"
 #include "connection.h"
 #include "endpoint.h"
 #include "surroundings.h"
+#include "system.h"
 #include "terminal.h"
 
 namespace wowlua {
@@ -12,8 +15,28 @@ namespace {
 
 using protocol::Output;
 
-// A replaced daemon costs one try. More would only repeat a crash.
-constexpr int kTries = 3;
+// Says whether to try another daemon after one has gone away. It may have been replaced or killed,
+// but if this project crashes it, more tries only repeat that.
+class Retries {
+ public:
+  bool allow_another(size_t builds) {
+    const Clock::time_point now = Clock::now();
+    const bool lasted = now - std::exchange(started_, now) > kLongLife;
+    // A second build follows an edit, so no loop gets that far by itself.
+    if (builds > 1 || (builds == 1 && lasted)) left_ = kPatience;
+    left_ -= builds == 0 ? kPatience / kFruitlessTries : 1;
+    return left_ > 0;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr int kPatience = 12;
+  static constexpr int kFruitlessTries = 3;
+  static constexpr std::chrono::seconds kLongLife{10};
+
+  int left_ = kPatience;
+  Clock::time_point started_ = Clock::now();
+};
 
 int explain(std::string wanted, Terminal& terminal) {
   std::transform(wanted.begin(), wanted.end(), wanted.begin(), ::toupper);
@@ -29,16 +52,16 @@ int explain(std::string wanted, Terminal& terminal) {
   return protocol::kSuccess;
 }
 
-// Gives the exit status, or nothing if the daemon went away first. `built` says whether it got as
-// far as the end of a build.
+// Gives the exit status, or nothing if the daemon went away first. Counts the `builds` that it got
+// to the end of.
 std::optional<int> converse(Connection& connection, const std::string& lines, Terminal& terminal,
-                            bool& built) {
+                            size_t& builds) {
   connection.send(lines);
   while (const std::optional<std::string> line = connection.read_line()) {
     const protocol::Reply reply = protocol::decode_reply(*line);
     std::visit([&](const auto& each) { terminal.show(each); }, reply);
     if (!connection.has_line()) terminal.flush();
-    built = built || std::holds_alternative<protocol::Summary>(reply);
+    if (std::holds_alternative<protocol::Summary>(reply)) ++builds;
     if (const auto* done = std::get_if<protocol::Done>(&reply)) return done->exit;
   }
   return std::nullopt;
@@ -49,9 +72,9 @@ int ask_running_daemon(const protocol::Request& request, const std::string& home
                        Terminal& terminal) {
   const bool stops = request.command == "daemon/stop";
   const std::unique_ptr<Connection> connection = Connection::find(home);
-  bool built = false;
+  size_t builds = 0;
   const bool answered =
-      connection && converse(*connection, protocol::encode(request), terminal, built);
+      connection && converse(*connection, protocol::encode(request), terminal, builds);
   if (stops) {
     while (answered && connection->read_line()) {
     }
@@ -95,16 +118,16 @@ int run(Arguments& arguments, Terminal& terminal) {
   const std::string line = protocol::encode(request);
   if (line.size() > protocol::kLargestMessage)
     throw std::runtime_error("the input is over the limit of 16 MiB");
-  for (int tries = 0; tries < kTries; ++tries) {
+  for (Retries retries;;) {
     const std::unique_ptr<Connection> connection = connect(arguments, home);
     const std::string hello = protocol::encode(protocol::Hello{program_identity(daemon_program())});
-    bool built = false;
-    if (const std::optional<int> exit = converse(*connection, hello + line, terminal, built))
+    size_t builds = 0;
+    if (const std::optional<int> exit = converse(*connection, hello + line, terminal, builds))
       return *exit;
-    if (built && request.watch) tries = -1;
+    if (!retries.allow_another(request.watch ? builds : 0)) break;
   }
   terminal.show(protocol::Diagnostic{.severity = "error",
-                                     .message = "the daemon ended without an answer",
+                                     .message = "the daemon keeps ending without an answer",
                                      .help = "this is a fault in wowlua; please report it"});
   return protocol::kInternalError;
 }
@@ -113,6 +136,7 @@ int run(Arguments& arguments, Terminal& terminal) {
 }  // namespace wowlua
 
 int main(int count, char** values) {
+  wowlua::prepare_streams();
   wowlua::Arguments arguments;
   if (const std::optional<int> exit = parse_arguments(count, values, arguments)) return *exit;
   wowlua::Terminal terminal(arguments);

@@ -51,14 +51,17 @@ std::string find_home(const protocol::Request& request) {
   if (set.empty() && request.user_home.empty()) throw std::runtime_error("set WOWLUA_HOME or HOME");
   const std::filesystem::path home = set.empty() ? request.user_home + "/.wowlua" : set;
   // One spelling for each folder, as it is part of the daemon's address.
-  return (request.directory / home / "").lexically_normal().parent_path();
+  return (std::filesystem::path(request.directory) / home / "")
+      .lexically_normal()
+      .parent_path()
+      .generic_string();
 }
 
 }  // namespace
 
 std::string add_surroundings(Arguments& arguments) {
   protocol::Request& request = arguments.request;
-  request.directory = std::filesystem::current_path();
+  request.directory = std::filesystem::current_path().generic_string();
   request.user_home = user_home();
   request.umask = current_umask();
   std::string home = find_home(request);

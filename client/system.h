@@ -1,17 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <optional>
 #include <string>
 
 // What the client needs from the operating system. Failures throw std::runtime_error.
 namespace wowlua {
 
+// Makes the standard streams carry bytes as they are.
+void prepare_streams();
+// Writes UTF-8 to standard output or error, at once.
+void print(FILE* stream, std::string_view text);
+// Whether standard error is a terminal that takes escape sequences.
+bool errors_go_to_terminal();
+
 // Empty if it is not set.
 std::string environment(const char* name);
 std::string user_home();
 uint32_t current_umask();
-bool is_terminal(int descriptor);
 // What a fixed shell command prints, if it succeeds. No user's text may go into `command`.
 std::optional<std::string> command_output(const char* command);
 std::string read_clipboard();

@@ -9,6 +9,15 @@
 
 namespace wowlua {
 
+void prepare_streams() {}
+
+void print(FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"; }
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -20,10 +29,6 @@ uint32_t current_umask() {
   const mode_t mask = umask(0);
   umask(mask);
   return mask;
-}
-
-bool is_terminal(int descriptor) {
-  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
 }
 
 std::optional<std::string> command_output(const char* command) {

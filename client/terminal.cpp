@@ -11,7 +11,6 @@ namespace {
 
 using std::to_string;
 
-constexpr int kStandardError = 2;
 constexpr const char* kClearLine = "\r\x1b[K";
 
 std::string count_of(uint64_t count, const char* noun) {
@@ -41,10 +40,10 @@ Terminal::Terminal(const Arguments& arguments)
     : format_(arguments.format),
       quiet_(arguments.quiet || format_ == MessageFormat::Json),
       verbose_(arguments.verbose),
-      shows_progress_(!quiet_ && is_terminal(kStandardError)),
+      shows_progress_(!quiet_ && errors_go_to_terminal()),
       style_{arguments.color == "always" ||
              (arguments.color == "auto" && environment("NO_COLOR").empty() &&
-              is_terminal(kStandardError))},
+              errors_go_to_terminal())},
       hides_notes_(arguments.quiet) {}
 
 void Terminal::show(const protocol::Diagnostic& diagnostic) {
@@ -109,12 +108,11 @@ void Terminal::print_error(const std::string& text) {
 void Terminal::print_result(const std::string& text) {
   print_error("");
   flush();
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  print(stdout, text);
 }
 
 void Terminal::flush() {
-  std::fwrite(pending_.data(), 1, pending_.size(), stderr);
+  if (!pending_.empty()) print(stderr, pending_);
   pending_.clear();
 }
 

@@ -3,7 +3,7 @@ target_link_libraries(daemon
   PUBLIC core cache schema
   PRIVATE Boost::headers PkgConfig::deflate PkgConfig::zip Threads::Threads)
 
-add_executable(wowluad main.cpp)
+program(wowluad main.cpp)
 if(WOWLUA_STATIC_DAEMON)
   target_link_options(wowluad PRIVATE -static)
 elseif(WOWLUA_STATIC)

@@ -1,7 +1,12 @@
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <stdexcept>
+
+#define BOOST_DLL_USE_STD_FS
+#include <boost/dll/runtime_symbol_info.hpp>
 
 #include "endpoint.h"
 
@@ -19,6 +24,27 @@ std::string endpoint(const std::string& home, const std::string& daemon_program)
                              "--no-daemon");
   }
   return folder + "/" + std::to_string(std::hash<std::string>()(home + '\n' + daemon_program));
+}
+
+bool peer_is_this_user(Native connection) {
+  const int socket = static_cast<int>(connection);
+#ifdef __linux__
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+#else
+  uid_t user = 0;
+  gid_t group = 0;
+  return getpeereid(socket, &user, &group) == 0 && user == geteuid();
+#endif
+}
+
+std::string this_program() {
+  return std::filesystem::weakly_canonical(boost::dll::program_location());
+}
+
+std::string program_beside(const std::string& name) {
+  return std::filesystem::path(this_program()).replace_filename(name);
 }
 
 std::string program_identity(const std::string& path) {

@@ -2,19 +2,68 @@
 
 #include <fmt/core.h>
 
-#include <system_error>
+#include <array>
+#include <atomic>
 
+#include "server/process.h"
 #include "support/diagnostic.h"
 #include "support/path.h"
 
 namespace wowlua::disk {
+namespace {
+
+constexpr size_t kLargestSource = size_t{256} << 20;
+constexpr std::string_view kTemporary = ".wowlua-tmp-";
+constexpr uint32_t kPrivate = 077;
+
+void remove_tree(const std::string& path, Kind kind) {
+  if (kind != Kind::Folder) return remove_file(path);
+  each_entry(path,
+             [&](std::string_view name, Kind own) { remove_tree(join_path(path, name), own); });
+  if (!remove_if_empty(path)) fail("delete", path, ENOTEMPTY);
+}
+
+}  // namespace
 
 void fail(std::string_view verb, const std::string& path, int error_number) {
+  fail(verb, path, std::error_code(error_number, std::generic_category()));
+}
+
+void fail(std::string_view verb, const std::string& path, std::error_code reason) {
   // A temporary file's name would tell the user nothing, and it is gone by the time they look.
   const std::string shown =
       is_temporary(file_name(path)) ? fmt::format("a file in {}", parent_path(path)) : path;
-  throw Failure{error("E4340", fmt::format("cannot {} {}: {}", verb, shown,
-                                           std::generic_category().message(error_number)))};
+  throw Failure{error("E4340", fmt::format("cannot {} {}: {}", verb, shown, reason.message()))};
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  const Handle source = open_file(path);
+  const Status found = source.status();
+  if (found.kind != Kind::File) return std::nullopt;
+  std::string bytes;
+  size_t filled = 0;
+  // One byte more than it should have, to see the end even if it has grown.
+  for (size_t size = found.size + 1;; size *= 2) {
+    if (size > kLargestSource + 1) {
+      throw Failure{error("E4341", fmt::format("{} is over the limit of 256 MiB a file", path))};
+    }
+    bytes.resize(size);
+    for (size_t count = 1; filled < size && count > 0; filled += count) {
+      count = source.read(bytes.data() + filled, size - filled);
+    }
+    if (filled < size) break;
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+bool read_in_parts(const std::string& path, const std::function<void(std::string_view)>& take) {
+  const Handle source = open_file(path);
+  if (source.status().kind != Kind::File) return false;
+  std::array<char, size_t{128} << 10> buffer;
+  while (const size_t count = source.read(buffer.data(), buffer.size()))
+    take({buffer.data(), count});
+  return true;
 }
 
 Hash hash_file(const std::string& path) {
@@ -30,6 +79,41 @@ std::optional<DirEntry> folder_entry(const std::string& path) {
   return DirEntry{std::string(file_name(path)), kind == Kind::Folder, own == Kind::Link};
 }
 
+std::vector<DirEntry> list_folder(const std::string& path,
+                                  const std::function<void(std::string_view)>& before_following) {
+  std::vector<DirEntry> entries;
+  each_entry(path, [&](std::string_view name, Kind kind) {
+    if (kind == Kind::File || kind == Kind::Folder) {
+      entries.push_back({std::string(name), kind == Kind::Folder});
+    } else if (kind == Kind::Link) {
+      if (before_following) before_following(name);
+      if (auto entry = folder_entry(join_path(path, name))) entries.push_back(std::move(*entry));
+    }
+  });
+  return entries;
+}
+
+void walk(const std::string& folder, const Visit& visit) {
+  each_entry(folder, [&](std::string_view name, Kind kind) {
+    const std::string path = join_path(folder, name);
+    visit(path, kind);
+    if (kind == Kind::Folder) walk(path, visit);
+  });
+}
+
+void make_folders(const std::string& path, uint32_t umask) {
+  if (path.empty() || status(path).kind == Kind::Folder) return;
+  if (parent_path(path) != path) make_folders(std::string(parent_path(path)), umask);
+  make_folder(path, umask);
+}
+
+std::string new_temporary_prefix() {
+  static std::atomic<uint64_t> count = 0;
+  return fmt::format("{}{}-{}-", kTemporary, process_id(), ++count);
+}
+
+bool is_temporary(std::string_view name) { return name.starts_with(kTemporary); }
+
 void write_file(const std::string& path, std::string_view bytes, uint32_t umask) {
   make_folders(std::string(parent_path(path)), umask);
   const std::string temporary = join_path(parent_path(path), new_temporary_prefix());
@@ -40,6 +124,26 @@ void write_file(const std::string& path, std::string_view bytes, uint32_t umask)
     remove_file(temporary);
     throw;
   }
+}
+
+void copy_tree(const std::string& from, const std::string& to) {
+  const Kind kind = link_status(from).kind;
+  if (kind == Kind::Folder) {
+    make_folder(to, kPrivate);
+    each_entry(from, [&](std::string_view name, Kind) {
+      copy_tree(join_path(from, name), join_path(to, name));
+    });
+  } else if (kind != Kind::Link) {
+    copy_file(from, to);
+  } else if (const std::error_code failure = make_link(read_link(from), to)) {
+    fail("copy", from, failure);
+  }
+}
+
+void move_tree(const std::string& from, const std::string& to) {
+  if (rename(from, to)) return;
+  copy_tree(from, to);
+  remove_tree(from, link_status(from).kind);
 }
 
 }  // namespace wowlua::disk

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
+#include "endpoint.h"
 #include "hash.h"
 #include "support/snapshot.h"
 
@@ -31,9 +33,11 @@ struct Status {
 };
 
 [[noreturn]] void fail(std::string_view verb, const std::string& path, int error_number);
+[[noreturn]] void fail(std::string_view verb, const std::string& path, std::error_code reason);
 
 Status status(const std::string& path);       // of a link's target
 Status link_status(const std::string& path);  // of the link itself
+bool is_absolute(const std::string& path);
 // Of a path as the user typed it in `directory`.
 std::string absolute(const std::string& path, const std::string& directory);
 // With all links resolved, as far as the path exists.
@@ -49,24 +53,34 @@ std::vector<DirEntry> list_folder(
     const std::string& path, const std::function<void(std::string_view)>& before_following = {});
 std::optional<DirEntry> folder_entry(const std::string& path);
 
+using Visit = std::function<void(std::string_view, Kind)>;
+// Gives each name in a folder, and what it is itself.
+void each_entry(const std::string& folder, const Visit& visit);
+// Gives each path below a folder, and a folder before its content. It goes through no link.
+void walk(const std::string& folder, const Visit& visit);
+
 // An open file or folder.
 class Handle {
  public:
-  Handle(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
+  Handle(Native native, std::string path) : native_(native), path_(std::move(path)) {}
   Handle(const Handle&) = delete;
   ~Handle();
 
+  Status status() const;
+  size_t read(char* buffer, size_t size) const;  // 0 at the end
   void write(std::string_view bytes) const;
 
  private:
-  int descriptor_;
+  Native native_;
   std::string path_;
 };
 
+Handle open_file(const std::string& path);  // its status says if there is none
 // `umask` is the client's: the daemon's own keeps all else private.
 Handle create_file(const std::string& path, uint32_t umask);  // which must not exist
 Handle append_to_file(const std::string& path);
 void make_folders(const std::string& path, uint32_t umask);
+void make_folder(const std::string& path, uint32_t umask);  // in one that exists
 // Waits for any other process that holds it.
 Handle lock_folder(const std::string& path);
 
@@ -80,5 +94,22 @@ void write_file(const std::string& path, std::string_view bytes, uint32_t umask)
 
 void remove_file(const std::string& path);  // or link; it may be gone already
 bool remove_if_empty(const std::string& folder);
+
+// A link on Windows is a junction wherever it can be, since anyone may make those.
+std::error_code make_link(const std::string& target, const std::string& link);
+std::string read_link(const std::string& link);  // empty if it is none
+
+// `to` must not exist. A link is taken as it is, and never followed.
+void copy_file(const std::string& from, const std::string& to);
+void copy_tree(const std::string& from, const std::string& to);
+void move_tree(const std::string& from, const std::string& to);
+bool rename(const std::string& from, const std::string& to);  // false if it has to be copied
+
+enum class Drive : uint8_t {
+  Local,
+  Remote,  // others can write to it without this system knowing
+  Wsl,     // likewise, and Windows cannot follow the links that we make on it
+};
+Drive drive_of(const std::string& folder);
 
 }  // namespace wowlua::disk

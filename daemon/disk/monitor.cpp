@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/path.h"
+#include "support/text.h"
 
 namespace wowlua {
 namespace {
@@ -46,6 +47,7 @@ void Monitor::made(const std::string& folder) {
 Monitor::Known& Monitor::enter(const std::string& path) {
   if (const auto found = known_.find(path); found != known_.end()) return found->second;
   const bool parent_watched = !path.empty() && enter(std::string(parent_path(path))).watched_folder;
+  if (Watcher::kIgnoresCase) spellings_[lowercase(path)].insert(path);
   const std::string absolute = join_path(root_, path);
   const disk::Status own = disk::link_status(absolute);
   const bool link = own.kind == disk::Kind::Link;
@@ -74,6 +76,7 @@ void Monitor::forget(const std::string& folder) {
     for (auto each = first; each != last; ++each) {
       if (const auto watch = each->second.watch) watcher_->remove(*watch, *this, each->first);
       swept_.erase(each->first);
+      if (Watcher::kIgnoresCase) spellings_[lowercase(each->first)].erase(each->first);
       changed_.insert(each->first);
     }
     known_.erase(first, last);
@@ -84,6 +87,15 @@ void Monitor::forget(const std::string& folder) {
 }
 
 void Monitor::on_event(const std::string& path, Watcher::Event event) {
+  take_in(path, event);
+  const auto found = Watcher::kIgnoresCase ? spellings_.find(lowercase(path)) : spellings_.end();
+  if (found == spellings_.end()) return;
+  for (const std::string& spelling : std::set(found->second)) {
+    if (spelling != path) take_in(spelling, event);
+  }
+}
+
+void Monitor::take_in(const std::string& path, Watcher::Event event) {
   using enum Watcher::Event;
   const auto found = known_.find(path);
   const bool known = found != known_.end();

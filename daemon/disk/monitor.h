@@ -54,6 +54,7 @@ class Monitor final : private Watcher::Listener {
   };
 
   void on_event(const std::string& path, Watcher::Event event) override;
+  void take_in(const std::string& path, Watcher::Event event);
   Known& enter(const std::string& path);
   Stamp stamp(const std::string& path, bool identity_only) const;
   void forget(const std::string& folder);
@@ -62,6 +63,7 @@ class Monitor final : private Watcher::Listener {
   Watcher* watcher_;
   std::mutex mutex_;
   std::map<std::string, Known> known_;
+  std::map<std::string, std::set<std::string>> spellings_;  // of known paths, by their lower case
   std::map<std::string, Stamp> swept_;
   std::set<std::string> changed_;
   std::set<std::string> replaced_;  // changed, and perhaps no longer the same kind of thing

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -29,6 +30,10 @@ class Watcher {
     virtual void on_event(const std::string& path, Event event) = 0;
   };
 
+  static const char* const kName;
+  // Whether an event may spell a name in another letter case than the listener does.
+  static const bool kIgnoresCase;
+
   Watcher();
   Watcher(const Watcher&) = delete;
   ~Watcher();
@@ -42,11 +47,12 @@ class Watcher {
   void remove(int watch, Listener& listener, const std::string& label);
 
   // Passes on all events so far, but for those of files named with quiet_prefix(), and for their
-  // being renamed into place. That is how a project does not hear of its own outputs.
+  // being renamed into place where that can be told. That is how a project does not hear of its own
+  // outputs.
   void drain();
   const std::string& quiet_prefix() const { return quiet_prefix_; }
-  // Readable when there are events; negative if there never will be.
-  int descriptor() const { return descriptor_; }
+  // Ready when there are events; -1 if there never will be.
+  Native descriptor() const;
   // Why some folder is not watched, if one is not.
   const std::string& shortfall() const { return shortfall_; }
 
@@ -54,10 +60,17 @@ class Watcher {
   using Subscription = std::pair<Listener*, std::string>;
   using Subscriptions = std::unordered_multimap<int, Subscription>;  // two paths may be one folder
 
-  std::optional<int> subscribe(const std::string& path, uint32_t mask, Subscription subscription);
+  std::optional<int> subscribe(std::optional<int> watch, Subscription subscription);
+  void fall_short(std::string reason);
   void tell(int watch, std::string_view name, Event event);
 
-  int descriptor_;
+  // These, descriptor() and drain() are written for each system.
+  struct System;
+  std::optional<int> watch_folder(const std::string& folder);
+  std::optional<int> watch_file(const std::string& file);
+  void unwatch(int watch);
+
+  std::unique_ptr<System> system_;
   const std::string quiet_prefix_ = disk::new_temporary_prefix();
   std::mutex mutex_;
   Subscriptions subscriptions_;

@@ -1,8 +1,6 @@
 #include <sys/inotify.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <unordered_set>
@@ -10,7 +8,6 @@
 
 #include "disk/disk.h"
 #include "disk/watcher.h"
-#include "support/path.h"
 
 namespace wowlua {
 namespace {
@@ -18,25 +15,6 @@ namespace {
 constexpr uint32_t kMask = IN_CLOSE_WRITE | IN_MODIFY | IN_ATTRIB | IN_CREATE | IN_DELETE |
                            IN_MOVED_FROM | IN_MOVED_TO | IN_DELETE_SELF | IN_MOVE_SELF |
                            IN_EXCL_UNLINK | IN_ONLYDIR;
-
-// Drives that others can write to without this kernel knowing.
-bool is_remote(const std::string& folder) {
-  constexpr std::array<uint32_t, 10> kTypes = {
-      0x01021997,  // 9P: a Windows drive under WSL 2
-      0x53464846,  // a Windows drive under WSL 1
-      0x00006969,  // NFS
-      0x0000517B,  // SMB
-      0xFE534D42,  // SMB 2
-      0xFF534D42,  // CIFS
-      0x65735546,  // FUSE: sshfs, virtiofs
-      0x786F4256,  // VirtualBox shared folders
-      0x00C36400,  // Ceph
-      0x5346414F,  // AFS
-  };
-  struct statfs drive {};
-  return statfs(folder.c_str(), &drive) == 0 &&
-         std::count(kTypes.begin(), kTypes.end(), static_cast<uint32_t>(drive.f_type)) > 0;
-}
 
 Watcher::Event classify(uint32_t mask) {
   using enum Watcher::Event;
@@ -49,47 +27,39 @@ Watcher::Event classify(uint32_t mask) {
 
 }  // namespace
 
-Watcher::Watcher() : descriptor_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {}
+const char* const Watcher::kName = "inotify";
+const bool Watcher::kIgnoresCase = false;
+
+struct Watcher::System {
+  int descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+
+  std::optional<int> watch(const std::string& path, uint32_t mask, Watcher& watcher) const {
+    const int watch = inotify_add_watch(descriptor, path.c_str(), mask);
+    if (watch >= 0) return watch;
+    if (descriptor < 0 || errno == ENOSPC)
+      watcher.fall_short("the system has no file watches left");
+    return std::nullopt;
+  }
+};
+
+Watcher::Watcher() : system_(std::make_unique<System>()) {}
 
 Watcher::~Watcher() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (system_->descriptor >= 0) close(system_->descriptor);
 }
 
-std::optional<int> Watcher::add(const std::string& folder, Listener& listener,
-                                const std::string& label) {
-  if (!is_remote(folder)) return subscribe(folder, kMask, {&listener, label});
-  const std::lock_guard lock(mutex_);
-  if (shortfall_.empty()) shortfall_ = folder + " is on a drive that reports no changes";
-  return std::nullopt;
+Native Watcher::descriptor() const { return system_->descriptor; }
+
+std::optional<int> Watcher::watch_folder(const std::string& folder) {
+  return system_->watch(folder, kMask, *this);
 }
 
-std::optional<int> Watcher::add_file(const std::string& file, Listener& listener,
-                                     const std::string& label) {
+std::optional<int> Watcher::watch_file(const std::string& file) {
   // In case a folder has just taken its place, whose watch must not lose its other events.
-  return subscribe(file, IN_ATTRIB | IN_MASK_ADD, {&listener, label});
+  return system_->watch(file, IN_ATTRIB | IN_MASK_ADD, *this);
 }
 
-std::optional<int> Watcher::subscribe(const std::string& path, uint32_t mask,
-                                      Subscription subscription) {
-  const int watch = inotify_add_watch(descriptor_, path.c_str(), mask);
-  const bool used_up = descriptor_ < 0 || errno == ENOSPC;
-  const std::lock_guard lock(mutex_);
-  if (watch >= 0) {
-    subscriptions_.emplace(watch, std::move(subscription));
-    return watch;
-  }
-  if (shortfall_.empty() && used_up) shortfall_ = "the system has no file watches left";
-  return std::nullopt;
-}
-
-void Watcher::remove(int watch, Listener& listener, const std::string& label) {
-  const std::lock_guard lock(mutex_);
-  const auto [first, last] = subscriptions_.equal_range(watch);
-  subscriptions_.erase(std::find_if(first, last, [&](const auto& each) {
-    return each.second == Subscription{&listener, label};
-  }));
-  if (!subscriptions_.contains(watch)) inotify_rm_watch(descriptor_, watch);
-}
+void Watcher::unwatch(int watch) { inotify_rm_watch(system_->descriptor, watch); }
 
 void Watcher::drain() {
   struct Pending {
@@ -102,7 +72,7 @@ void Watcher::drain() {
   // The two halves of a rename share a cookie, which is how our own are told from an editor's.
   std::unordered_set<uint32_t> own_renames;
   alignas(inotify_event) std::array<char, size_t{32} << 10> buffer;
-  for (ssize_t size = 0; (size = read(descriptor_, buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t size = 0; (size = read(system_->descriptor, buffer.data(), buffer.size())) > 0;) {
     for (const char* at = buffer.data(); at < buffer.data() + size;) {
       const auto* event = reinterpret_cast<const inotify_event*>(at);
       at += sizeof(inotify_event) + event->len;
@@ -122,15 +92,6 @@ void Watcher::drain() {
       tell(event.watch, event.name, classify(event.mask));
     }
   }
-}
-
-void Watcher::tell(int watch, std::string_view name, Event event) {
-  // A copy, as a listener removes the watches of a folder that is gone.
-  std::vector<Subscription> listeners;
-  for (auto [each, last] = subscriptions_.equal_range(watch); each != last; ++each) {
-    listeners.push_back(each->second);
-  }
-  for (const auto& [listener, label] : listeners) listener->on_event(join_path(label, name), event);
 }
 
 }  // namespace wowlua

@@ -4,38 +4,34 @@
 
 #include <filesystem>
 
+#include "disk/disk.h"
 #include "support/path.h"
 
 namespace wowlua {
 
-namespace fs = std::filesystem;
+constexpr uint32_t kPrivate = 077;
 
 std::string Backups::place_for(std::string_view path) {
-  fs::create_directories(root_);
+  disk::make_folders(root_, kPrivate);
   const std::string stamp = fmt::format("{:%Y-%m-%d_%H-%M-%S}", fmt::gmtime(std::time(nullptr)));
   for (int number = 1; folder_.empty(); ++number) {
     const std::string folder = fmt::format("{}/{}_{}", root_, stamp, number);
-    if (fs::create_directory(folder)) folder_ = folder;
+    if (std::filesystem::create_directory(folder)) folder_ = folder;
   }
   std::string place = join_path(join_path(folder_, addon_), path);
-  fs::create_directories(parent_path(place));
+  disk::make_folders(std::string(parent_path(place)), kPrivate);
   return place;
 }
 
 std::string Backups::copy(const std::string& original, std::string_view path) {
   std::string place = place_for(path);
-  fs::copy(original, place, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  disk::copy_tree(original, place);
   return place;
 }
 
 std::string Backups::move(const std::string& original, std::string_view path) {
   std::string place = place_for(path);
-  std::error_code other_drive;
-  fs::rename(original, place, other_drive);
-  if (other_drive) {
-    copy(original, path);
-    fs::remove_all(original);
-  }
+  disk::move_tree(original, place);
   return place;
 }
 

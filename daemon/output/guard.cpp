@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "disk/disk.h"
 #include "support/path.h"
 
@@ -18,11 +16,12 @@ bool Guard::is_protected(const std::string& path) const {
 void Guard::allow_moving(const std::string& path) const {
   if (is_protected(path)) throw Failure{protected_error(path)};
   if (disk::link_status(path).kind == disk::Kind::Folder) {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-      if (entry.path().filename() == ".git" || (entry.is_symlink() && is_protected(entry.path()))) {
+    disk::walk(path, [&](std::string_view entry, disk::Kind kind) {
+      if (file_name(entry) == ".git" ||
+          (kind == disk::Kind::Link && is_protected(std::string(entry)))) {
         throw Failure{protected_error(path)};
       }
-    }
+    });
   }
   if (force) return;
   throw Failure{error("E4331", fmt::format("{} is in the way, and wowlua did not write it", path),

@@ -8,10 +8,11 @@
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
-#include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+
+#include "server/transport.h"
 
 namespace wowlua {
 
@@ -20,18 +21,7 @@ namespace asio = boost::asio;
 struct Loop::State {
   asio::io_context io{1};
   asio::executor_work_guard<asio::io_context::executor_type> busy{io.get_executor()};
-  asio::posix::stream_descriptor descriptor{io};
-  Task on_readable;
   std::thread thread{[this] { io.run(); }};
-
-  void wait() {
-    descriptor.async_wait(asio::posix::descriptor_base::wait_read,
-                          [this](boost::system::error_code error) {
-                            if (error) return;
-                            wait();
-                            on_readable();
-                          });
-  }
 };
 
 Loop::Loop() : state_(std::make_unique<State>()) {}
@@ -40,19 +30,14 @@ Loop::~Loop() { finish(); }
 
 void Loop::post(Task task) { asio::post(state_->io, std::move(task)); }
 
-void Loop::on_readable(int descriptor, Task task) {
-  post([this, descriptor, task = std::move(task)] {
-    state_->descriptor.assign(descriptor);
-    state_->on_readable = task;
-    state_->wait();
-  });
+void Loop::on_readable(Native source, Task task) {
+  call_when_ready(state_->io, source, std::move(task));
 }
 
 void Loop::finish() {
   if (!state_->thread.joinable()) return;
   post([this] { state_->io.stop(); });
   state_->thread.join();
-  state_->descriptor.release();
 }
 
 struct Loop::Timer::State {

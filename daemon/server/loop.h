@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "endpoint.h"
+
 namespace wowlua {
 
 // A thread that runs tasks one at a time.
@@ -29,8 +31,8 @@ class Loop {
   ~Loop();
 
   void post(Task task);
-  // Runs `task` whenever `descriptor`, which stays the caller's, has something to read.
-  void on_readable(int descriptor, Task task);
+  // Runs `task` whenever `source`, which stays the caller's, has something to read or is set.
+  void on_readable(Native source, Task task);
   // Runs what has been posted, then ends the thread.
   void finish();
 

@@ -12,9 +12,11 @@ void prepare_process();
 // Takes the lock that makes this the one daemon of `endpoint`, until it exits. False if another
 // process has it.
 bool claim(const std::string& endpoint);
-// Goes on in the background. The starter sees this process exit, and so knows that it is ready.
+// Goes on in the background. The starter sees this process exit, or on Windows close its standard
+// error, and so knows that it is ready.
 void detach();
 
+void close_inherited_descriptors();  // POSIX only
 void tune_memory();
 void release_free_memory();
 

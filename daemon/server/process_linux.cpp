@@ -1,8 +1,11 @@
 #include <malloc.h>
+#include <unistd.h>
 
 #include "server/process.h"
 
 namespace wowlua {
+
+void close_inherited_descriptors() { closefrom(STDERR_FILENO + 1); }
 
 void tune_memory() {
   // Page faults are a large part of a cold build, so freed memory is kept for the next file and

@@ -14,7 +14,7 @@ int64_t process_id() { return getpid(); }
 
 void prepare_process() {
   umask(S_IRWXG | S_IRWXO);
-  closefrom(STDERR_FILENO + 1);
+  close_inherited_descriptors();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }

@@ -1,0 +1,65 @@
+#include <fcntl.h>
+#include <io.h>
+
+#include <cstdlib>
+
+#include "native_windows.h"
+#include "system.h"
+
+namespace wowlua {
+
+using namespace windows;
+
+void prepare_streams() {
+  for (FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+}
+
+void print(FILE* stream, std::string_view text) {
+  HANDLE handle = handle_of(_get_osfhandle(_fileno(stream)));
+  DWORD mode = 0;
+  DWORD written = 0;
+  if (GetConsoleMode(handle, &mode) == 0) {
+    WriteFile(handle, text.data(), static_cast<DWORD>(text.size()), &written, nullptr);
+    return;
+  }
+  // This way the console's code page, which is the shell's, neither matters nor changes.
+  const std::wstring utf16 = wide(text);
+  WriteConsoleW(handle, utf16.data(), static_cast<DWORD>(utf16.size()), &written, nullptr);
+}
+
+bool errors_go_to_terminal() {
+  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  DWORD mode = 0;
+  return GetConsoleMode(console, &mode) != 0 &&
+         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
+std::string environment(const char* name) {
+  const wchar_t* value = _wgetenv(wide(name).c_str());
+  return value == nullptr ? "" : narrow(value);
+}
+
+std::string user_home() { return our_path(wide(environment("USERPROFILE"))); }
+
+uint32_t current_umask() { return 0; }
+
+std::optional<std::string> command_output(const char* command) {
+  FILE* pipe = _popen((std::string("(") + command + ") 2>NUL").c_str(), "rb");
+  if (pipe == nullptr) return std::nullopt;
+  std::string text;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  return _pclose(pipe) == 0 ? std::optional(text) : std::nullopt;
+}
+
+std::string read_clipboard() {
+  if (OpenClipboard(nullptr) == 0)
+    throw std::system_error(last_error(), "cannot read the clipboard");
+  HANDLE data = GetClipboardData(CF_UNICODETEXT);
+  const auto* utf16 = static_cast<const wchar_t*>(GlobalLock(data));
+  std::string text = utf16 == nullptr ? "" : narrow(utf16);
+  GlobalUnlock(data);
+  CloseClipboard();
+  return text;
+}
+
+}  // namespace wowlua

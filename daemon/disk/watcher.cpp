@@ -1,0 +1,53 @@
+#include "disk/watcher.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "support/path.h"
+
+namespace wowlua {
+
+std::optional<int> Watcher::add(const std::string& folder, Listener& listener,
+                                const std::string& label) {
+  if (disk::drive_of(folder) == disk::Drive::Local) {
+    return subscribe(watch_folder(folder), {&listener, label});
+  }
+  fall_short(folder + " is on a drive that reports no changes");
+  return std::nullopt;
+}
+
+std::optional<int> Watcher::add_file(const std::string& file, Listener& listener,
+                                     const std::string& label) {
+  return subscribe(watch_file(file), {&listener, label});
+}
+
+std::optional<int> Watcher::subscribe(std::optional<int> watch, Subscription subscription) {
+  const std::lock_guard lock(mutex_);
+  if (watch) subscriptions_.emplace(*watch, std::move(subscription));
+  return watch;
+}
+
+void Watcher::remove(int watch, Listener& listener, const std::string& label) {
+  const std::lock_guard lock(mutex_);
+  const auto [first, last] = subscriptions_.equal_range(watch);
+  subscriptions_.erase(std::find_if(first, last, [&](const auto& each) {
+    return each.second == Subscription{&listener, label};
+  }));
+  if (!subscriptions_.contains(watch)) unwatch(watch);
+}
+
+void Watcher::fall_short(std::string reason) {
+  const std::lock_guard lock(mutex_);
+  if (shortfall_.empty()) shortfall_ = std::move(reason);
+}
+
+void Watcher::tell(int watch, std::string_view name, Event event) {
+  // A copy, as a listener removes the watches of a folder that is gone.
+  std::vector<Subscription> listeners;
+  for (auto [each, last] = subscriptions_.equal_range(watch); each != last; ++each) {
+    listeners.push_back(each->second);
+  }
+  for (const auto& [listener, label] : listeners) listener->on_event(join_path(label, name), event);
+}
+
+}  // namespace wowlua

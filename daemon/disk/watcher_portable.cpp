@@ -1,0 +1,25 @@
+#include "disk/watcher.h"
+
+// POSIX has no file events, so nothing is watched and everything is swept.
+namespace wowlua {
+
+const char* const Watcher::kName = "polling";
+const bool Watcher::kIgnoresCase = false;
+
+struct Watcher::System {};
+
+Watcher::Watcher() = default;
+
+Watcher::~Watcher() = default;
+
+Native Watcher::descriptor() const { return -1; }
+
+std::optional<int> Watcher::watch_folder(const std::string& /*folder*/) { return std::nullopt; }
+
+std::optional<int> Watcher::watch_file(const std::string& /*file*/) { return std::nullopt; }
+
+void Watcher::unwatch(int /*watch*/) {}
+
+void Watcher::drain() {}
+
+}  // namespace wowlua

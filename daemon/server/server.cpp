@@ -1,0 +1,145 @@
+#include "server/server.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include "server/process.h"
+#include "server/transport.h"
+
+namespace wowlua {
+namespace {
+
+namespace asio = boost::asio;
+using Error = boost::system::error_code;
+using namespace std::chrono_literals;
+
+constexpr auto kProjectLife = 20min;
+constexpr int kIdleLives = 3;  // an hour
+constexpr auto kAcceptPause = 50ms;
+constexpr size_t kMostRequests = 16;  // of one client at a time
+
+class Server {
+ public:
+  explicit Server(const ServiceOptions& options) : options_(options), service_(options) {}
+
+  // A daemon has a `listener`, at `endpoint`.
+  [[noreturn]] void run(Native listener, const std::string& endpoint, const std::string& identity) {
+    identity_ = identity;
+    signals_.async_wait([this](Error, int) { stop(false); });
+    if (options_.is_daemon) {
+      listener_.emplace(io_, listener, endpoint);
+      accept();
+      wait_until_idle(kIdleLives);
+    } else {
+      add(*client_on_standard_input(io_));
+    }
+    io_.run();
+
+    if (options_.is_daemon) stop_listening(endpoint);
+    service_.shut_down(dismiss_watchers_);
+    for (const auto& session : stoppers_) session->finish(protocol::kSuccess);
+    io_.restart();
+    io_.poll();
+    // The connections close with the process, which is how they know that it has ended.
+    std::_Exit(0);
+  }
+
+ private:
+  void accept() {
+    listener_->accept_one([this](const std::shared_ptr<Client>& client) {
+      if (stopping_) return;
+      if (client) {
+        add(*client);
+        return accept();
+      }
+      // With no descriptors left, trying again at once would only spin.
+      pause_.expires_after(kAcceptPause);
+      pause_.async_wait([this](Error) { accept(); });
+    });
+  }
+
+  void add(Client& client) {
+    ++clients_;
+    client.start(std::bind_front(&Server::on_line, this));
+  }
+
+  void on_line(const std::shared_ptr<Client>& client, std::optional<std::string_view> line) {
+    if (stopping_) return;
+    if (!line) {
+      --clients_;
+      return options_.is_daemon ? wait_until_idle(kIdleLives) : stop(false);
+    }
+    protocol::Call call = protocol::decode_call(*line);
+    if (const auto* hello = std::get_if<protocol::Hello>(&call.body)) {
+      if (hello->binary != identity_) stop(false);
+      return;
+    }
+    auto* request = std::get_if<protocol::Request>(&call.body);
+    if (request == nullptr) return client->send(protocol::encode_error(call.error, call.id));
+    const bool stops = request->command == "daemon/stop";
+    if (!stops && !Service::knows(request->command)) {
+      return client->send(protocol::encode_error("no such method", call.id));
+    }
+    std::erase_if(client->sessions, [](const auto& each) { return each.expired(); });
+    if (client->sessions.size() == kMostRequests) {
+      return client->send(protocol::encode_error("too many requests are under way", call.id));
+    }
+    const auto session = std::make_shared<Session>(std::move(*request), call.id, client);
+    client->sessions.push_back(session);
+    if (!stops) return service_.handle(session);
+    stoppers_.push_back(session);
+    stop(true);
+  }
+
+  void wait_until_idle(int lives) {
+    idle_.expires_after(kProjectLife);
+    idle_.async_wait([this, lives](Error error) {
+      if (error) return;
+      service_.let_go(kProjectLife);
+      if (clients_ > 0) return wait_until_idle(kIdleLives);
+      lives > 1 ? wait_until_idle(lives - 1) : stop(false);
+    });
+  }
+
+  void stop(bool dismiss_watchers) {
+    if (std::exchange(stopping_, true)) return;
+    dismiss_watchers_ = dismiss_watchers;
+    io_.stop();
+  }
+
+  const ServiceOptions& options_;
+  asio::io_context io_{1};
+  std::optional<Listener> listener_;
+  asio::steady_timer pause_{io_};
+  asio::signal_set signals_{io_, SIGINT, SIGTERM};
+  asio::steady_timer idle_{io_};
+  Service service_;
+  std::string identity_;
+  std::vector<std::shared_ptr<Session>> stoppers_;
+  size_t clients_ = 0;
+  bool stopping_ = false;
+  bool dismiss_watchers_ = false;
+};
+
+}  // namespace
+
+void serve(const ServiceOptions& options) {
+  const std::string program = this_program();
+  const std::string identity = program_identity(program);
+  std::string path;
+  Native listener = -1;
+  if (options.is_daemon) {
+    path = endpoint(options.home, program);
+    if (!claim(path)) return;
+    listener = listen_at(path);
+    detach();
+  }
+  Server(options).run(listener, path, identity);
+}
+
+}  // namespace wowlua

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "endpoint.h"
+#include "server/client.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+// The system's side of Asio: a Unix socket, or a named pipe.
+namespace wowlua {
+
+using boost::asio::io_context;
+
+// Clients may connect from now on, and wait to be accepted. It needs no io_context, as none
+// survives a fork. The endpoint must have been claimed.
+Native listen_at(const std::string& endpoint);
+void stop_listening(const std::string& endpoint);
+
+class Listener {
+ public:
+  // Gets null for another user's connection, and when the system is out of resources.
+  using Handler = std::function<void(std::shared_ptr<Client>)>;
+
+  Listener(io_context& io, Native listener, const std::string& endpoint);
+  ~Listener();
+
+  void accept_one(Handler handler);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+std::shared_ptr<Client> client_on_standard_input(io_context& io);
+
+// For as long as `io` runs. `source`, a descriptor or an event, stays the caller's.
+void call_when_ready(io_context& io, Native source, std::function<void()> task);
+
+}  // namespace wowlua

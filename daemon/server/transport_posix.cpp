@@ -1,0 +1,71 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+
+#include "server/stream_client.h"
+#include "server/transport.h"
+
+namespace wowlua {
+namespace {
+
+using Local = boost::asio::local::stream_protocol;
+using Descriptor = boost::asio::posix::stream_descriptor;
+using Error = boost::system::error_code;
+
+// A child of ours that inherited a socket would keep it open after we have gone.
+std::shared_ptr<Client> client_on(Local::socket socket) {
+  fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+  return std::make_shared<StreamClient<Local::socket>>(std::move(socket));
+}
+
+void wait(const std::shared_ptr<Descriptor>& source, std::function<void()> task) {
+  source->async_wait(Descriptor::wait_read, [source, task = std::move(task)](Error error) {
+    if (error) return;
+    wait(source, task);
+    task();
+  });
+}
+
+}  // namespace
+
+Native listen_at(const std::string& endpoint) {
+  unlink(endpoint.c_str());  // a dead daemon's
+  io_context io;
+  const int listener = Local::acceptor(io, Local::endpoint(endpoint)).release();
+  fcntl(listener, F_SETFD, FD_CLOEXEC);
+  return listener;
+}
+
+void stop_listening(const std::string& endpoint) { unlink(endpoint.c_str()); }
+
+struct Listener::State {
+  Local::acceptor acceptor;
+};
+
+Listener::Listener(io_context& io, Native listener, const std::string& /*endpoint*/)
+    : state_(new State{{io, Local(), static_cast<int>(listener)}}) {}
+
+Listener::~Listener() = default;
+
+void Listener::accept_one(Handler handler) {
+  state_->acceptor.async_accept([handler = std::move(handler)](Error error, Local::socket socket) {
+    handler(!error && peer_is_this_user(socket.native_handle()) ? client_on(std::move(socket))
+                                                                : nullptr);
+  });
+}
+
+std::shared_ptr<Client> client_on_standard_input(io_context& io) {
+  return client_on(Local::socket(io, Local(), STDIN_FILENO));
+}
+
+void call_when_ready(io_context& io, Native source, std::function<void()> task) {
+  const int copy = fcntl(static_cast<int>(source), F_DUPFD_CLOEXEC, 0);
+  wait(std::make_shared<Descriptor>(io, copy), std::move(task));
+}
+
+}  // namespace wowlua
