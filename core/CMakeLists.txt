@@ -4,7 +4,8 @@ target_link_libraries(core
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::lua)
 
 embed_file(core report_page link/report.html)
-foreach(slice core class widget enum decorate)
+embed_file(core own_license ../LICENSE)
+foreach(slice core class widget enum decorate check prof trace reflect)
   embed_file(core runtime_${slice} runtime/${slice}.wowlua)
 endforeach()
 include(stdlib/sources.cmake)

@@ -46,6 +46,7 @@ class Planner {
     place_copies(orders);
     place_tocs(place_bundles(flavors));
     place_generated("LICENSES.txt", {Kind::Licenses});
+    if (shapes_.has_bindings) place("Bindings.xml", {Kind::Bindings});
     check_folders();
     layout_.kept_apart = {kept_apart_.begin(), kept_apart_.end()};
     return std::move(layout_);
@@ -81,7 +82,8 @@ class Planner {
   }
 
   bool is_unbundled(const std::string& file) const {
-    return std::any_of(project_.unbundled.begin(), project_.unbundled.end(),
+    return is_locale(file) ||
+           std::any_of(project_.unbundled.begin(), project_.unbundled.end(),
                        [&](const std::string& each) { return is_within(file, each); });
   }
 

@@ -13,7 +13,7 @@ namespace wowlua {
 
 // What one path of the AddOn folder holds.
 struct Placed {
-  enum class Kind : uint8_t { Lua, Xml, Copy, Bundle, Toc, Licenses };
+  enum class Kind : uint8_t { Lua, Xml, Copy, Bundle, Toc, Licenses, Bindings };
 
   Kind kind = Kind::Copy;
   std::vector<std::string> sources;  // one file, or a bundle's members in load order
@@ -25,6 +25,7 @@ struct Placed {
 struct Shapes {
   std::set<std::string> apart;                             // cannot be bundled
   std::map<std::string, std::vector<FlavorSet>> variants;  // of the files that have several
+  bool has_bindings = false;                               // code declares some
 };
 
 struct AddonLayout {

@@ -4,10 +4,14 @@
 
 #include <map>
 
+#include "link/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 
 namespace wowlua {
+
+std::string_view own_license();
+
 namespace {
 
 bool is_license(const DirEntry& entry) {
@@ -23,10 +27,26 @@ void add_text(std::string& section, std::string_view text) {
   while (!text.empty()) section.append(take_line(text)).append("\n");
 }
 
+std::string own_sections(const std::vector<std::string>& loaded) {
+  std::string text;
+  std::vector<std::string> modules;
+  for (const std::string& file : loaded) {
+    if (file == kRuntimePath) add_text(text += "\n== wowlua runtime ==\n", own_license());
+    if (parent_path(file) != "wowlua:std") continue;
+    const std::string_view name = file_name(file);
+    modules.emplace_back(kBuiltIn).append(name.substr(0, name.find('.')));
+  }
+  if (modules.empty()) return text;
+  text += "\n== wowlua standard library ==\n\nModules: " + join(modules, ", ") + "\n";
+  add_text(text, own_license());
+  return text;
+}
+
 }  // namespace
 
 std::string write_licenses(const Project& project, const std::vector<LibraryFile>& files,
-                           Snapshot& snapshot, Diagnostics& diagnostics) {
+                           const std::vector<std::string>& loaded, Snapshot& snapshot,
+                           Diagnostics& diagnostics) {
   // A library is a folder, or a lone file, directly in the libraries' folder.
   std::map<std::string, std::string_view> headers;
   for (const LibraryFile& file : files) {
@@ -36,7 +56,8 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
   }
 
   std::string text = fmt::format("Licenses of the libraries embedded in {}\n", project.name);
-  if (headers.empty()) text += "\nIt embeds none.\n";
+  const std::string own = own_sections(loaded);
+  if (headers.empty() && own.empty()) text += "\nIt embeds none.\n";
   std::vector<std::string> unlicensed;
   for (const auto& [library, header] : headers) {
     std::string section;
@@ -56,7 +77,7 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
         warning("W4306", "LICENSES.txt has no license text for " + join(unlicensed, ", "),
                 {project.libs_folder}, "put a LICENSE file in each library's folder"));
   }
-  return text;
+  return text + own;
 }
 
 }  // namespace wowlua

@@ -13,8 +13,10 @@ struct LibraryFile {
 };
 
 // The text of LICENSES.txt: a section for each library that has a file in `files` (sorted), from
-// its licence files or else a header comment. Those with neither are named in one W4306.
+// its licence files or else a header comment. Those with neither are named in one W4306. Our own
+// sections follow, for what is built in among the `loaded` files.
 std::string write_licenses(const Project& project, const std::vector<LibraryFile>& files,
-                           Snapshot& snapshot, Diagnostics& diagnostics);
+                           const std::vector<std::string>& loaded, Snapshot& snapshot,
+                           Diagnostics& diagnostics);
 
 }  // namespace wowlua

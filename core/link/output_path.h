@@ -12,6 +12,7 @@ namespace wowlua {
 // `wowlua:std/timer.wowlua` ships as `wowlua/std/timer.lua`.
 constexpr std::string_view kBuiltIn = "wowlua:";
 constexpr const char* kRuntimePath = "wowlua:runtime.lua";
+constexpr std::string_view kLocaleFolder = "wowlua:locales/";
 constexpr std::string_view kOurFolder = "wowlua";
 
 constexpr FlavorSet kEveryFlavor = ~FlavorSet{0};
@@ -21,6 +22,7 @@ inline FlavorId first_flavor(FlavorSet flavors) {
 }
 
 inline bool is_built_in(std::string_view source) { return source.starts_with(kBuiltIn); }
+inline bool is_locale(std::string_view source) { return source.starts_with(kLocaleFolder); }
 bool is_wowlua(std::string_view source);
 bool is_declaration(std::string_view source);
 bool is_library(const Project& project, std::string_view source);

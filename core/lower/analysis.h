@@ -3,9 +3,11 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "lower/module.h"
+#include "lower/types.h"
 #include "syntax/dialect.h"
 
 // Lowering has two steps. The analysis resolves names, folds constants and finds every fault. The
@@ -21,10 +23,14 @@ struct Meaning {
     Unknown,
     Undecided,  // during a scan: may be a constant, once settings and imports are known
     Constant,
-    Setting,  // a table of `wowlua:meta`, or a value that only the runtime has
-    Asset,    // the function of that name
-    Module,   // after `import * as`
-    Item,     // a declaration, here or in another module
+    Setting,     // a table of `wowlua:meta`, or a value that only the runtime has
+    Asset,       // the function of that name
+    Module,      // after `import * as`
+    Item,        // a declaration, here or in another module
+    Library,     // an export of the standard library that the compiler knows: {"log", "info"}
+    Redirected,  // a callee that gives way to `path` of the runtime, with `value` as first
+                 // arguments
+    EmptyTable,
   };
 
   Is is = Is::Unknown;
@@ -50,6 +56,7 @@ enum Trait : uint16_t {
   kContinues = 1 << 10,    // a loop's Block that has a `continue`
   kBreaks = 1 << 11,       // or a `break`
   kStringified = 1 << 12,  // a hole whose temporary holds its text
+  kChecked = 1 << 13,      // has an entry in Analysis::casts
 };
 
 struct Fact {
@@ -142,8 +149,28 @@ struct Plan {
   NodeId super_call = 0;      // the statement
   bool aliases_self = false;  // a `super` in it lies where another `self` hides its own
   uint32_t import = 0;
+  std::string metadata;  // of a class or enum that is reflected, as Lua
 
   bool has(Core decorator) const { return (core >> static_cast<int>(decorator) & 1) != 0; }
+};
+
+// A run-time check of a parameter or a cast.
+struct Check {
+  NodeId node = 0;
+  uint32_t position = 0;  // among the arguments
+  std::string expected;
+  std::vector<TypeOption> options;
+};
+
+// What is added to a function.
+struct Routine {
+  std::string name;
+  std::vector<Check> checks;
+  bool timed = false;
+  bool counts_memory = false;
+  bool counts_errors = false;
+  bool traced = false;
+  bool shows_arguments = true;
 };
 
 struct Analysis {
@@ -160,6 +187,10 @@ struct Analysis {
     return plans[static_cast<size_t>(&declared - syntax.declarations.data())];
   }
   std::optional<Provenance> provenance(NodeId id) const;
+  // 0 unless it is a function or a member that is one.
+  NodeId function_of(const Declaration& declared) const;
+  // `src/hud.wowlua:31`.
+  std::string location(NodeId id) const;
   uint32_t start_of(NodeId id) const;
   uint32_t end_of(NodeId id) const;
 
@@ -170,11 +201,15 @@ struct Analysis {
   std::vector<Binding> bindings;  // by symbol
   std::vector<Plan> plans;        // by declaration
   std::deque<Meaning> meanings;
-  std::vector<bool> is_local;  // by name: whether any local has it
+  std::vector<bool> is_local;                    // by name: whether any local has it
+  std::unordered_map<NodeId, Routine> routines;  // by Function
+  std::unordered_map<NodeId, Check> casts;
+  std::unordered_map<NodeId, std::string> function_metadata;  // by statement, as Lua
+  bool analyzed = false;  // else it is Lua, to which nothing is added
   bool debug = false;
   bool near_limits = false;  // of locals or upvalues
   ModuleScan scan;
-  Lowered lowered;  // all but `text` and `slices`
+  Lowered lowered;  // all but `text`, and the slices that the emitter adds
 };
 
 // Returns the text, and adds the slices that it needs to `analysis.lowered`.

@@ -30,6 +30,7 @@ void Analyzer::class_declaration(const Declaration& declared) {
   if (declared.node != 0) base(declared);
   planned.item.kind = Export::Kind::Class;
   shape.is_abstract = declared.has(kAbstract);
+  shape.is_global |= planned.has(Core::Global);
   const SymbolId symbol = define(declared);
   bindings_[symbol].meaning = planned.undecided ? kUndecided : meaning_of(planned.item);
   user_decorators(declared);
@@ -138,6 +139,7 @@ void Analyzer::member(const Declaration& declared) {
     expression(declared.node);
     owner.inert &= facts_[declared.node].has(kInert);
   } else if (declared.form == Form::Field || !declared.has(kAbstract)) {
+    if (declared.form != Form::Field) instrument(declared.node, 0, &declared);
     postponed_.push_back({declared.node, newest(), frame_});
   }
   frame_.member = nullptr;

@@ -83,6 +83,12 @@ void Analyzer::declaration(NodeId id) {
       publish(declared, 0);
   }
   if (declared.form != Form::Class && !planned.item.stripped) user_decorators(declared);
+  if (declared.form == Form::Function && !planned.item.stripped) {
+    instrument(out_.function_of(declared), tree_[declared.node].first, &declared);
+    reflect(declared.node, &declared);
+  } else if (declared.form == Form::Class || declared.form == Form::Enum) {
+    reflect(0, &declared);
+  }
   const bool inert = declared.form <= Form::Const   ? facts_[declared.node].has(kInert)
                      : declared.form == Form::Class ? planned.inert
                                                     : true;
@@ -157,7 +163,7 @@ void Analyzer::function_declaration(const Declaration& declared, uint32_t start)
   } else if (kind != Kind::Method) {
     mark_path(path, &planned);
   }
-  if (!planned.item.stripped) function(body);
+  if (!planned.item.stripped) function(body, path);
 }
 
 // The variable of a class or an enum.

@@ -54,7 +54,7 @@ constexpr std::array<CoreDecorator, 17> kCore = {{
 }};
 
 constexpr std::string_view kRegistering =
-    "event unitEvent bucket slash hook hookScript binding onTooltip onLoad onLogin onEnterWorld "
+    "event unitEvent bucket slash hook hookScript binding onLoad onLogin onEnterWorld "
     "onLogout";
 
 std::optional<Core> core_named(std::string_view name) {
@@ -146,9 +146,12 @@ void Analyzer::core_decorator(const Declaration& declared, const Decorator& deco
     case Core::Widget: planned.widget = text_argument(decorator, true); break;
     case Core::OnDemand: text_argument(decorator, true); break;
     case Core::Script: script(declared, decorator); break;
-    case Core::Intrinsic:
+    case Core::Reflect: need_reflection("@reflect", place(decorator.span)); break;
+    case Core::Intrinsic:  // names a slice of the runtime that the declaration needs
       if (!scanning() && out_.context->origin < ModuleContext::Origin::Standard) {
         report("E3033", "`@intrinsic` belongs to the standard library", place(decorator.span));
+      } else {
+        out_.lowered.slices.push_back(text_argument(decorator, true));
       }
       break;
     default: break;
@@ -207,8 +210,9 @@ void Analyzer::user_decorators(const Declaration& declared) {
              fmt::format("import it, or write `@_G.{}` for a global", name_of(root)));
     }
     const std::optional<Provenance> from = out_.provenance(decorator.path);
-    const bool registers = from && from->specifier.starts_with("wowlua:") &&
-                           (from->specifier == "wowlua:test" || has_word(kRegistering, from->name));
+    const bool registers =
+        from && from->specifier.starts_with("wowlua:") && has_word(kRegistering, from->name);
+    if (from) check_library_decorator(declared, decorator, *from);
     plan(declared).applied.push_back({&decorator, registers});
   }
 }

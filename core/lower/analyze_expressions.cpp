@@ -19,7 +19,10 @@ void Analyzer::reference(NodeId id) {
   for (; leans_left(tree_[id].kind); id = tree_[id].first) spine_.push_back(id);
   leftmost(id);
   for (;;) {
-    if (tree_[id].has(kCast)) facts_[id].set(kRewritten);
+    if (tree_[id].has(kCast)) {
+      facts_[id].set(kRewritten);
+      check_cast(id);
+    }
     if (spine_.size() == base) return;
     id = spine_.back();
     spine_.pop_back();
@@ -35,7 +38,11 @@ void Analyzer::leftmost(NodeId id) {
   const Node& node = tree_[id];
   switch (node.kind) {
     case Kind::Global: return name(id);
-    case Kind::Function: return function(id);
+    case Kind::Function: {
+      const NodeId name = assigned_.first == id ? assigned_.second : 0;
+      instrument(id, name, nullptr);
+      return function(id, name);
+    }
     case Kind::Table: return table(id);
     case Kind::Template: return backtick_string(id);
     case Kind::Vararg: return;
@@ -198,7 +205,10 @@ void Analyzer::link(NodeId id) {
   Operands operands;
   gather(operands, left);
   if (node.kind == Kind::Index) gather(operands, tree_[left].next);
-  if (node.kind == Kind::Call) values(operands, tree_[left].next);
+  if (node.kind == Kind::Call) {
+    values(operands, tree_[left].next);
+    claim(id);
+  }
   Fact& fact = facts_[id] = operands.fact;
   if (node.has(kOptional) || facts_[left].has(kChained)) {
     fact.set(kRewritten | kPreceded | kChained);
@@ -216,6 +226,7 @@ void Analyzer::link(NodeId id) {
 bool Analyzer::check_call(NodeId id) {
   const NodeId callee = tree_[id].first;
   const Node& node = tree_[callee];
+  if (is(callee) == Is::Library && !tree_[id].has(kOptional)) return library_call(id);
   const Export* item = facts_[callee].meaning != 0 ? out_.meaning(callee).item : nullptr;
   if (item != nullptr && item->debug_only && id == call_statement_) {
     if (item->stripped) {
@@ -234,10 +245,15 @@ bool Analyzer::check_call(NodeId id) {
   return true;
 }
 
-void Analyzer::function(NodeId id) {
-  if (frame_.function != 0 || in_until_ > 0) return function_body(id);
-  postponed_.push_back({id, newest(), frame_});
-  facts_[id].set(kRewritten | kInert);
+void Analyzer::function(NodeId id, NodeId name) {
+  const NodeId outer = std::exchange(frame_.name, name != 0 ? name : frame_.name);
+  if (frame_.function != 0 || in_until_ > 0) {
+    function_body(id);
+  } else {
+    postponed_.push_back({id, newest(), frame_});
+    facts_[id].set(kRewritten | kInert);
+  }
+  frame_.name = outer;
 }
 
 void Analyzer::function_body(NodeId id) {
@@ -254,7 +270,7 @@ void Analyzer::function_body(NodeId id) {
   } else {
     declare_names(id);
     NodeId body = tree_[id].first;
-    bool rewritten = tree_[id].has(kCast);
+    bool rewritten = tree_[id].has(kCast) || out_.routines.contains(id);
     if (is_member && tree_[body].has(kImplicit)) frame_.self = tree_[body].value;
     for (; tree_[body].kind != Kind::Block; body = tree_[body].next) {
       if (tree_[body].kind == Kind::Declare) bindings_[tree_[body].value].unready = true;

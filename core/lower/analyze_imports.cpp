@@ -48,7 +48,9 @@ void Analyzer::import_meta(const Declaration& declared) {
   for (const dialect::Entry& entry : declared.entries) {
     ValuePath path;
     if (!declared.has(dialect::kWholeModule)) path.emplace_back(tree_.names[entry.name]);
-    if (!path.empty() && !std::ranges::binary_search(exports, path[0])) {
+    // The standard library also reads the profile's keys.
+    const bool trusted = !scanning() && out_.context->origin >= ModuleContext::Origin::Standard;
+    if (!path.empty() && !trusted && !std::ranges::binary_search(exports, path[0])) {
       report("E1012", fmt::format("`{}` exports no `{}`", kMeta, path[0]),
              tree_.place(entry.at, static_cast<uint32_t>(path[0].size())),
              suggest(path[0], exports));
@@ -94,7 +96,10 @@ void Analyzer::import_name(const Declaration& declared, const dialect::Entry& en
   } else {
     binding.original = entry.name;
     binding.lazy = module != nullptr && module->lazy;
-    binding.meaning = scanning() ? kUndecided : item != nullptr ? meaning_of(*item) : 0;
+    binding.meaning =
+        library_meaning(position, name, {entry.at, entry.at + static_cast<uint32_t>(name.size())});
+    if (binding.meaning == 0)
+      binding.meaning = scanning() ? kUndecided : item != nullptr ? meaning_of(*item) : 0;
   }
   declare(symbol);
 }
@@ -140,6 +145,8 @@ void Analyzer::ambient(const Declaration& declared, const std::string& prefix, E
     case Form::AmbientClass:
       if (planned.widget.empty() && declared.node != 0) planned.widget = native_type(declared.node);
       if (!planned.widget.empty()) out_.scan.declared_widgets[name] = planned.widget;
+      if (planned.widget.empty() && tree_[declared.node].kind == Kind::Global)
+        out_.scan.declared_bases[name] = name_of(declared.node);
       planned.item.kind = Export::Kind::Class;
       planned.item.shape.complete = false;
       break;

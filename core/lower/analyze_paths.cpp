@@ -28,6 +28,7 @@ void Analyzer::settle(NodeId id) {
       if (scanning()) facts_[id].meaning = kUndecided;
       return;
     }
+    if (meaning.is == Is::Library) check_library_value(id);
     if (meaning.item != nullptr && meaning.item->debug_only) {
       report("E3032", "a `@debugOnly` function can only be called, as a statement", place(id));
     }
@@ -63,6 +64,8 @@ bool Analyzer::fold_link(NodeId id) {
     enum_link(id, *key);
   } else if (object.is == Is::Module && node.kind == Kind::Field) {
     module_link(id, key->text);
+  } else if (object.is == Is::Library && key->type == Value::Type::String) {
+    library_link(id, key->text);
   }
   return facts_[id].meaning != 0;
 }
@@ -105,11 +108,13 @@ void Analyzer::setting_link(NodeId id, const Value& key) {
 
 void Analyzer::module_link(NodeId id, const std::string& key) {
   const SymbolId symbol = tree_[tree_[id].first].value;
+  const MeaningId special =
+      library_meaning(bindings_[symbol].import, key, {tree_[id].at, out_.end_of(id)});
   if (scanning()) {
     for (SymbolId each = symbol; each != 0; each = bindings_[each].twin) {
       out_.scan.imports[bindings_[each].import].names.push_back(key);
     }
-    facts_[id].meaning = kUndecided;
+    facts_[id].meaning = special != 0 ? special : kUndecided;
     return;
   }
   const ImportedModule* module = imported(bindings_[symbol].import);
@@ -118,7 +123,7 @@ void Analyzer::module_link(NodeId id, const std::string& key) {
   if (found == module->exports.end()) {
     return report("E1012", fmt::format("`{}` exports no `{}`", module->id, key), place(id));
   }
-  facts_[id].meaning = meaning_of(found->second);
+  facts_[id].meaning = special != 0 ? special : meaning_of(found->second);
   if (is(id) == Is::Constant) facts_[id].set(kRewritten | kBuildTime | kInert);
   note_deprecation(id);
 }

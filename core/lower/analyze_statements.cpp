@@ -43,7 +43,9 @@ void Analyzer::statement(NodeId id) {
     case Kind::FunctionStatement:
       function_statement(id, node.at);
       if (tree_[node.first].kind == Kind::Global) mark_path(node.first, nullptr);
-      function(tree_.second(id));
+      instrument(tree_.second(id), node.first, nullptr);
+      reflect(id, nullptr);
+      function(tree_.second(id), node.first);
       return facts_[id].set(facts_[tree_.second(id)].traits & kRewritten);
     case Kind::If: return if_statement(id);
     case Kind::While:
@@ -106,6 +108,12 @@ void Analyzer::target(NodeId id) {
   ++tree_.symbols[symbol].writes;
 }
 
+void Analyzer::assigned_values(Operands& operands, NodeId statement, NodeId first) {
+  const NodeId name = tree_[statement].first;
+  if (tree_[name].next == first) assigned_ = {first, name};
+  values(operands, first);
+}
+
 void Analyzer::assignment(NodeId id) {
   Operands operands;
   NodeId part = tree_[id].first;
@@ -114,14 +122,14 @@ void Analyzer::assignment(NodeId id) {
     gather(operands, part);
     ++operands.unsaved;
   }
-  values(operands, part);
+  assigned_values(operands, id, part);
   facts_[id] = operands.fact;
   if (tree_[id].kind == Kind::Compound) facts_[id].set(kRewritten);
 }
 
 void Analyzer::local(NodeId id) {
   Operands operands;
-  values(operands, tree_.after_names(id));
+  assigned_values(operands, id, tree_.after_names(id));
   facts_[id] = operands.fact;
   if (operands.inert) facts_[id].set(kInert);
   declare_names(id);

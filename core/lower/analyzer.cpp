@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "lower/constants.h"
 
@@ -25,7 +24,20 @@ void sort_distinct(std::vector<Item>& items) {
 Analysis::Analysis(std::string_view source, const ModuleContext* given)
     : context(given), tree(dialect::parse(source, syntax)) {
   scan.is_module = syntax.is_module;
-  if (syntax.errors.empty() && !syntax.is_plain) Analyzer(*this).run();
+  const Instruments tools = context != nullptr ? context->instruments : Instruments{};
+  analyzed = syntax.errors.empty() && (!syntax.is_plain || tools.profile == Coverage::All ||
+                                       tools.reflection == Coverage::All);
+  if (analyzed) Analyzer(*this).run();
+}
+
+NodeId Analysis::function_of(const Declaration& declared) const {
+  if (declared.form == Form::Function) return tree.second(declared.node);
+  return declared.form > Form::Field ? declared.node : 0;
+}
+
+std::string Analysis::location(NodeId id) const {
+  if (context == nullptr) return {};
+  return fmt::format("{}:{}", context->path, tree.line_of(start_of(id)) + 1);
 }
 
 uint32_t Analysis::start_of(NodeId id) const {
@@ -79,6 +91,7 @@ std::optional<Provenance> Analysis::provenance(NodeId id) const {
 
 Analyzer::Analyzer(Analysis& analysis)
     : out_(analysis),
+      tools_(analysis.context != nullptr ? analysis.context->instruments : Instruments{}),
       tree_(analysis.tree),
       facts_(analysis.facts),
       bindings_(analysis.bindings),
@@ -114,6 +127,7 @@ void Analyzer::run() {
     }
   }
   relieve_closures();
+  drop_stripped_imports();
   sort_distinct(out_.scan.settings);
   sort_distinct(out_.scan.global_bases);
   sort_distinct(out_.lowered.meta_reads);
@@ -184,9 +198,8 @@ void Analyzer::restore_scope(SymbolId newest) {
     missing.push_back(newest);
   }
   scope_.shrink(newest == 0 ? 0 : bindings_[newest].depth + 1);
-  for (const SymbolId symbol : std::views::reverse(missing)) {
-    scope_.declare(symbol, tree_.symbols[symbol].name);
-  }
+  std::ranges::reverse(missing);
+  for (const SymbolId symbol : missing) scope_.declare(symbol, tree_.symbols[symbol].name);
 }
 
 void Analyzer::name(NodeId id) {
@@ -309,9 +322,9 @@ const Value* Analyzer::setting(const ValuePath& path) {
   return value;
 }
 
-bool Analyzer::debug() {
-  const Value* value = setting({"profile", "debug"});
-  return out_.debug = value != nullptr && is_truthy(*value);
+bool Analyzer::flag(const char* key) {
+  const Value* value = setting({"profile", key});
+  return value != nullptr && is_truthy(*value);
 }
 
 }  // namespace wowlua::lowering

@@ -33,6 +33,7 @@ class Analyzer {
     const Declaration* member = nullptr;
     SymbolId self = 0;  // the member's
     bool before_super = false;
+    NodeId name = 0;  // of the innermost function that has one and is no member
   };
 
   // A Function, or the initializer of an instance field.
@@ -83,7 +84,12 @@ class Analyzer {
   void find_marked(NodeId id);
   // Null during a scan, and for one that does not exist.
   const Value* setting(const ValuePath& path);
-  bool debug();
+  // One of the profile's keys.
+  bool flag(const char* key);
+  bool debug() { return out_.debug = flag("debug"); }
+  std::string_view text_at(dialect::Span span) const {
+    return tree_.source.substr(span.at, span.end - span.at);
+  }
 
   // analyze_expressions.cpp
   void expression(NodeId id);
@@ -101,7 +107,8 @@ class Analyzer {
   void binary(NodeId id);
   void link(NodeId id);
   bool check_call(NodeId id);
-  void function(NodeId id);
+  // `name` is what it is assigned to, if anything.
+  void function(NodeId id, NodeId name);
   void function_body(NodeId id);
 
   // analyze_paths.cpp
@@ -123,6 +130,7 @@ class Analyzer {
   void target(NodeId id);
   void assignment(NodeId id);
   void local(NodeId id);
+  void assigned_values(Operands& operands, NodeId statement, NodeId first);
   void destructuring(NodeId id);
   void function_statement(NodeId id, uint32_t start);
   void if_statement(NodeId id);
@@ -173,7 +181,50 @@ class Analyzer {
   void super_name(NodeId id);
   void super_link(NodeId id);
 
+  // analyze_library.cpp
+  MeaningId library_meaning(uint32_t import, const std::string& name, dialect::Span where);
+  void library_link(NodeId id, const std::string& key);
+  void check_library_value(NodeId id);
+  bool library_call(NodeId id);
+  bool debug_call(NodeId id, const std::string& name);
+  bool keep_call(NodeId id);
+  bool replace_call(NodeId id, Value value);
+  bool redirect(NodeId id, ValuePath path, std::vector<Value> leading);
+  void drop_stripped_imports();
+  std::string source_text(NodeId id) const;
+  std::string written_name(NodeId call);
+  std::string static_type(NodeId id);
+
+  // analyze_claims.cpp
+  const std::string* text_of(NodeId id);
+  NodeId field_of(NodeId table, std::string_view key);
+  void claim(NodeId call);
+  void claim_command(NodeId id);
+  void check_subcommand(NodeId definition);
+  void claim_variable(NodeId call);
+  void claim_binding(NodeId call, bool is_header);
+  void check_library_decorator(const Declaration& declared, const dialect::Decorator& decorator,
+                               const Provenance& from);
+
+  // analyze_instruments.cpp
+  std::string_view annotation(NodeId id);
+  std::string routine_name(NodeId path, const Declaration* member) const;
+  std::optional<bool> option(const Declaration* declared, Core core, std::string_view name);
+  std::optional<Check> check_of(NodeId id, uint32_t position);
+  std::vector<Check> argument_checks(NodeId function);
+  void check_cast(NodeId id);
+  void instrument(NodeId function, NodeId path, const Declaration* declared);
+
+  // analyze_reflection.cpp
+  void need_reflection(std::string_view what, const Place& where);
+  Value describe_decorators(const Declaration& declared);
+  void describe_signature(NodeId function, Value& about);
+  void describe_class(const Declaration& declared, Value& about);
+  void describe_accessor(const Declaration& declared, Value member, std::vector<Value>& properties);
+  void reflect(NodeId statement, const Declaration* declared);
+
   Analysis& out_;
+  const Instruments tools_;
   Tree& tree_;
   std::vector<Fact>& facts_;
   std::vector<Binding>& bindings_;
@@ -193,6 +244,9 @@ class Analyzer {
   std::set<NameId> type_names_;
   std::set<std::pair<NodeId, NameId>> interfaces_;  // with their Block
   NodeId block_ = 0;
+  std::pair<NodeId, NodeId> assigned_;          // a value, and the one name that it goes to
+  std::vector<dialect::Span> annotations_;      // by node, once one is needed
+  std::set<uint32_t> called_imports_;           // through the runtime
   std::map<std::string, uint8_t> own_members_;  // of the class, as in its shape
 };
 

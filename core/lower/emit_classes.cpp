@@ -49,6 +49,7 @@ void Emitter::class_declaration(const Declaration& declared) {
   };
   close_class(has([](Form form) { return form == Form::Constructor; }),
               has([](Form form) { return form >= Form::Getter; }));
+  reflect(class_.name, plan.metadata);
   if (!finish.empty()) line(finish);
   close_scope(true);
   if (finish.empty()) make_global(declared, class_.name, published(declared, class_.name));
@@ -204,7 +205,7 @@ void Emitter::member(const Declaration& declared) {
   }
   out_.end_statement();
   member_ = nullptr;
-  wrap(declared, target);
+  wrap(declared.node, &declared, target);
 }
 
 void Emitter::alias_self() {

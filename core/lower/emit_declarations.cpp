@@ -96,6 +96,7 @@ void Emitter::enumeration(const Declaration& declared) {
   }
   out_.move_to(declared.end - 1);
   out_.keyword(in_.debug ? "})" : "}").end_statement();
+  reflect(name, plan.metadata);
   make_global(declared, name, name);
   make_export(declared, name, name);
 }
@@ -137,24 +138,17 @@ void Emitter::function_statement(NodeId id, const Declaration* declared) {
   }
   stripped ? void(out_ << "() end") : function(name.next);
   out_.end_statement();
-  if (declared == nullptr) return;
-  wrap(*declared, target);
+  wrap(name.next, declared, target);
   if (decorated) {
     line(finish);
     close_scope(true);
-  } else {
-    make_global(*declared, name_of(path), target);
   }
+  if (const auto found = in_.function_metadata.find(id); found != in_.function_metadata.end()) {
+    reflect(target, found->second);
+  }
+  if (declared == nullptr) return;
+  if (!decorated) make_global(*declared, name_of(path), target);
   make_export(*declared, name_of(path), target);
-}
-
-void Emitter::wrap(const Declaration& declared, const std::string& target) {
-  const std::optional<std::string>& why = in_.plan(declared).item.deprecated;
-  if (!why || !in_.debug || declared.form > Form::Method) return;
-  const std::string notice =
-      fmt::format("{} is deprecated{}{}", target, why->empty() ? "" : ": ", *why);
-  line(fmt::format("{0} = {1}({0}, {2})", target, runtime("deprecated", "decorate"),
-                   quote_string(notice)));
 }
 
 std::string Emitter::decorator_context(const Declaration& declared) {

@@ -38,12 +38,13 @@ bool Emitter::has_own_receiver(NodeId id) const {
 bool Emitter::is_spliced(NodeId id) const {
   const Fact& fact = facts_[id];
   if (!leans_left(tree_[id].kind) || fact.temporary != 0 ||
-      (fact.traits & (kRewritten | kEnclosed | kForwards)) != kRewritten) {
+      (fact.traits & (kRewritten | kEnclosed | kForwards | kChecked)) != kRewritten) {
     return false;
   }
-  const bool replaced = fact.meaning != 0 && (in_.meaning(id).is == Meaning::Is::Constant ||
-                                              in_.meaning(id).is == Meaning::Is::Setting);
-  return !replaced && !has_own_receiver(id);
+  using enum Meaning::Is;
+  const Meaning::Is is = fact.meaning != 0 ? in_.meaning(id).is : Unknown;
+  return is != Constant && is != Setting && is != EmptyTable && !has_own_receiver(id) &&
+         !is_redirected(id);
 }
 
 // `a | b | c` is one call.
@@ -133,24 +134,30 @@ void Emitter::leaf(NodeId id, Position position) {
     constant(id, position);
   } else if (fact.has(kEnclosed)) {
     enclosed(id);
+  } else if (fact.has(kChecked)) {
+    checked_cast(id);
   } else if (fact.has(kForwards)) {
     const NodeId right = tree_.second(id);
     is_multiple(tree_[right].kind) ? single_value(right) : value(right, position);
   } else if (in_.meaning(id).is == Meaning::Is::Setting) {
     out_.move_to(in_.end_of(id));
-    out_ << runtime("meta");
-    for (const std::string& key : in_.meaning(id).path) out_ << field_text(key);
+    out_ << setting_text(in_.meaning(id).path);
+  } else if (in_.meaning(id).is == Meaning::Is::EmptyTable) {
+    out_.move_to(in_.end_of(id));
+    out_ << (position == Position::Prefix ? "({})" : "{}");
   } else if (node.kind == Kind::Variable || node.kind == Kind::Global) {
     out_.move_to(node.at);
     out_ << (node.kind == Kind::Variable ? variable(node.value) : path_text(id));
   } else if (node.kind == Kind::Call) {
-    call_with_receiver(id);
+    is_redirected(id) ? redirected_call(id) : call_with_receiver(id);
   } else if (node.kind == Kind::Template) {
     backtick_string(id, position);
   } else if (node.kind == Kind::Function) {
     out_.move_to(node.at);
-    out_ << "function";
+    const auto [before, after] = wrappers(id);
+    out_ << before << "function";
     function(id);
+    out_ << after;
   } else if (node.op == Op::BitNot) {
     open_operation(node.op);
     single_value(node.first);

@@ -1,7 +1,6 @@
 // The statements that `?.` and `??` need ahead of the one that holds them. Whatever is evaluated
 // before them is saved first, which keeps both the order and the lines.
 #include <algorithm>
-#include <ranges>
 
 #include "lower/emitter.h"
 #include "syntax/operators.h"
@@ -25,6 +24,7 @@ bool Emitter::is_stable(NodeId id) const {
   const Node& node = tree_[id];
   const Fact& fact = facts_[id];
   if (fact.temporary != 0 || node.kind == Kind::Vararg || fact.has(kSuper) ||
+      in_.meaning(id).is == Meaning::Is::Redirected ||
       (fact.has(kRewritten) && in_.folded(id) != nullptr)) {
     return true;
   }
@@ -121,7 +121,8 @@ void Emitter::prepare_chain(NodeId top, bool is_statement) {
     temporaries_ = outer;
     guarded = 0;
   };
-  for (const NodeId link : std::views::reverse(links)) {
+  std::ranges::reverse(links);
+  for (const NodeId link : links) {
     const Node& node = tree_[link];
     if (node.kind == Kind::Binary || node.has(kOptional)) close_guard(node.first, false);
     if (node.has(kOptional)) {

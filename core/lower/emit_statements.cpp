@@ -357,6 +357,7 @@ void Emitter::function(NodeId id, bool explicit_self, const std::function<void()
     out_.move_to(tree_[name].at);
     fill_if_nil(name_of(name), tree_[name].first);
   }
+  check_arguments(id);
   if (on_entry) on_entry();
   block(body);
   out_.move_to(tree_[body].value);

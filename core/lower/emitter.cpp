@@ -10,11 +10,20 @@
 #include "syntax/walk.h"
 
 namespace wowlua::lowering {
+namespace {
+
+bool is_per_package(const ValuePath& path) { return path[0] == "config" || path[0] == "features"; }
+
+}  // namespace
 
 std::string emit(Analysis& analysis) { return Emitter(analysis).run(); }
 
 Emitter::Emitter(Analysis& analysis)
-    : in_(analysis), tree_(analysis.tree), facts_(analysis.facts), out_(tree_, analysis.syntax) {
+    : in_(analysis),
+      tree_(analysis.tree),
+      facts_(analysis.facts),
+      out_(tree_, analysis.syntax),
+      slices_(analysis.lowered.slices.begin(), analysis.lowered.slices.end()) {
   for (NameId id = 0; id < tree_.names.size(); ++id)
     may_collide_ |= tree_.names[id].starts_with("__wl");
 }
@@ -43,6 +52,14 @@ std::string Emitter::prologue() {
   if (has_exports_) {
     parts.push_back(fmt::format("local {} = {}.module({});", fresh("__wl_exports"), registry,
                                 quote_string(in_.context->id)));
+  }
+  if (has_own_meta_) {
+    std::vector<ValuePath> own = in_.lowered.meta_reads;
+    std::erase_if(own, [](const ValuePath& path) { return !is_per_package(path); });
+    std::erase_if(in_.lowered.meta_reads, is_per_package);
+    parts.push_back(fmt::format("local {} = setmetatable({}, {{ __index = {}.meta }});",
+                                fresh("__wl_meta"), lua_text(select(in_.context->settings, own)),
+                                registry));
   }
   for (const std::string& name : aliased_) {
     parts.push_back(fmt::format("local {} = {};", fresh("__wl_" + name), name));
@@ -89,6 +106,17 @@ std::string Emitter::runtime(std::string_view name, std::string_view slice) {
   return fresh("__wl").append(".").append(name);
 }
 
+std::string Emitter::setting_text(const ValuePath& path) {
+  std::string text = runtime("meta");
+  if (in_.context->origin == ModuleContext::Origin::Library &&
+      (path.empty() || is_per_package(path))) {
+    has_own_meta_ = true;
+    text = fresh("__wl_meta");
+  }
+  for (const std::string& key : path) text += field_text(key);
+  return text;
+}
+
 std::string Emitter::variable(SymbolId symbol) const {
   const Binding& binding = in_.bindings[symbol];
   if (!binding.lazy) return std::string(tree_.names[tree_.symbols[symbol].name]);
@@ -106,8 +134,7 @@ std::string Emitter::path_text(NodeId id) {
     } else if (facts_[part].has(kSuper)) {
       text = super_text();
     } else if (in_.meaning(part).is == Meaning::Is::Setting) {
-      text = runtime("meta");
-      for (const std::string& key : in_.meaning(part).path) text += field_text(key);
+      text = setting_text(in_.meaning(part).path);
     } else if (node.kind == Kind::Variable) {
       text = variable(node.value);
     } else {

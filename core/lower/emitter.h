@@ -53,6 +53,7 @@ class Emitter {
   std::string global(std::string_view name);
   // `__wl.name`, and asks for the slice that has it.
   std::string runtime(std::string_view name, std::string_view slice = "core");
+  std::string setting_text(const ValuePath& path);
   std::string_view name_of(NodeId id) const { return tree_.names[tree_.name_of(tree_[id])]; }
   std::string variable(SymbolId symbol) const;
   std::string path_text(NodeId id);
@@ -123,8 +124,6 @@ class Emitter {
   void local_declaration(const Declaration& declared);
   void enumeration(const Declaration& declared);
   void function_statement(NodeId id, const Declaration* declared);
-  // Each function that is declared passes here, before its decorators.
-  void wrap(const Declaration& declared, const std::string& target);
   std::string decorators(const Declaration& declared, const std::string& holder,
                          const std::string& target);
   std::string decorator_context(const Declaration& declared);
@@ -150,6 +149,18 @@ class Emitter {
   bool may_be_widget() const;
   void close_class(bool has_constructor, bool has_accessors);
 
+  // emit_instruments.cpp
+  const Routine* routine(NodeId function) const;
+  std::string type_test(const std::vector<TypeOption>& options, const std::string& subject);
+  void check_arguments(NodeId function);
+  void checked_cast(NodeId id);
+  std::pair<std::string, std::string> wrappers(NodeId function);
+  // Each function that a statement or a class declares passes here, before its decorators.
+  void wrap(NodeId function, const Declaration* declared, const std::string& target);
+  void reflect(const std::string& value, const std::string& metadata);
+  bool is_redirected(NodeId id) const;
+  void redirected_call(NodeId id);
+
   Analysis& in_;
   const Tree& tree_;
   std::vector<Fact>& facts_;
@@ -157,7 +168,8 @@ class Emitter {
   bool may_collide_ = false;  // the file has names that start with `__wl`
   bool needs_runtime_ = false;
   bool has_exports_ = false;
-  uint32_t temporaries_ = 0;  // in scope
+  bool has_own_meta_ = false;  // a library's, with its own `config` and `features`
+  uint32_t temporaries_ = 0;   // in scope
   Loop loop_;
   ClassWork class_;
   const Declaration* member_ = nullptr;

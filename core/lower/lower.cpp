@@ -7,6 +7,7 @@
 
 #include "lower/analysis.h"
 #include "lower/line_writer.h"
+#include "lower/private_methods.h"
 #include "optimize/optimize.h"
 #include "support/text.h"
 #include "syntax/parse.h"
@@ -96,11 +97,12 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
   if (context.path.ends_with(".d.wowlua")) {
     check_declarations_only(analysis);
     lowered.meta_reads.clear();
-  } else if (analysis.syntax.is_plain) {
+  } else if (!analysis.analyzed) {
     lowered.text = source.substr(lowering::code_start(analysis.tree));
   } else if (!has_errors(lowered.diagnostics)) {
     lowered.text = lowering::emit(analysis);
     check_output(analysis);
+    if (context.instruments.rename_private) lowered.methods = lowering::find_method_use(analysis);
   }
   if (has_errors(lowered.diagnostics)) lowered.text.clear();
   return std::move(lowered);

@@ -2,10 +2,12 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "lower/claim.h"
 #include "support/diagnostic.h"
 #include "support/value.h"
 
@@ -18,6 +20,7 @@ struct ClassShape {
   enum Member : uint8_t { kField = 1, kMethod = 2, kGetter = 4, kSetter = 8, kUnimplemented = 16 };
 
   bool is_abstract = false;
+  bool is_global = false;                  // it or an ancestor is `@global`
   bool complete = true;                    // all its ancestors are known
   std::string widget;                      // the native type that it ends in, if any
   std::map<std::string, uint8_t> members;  // inherited ones too; a static's name follows `static `
@@ -62,6 +65,8 @@ struct ModuleScan {
   std::vector<std::pair<std::string, uint32_t>> deferred;
   // The native type of each `declare class` that is a widget.
   std::map<std::string, std::string> declared_widgets;
+  // The base of each other one, which another file may declare to be.
+  std::map<std::string, std::string> declared_bases;
   // All that lowering it will look up in ModuleContext::widgets.
   std::vector<std::string> global_bases;
 };
@@ -81,6 +86,28 @@ struct ImportedModule {
   bool lazy = false;  // it loads after the importer
 };
 
+// Which functions a debug feature applies to.
+enum class Coverage : uint8_t { None, Decorated, Exports, All };
+
+// What a profile asks of a file, whether or not the file mentions it.
+struct Instruments {
+  Coverage profile = Coverage::None;
+  Coverage checks = Coverage::Decorated;
+  Coverage reflection = Coverage::Decorated;
+  bool profile_errors = false;
+  bool profile_garbage = false;
+  bool trace = false;
+  bool rename_private = false;
+};
+
+// What a file says of the methods that `rename-private` might rename.
+struct MethodUse {
+  // Names that it only gives to private methods, or uses on `self` and `super` for a known method.
+  std::set<std::string> resolved;
+  std::set<std::string> pinned;  // the members of classes that other code may reach
+  bool pins_all = false;         // it stores in a global what another file made
+};
+
 struct ModuleContext {
   std::string id;    // `bank/ledger`, `wowlua:timer`
   std::string path;  // within its package: `src/bank/ledger.wowlua`
@@ -92,9 +119,10 @@ struct ModuleContext {
   // absent.
   Value settings;
   std::vector<ImportedModule> imports;  // one for each of ModuleScan::imports
-  std::map<std::string, std::string>
-      widgets;  // those of ModuleScan::global_bases that are declared
-  std::map<std::string, std::string> renames;  // of private methods; see private_methods.h
+  // Those of ModuleScan::global_bases that are declared.
+  std::map<std::string, std::string> widgets;
+  std::map<std::string, std::string> renames;  // of private methods
+  Instruments instruments;
 };
 
 struct Lowered {
@@ -105,6 +133,9 @@ struct Lowered {
   bool side_effect_free = false;       // its top level only declares
   std::vector<std::string> slices;     // of the runtime, that it needs; sorted
   std::vector<ValuePath> meta_reads;   // what it reads from `__wl.meta` at run time
+  std::vector<Claim> claims;
+  std::vector<Claim> locale_keys;
+  MethodUse methods;  // only for `rename-private`
 };
 
 }  // namespace wowlua

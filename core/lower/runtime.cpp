@@ -17,6 +17,10 @@ std::string_view runtime_class();
 std::string_view runtime_widget();
 std::string_view runtime_enum();
 std::string_view runtime_decorate();
+std::string_view runtime_check();
+std::string_view runtime_prof();
+std::string_view runtime_trace();
+std::string_view runtime_reflect();
 
 namespace {
 
@@ -26,11 +30,15 @@ struct Slice {
 };
 
 // Each comes after those that it imports.
-constexpr std::array<Slice, 5> kSlices = {{{"core", runtime_core},
+constexpr std::array<Slice, 9> kSlices = {{{"core", runtime_core},
                                            {"class", runtime_class},
                                            {"widget", runtime_widget},
                                            {"enum", runtime_enum},
-                                           {"decorate", runtime_decorate}}};
+                                           {"decorate", runtime_decorate},
+                                           {"check", runtime_check},
+                                           {"prof", runtime_prof},
+                                           {"trace", runtime_trace},
+                                           {"reflect", runtime_reflect}}};
 
 std::string slices_text(const RuntimeRequest& request) {
   ModuleContext context{.origin = ModuleContext::Origin::Runtime};

@@ -71,6 +71,12 @@ void rename_locals(Tree& tree) {
     rank_of[symbol] = rank;
     tree.symbols[symbol].spelling = names[rank - 1];
   }
+  // The names that dedupe-strings made up are in no source, so a map must not offer them.
+  const NodeId first = tree[tree.root].first;
+  if (tree[first].kind != Kind::Local || !tree[first].has(kSynthetic)) return;
+  tree.for_each_initialized(first, [&](SymbolId symbol, NodeId value) {
+    if (tree[value].kind == Kind::String) tree.symbols[symbol].name = tree.symbols[symbol].spelling;
+  });
 }
 
 }  // namespace wowlua

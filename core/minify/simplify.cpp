@@ -120,7 +120,6 @@ class Blocks {
     Node& statement = tree_[first.statement];
     for (NodeId id = second.names.first; tree_[id].kind == Kind::Declare; id = tree_[id].next) {
       tree_[id].set(kSynthetic);
-      tree_[id].at = tree_[first.names.last].at;
     }
     // An error names a line, which must still lead to one statement of the source.
     tree_[second.value_count != 0 ? second.values.first : second.names.first].set(kBreakBefore);

@@ -27,6 +27,7 @@ struct Outline {
   std::string id;  // empty for XML
   bool is_module = false;
   bool side_effect_free = false;
+  bool has_claims = false;      // registers something with the standard library
   std::vector<Import> imports;  // those that survive
   std::vector<std::string> slices;
   std::vector<ValuePath> meta_reads;

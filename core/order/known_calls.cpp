@@ -53,8 +53,11 @@ KnownCall known_global(std::string_view path) {
   return found != known.end() ? found->second : Unknown;
 }
 
-KnownCall known_runtime_member(std::string_view name) {
+KnownCall known_runtime_member(std::string_view name, bool nested) {
   using enum KnownCall;
+  if (nested) return name == "wrap" ? Wrap : name == "measure" ? Measure : Runtime;
+  if (name == "trace" || name == "deprecated") return Wrap;
+  if (name == "cast") return Cast;
   if (name == "module") return Module;
   if (name == "require") return Require;
   if (name == "define") return Define;

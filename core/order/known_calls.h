@@ -28,12 +28,16 @@ enum class KnownCall : uint8_t {
   Define,
   Class,
   Decorate,
+  Wrap,     // gives a function that stands for its first argument
+  Cast,     // gives its last argument
+  Measure,  // calls its third argument with the rest
   Runtime,  // any other
 };
 
 // `path` is a global, or a field of a known one: `C_Timer.After`.
 KnownCall known_global(std::string_view path);
-KnownCall known_runtime_member(std::string_view name);
+// `nested`: of a table in `__wowlua`, as in `prof.wrap`.
+KnownCall known_runtime_member(std::string_view name, bool nested);
 // Whether a method of this name keeps its callbacks for later, on whatever object.
 bool is_deferred_method(std::string_view name);
 

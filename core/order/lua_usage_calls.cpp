@@ -87,6 +87,11 @@ LuaUsage::Operand LuaUsage::known_call(KnownCall known, const CallSite& site) {
         return {.term = kAddonTerm};
       }
       return {};
+    case KnownCall::Measure:
+      if (all.size() > 2 && may_be_function(all[2])) record_call(all[2], false, all.subspan(3));
+      return {};
+    case KnownCall::Cast: return all.empty() ? first : all.back();
+    case KnownCall::Wrap:
     case KnownCall::Assert: return first;
     case KnownCall::GetEnvironment: return {.term = first_is("0") ? kGlobalsTerm : kNoTerm};
     case KnownCall::SetEnvironment:

@@ -78,8 +78,7 @@ TermId SummaryDraft::field(TermId of, NameId key) {
 void SummaryDraft::classify(Term& field) const {
   const Term& parent = terms_[field.of];
   if (field.root == kAddonTerm && field.depth > 1 && parent.given) {
-    field.known =
-        field.of == runtime_ ? known_runtime_member(text(field.index)) : KnownCall::Runtime;
+    field.known = known_runtime_member(text(field.index), field.of != runtime_);
   } else if (field.of == kGlobalsTerm) {
     field.known = known_global(text(field.index));
   } else if (parent.of == kGlobalsTerm && parent.kind == TermKind::Field &&

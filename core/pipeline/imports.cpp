@@ -31,6 +31,16 @@ Blob Imports::source(const std::string& path) {
                            : stage_.inputs.source(path);
 }
 
+std::vector<std::string> Imports::files() {
+  const Hashed<Reach> reach = sources_.reach();
+  const Hashed<ImportGraph> all = graph();
+  std::set<std::string> paths;
+  for (const auto& [path, flavors] : reach->files) paths.insert(path);
+  for (const std::vector<std::string>& level : all->levels)
+    paths.insert(level.begin(), level.end());
+  return {paths.begin(), paths.end()};
+}
+
 Hashed<std::vector<Target>> Imports::resolve(const std::string& path) {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<std::vector<Package>> known = packages();
@@ -106,7 +116,7 @@ Hashed<ImportGraph> Imports::connect() {
 
 Hashed<Ambient> Imports::declared_in(const std::string& path) {
   const Hashed<ModuleScan> scanned = scan(path);
-  Ambient ambient{.deferred = scanned->deferred};
+  Ambient ambient{{}, scanned->deferred, scanned->declared_widgets, scanned->declared_bases};
   if (scanned->declared_modules.empty()) return hashed(std::move(ambient));
   const Hashed<Project> project = stage_.project.get();
   const Hashed<std::vector<Package>> known = packages();
@@ -127,6 +137,8 @@ Hashed<Ambient> Imports::gather_ambient() {
   Ambient ambient;
   for (const Hashed<Ambient>& each : declarations_.get(files)) {
     ambient.deferred.insert(ambient.deferred.end(), each->deferred.begin(), each->deferred.end());
+    ambient.widgets.insert(each->widgets.begin(), each->widgets.end());
+    ambient.bases.insert(each->bases.begin(), each->bases.end());
     for (const auto& [stem, exports] : each->modules)
       ambient.modules[stem].insert(exports.begin(), exports.end());
   }

@@ -20,6 +20,9 @@ struct ImportGraph {
 struct Ambient {
   std::map<std::string, Exports> modules;  // by Target::stem
   std::vector<std::pair<std::string, uint32_t>> deferred;
+  std::map<std::string, std::string>
+      widgets;                               // the native type of each declared class that has one
+  std::map<std::string, std::string> bases;  // of the other declared classes
 };
 
 // Scans `.wowlua` files and resolves their imports. Nothing here depends on a setting.
@@ -31,6 +34,8 @@ class Imports {
   Hashed<ModuleScan> scan(const std::string& path) { return scans_.get(path); }
   // One for each of its imports.
   Hashed<std::vector<Target>> targets(const std::string& path) { return targets_.get(path); }
+  // Every source that a list, an XML file or an import names; sorted.
+  std::vector<std::string> files();
   Hashed<ImportGraph> graph() const { return graph_.get(); }
   Hashed<std::map<std::string, uint32_t>> cycles() const { return cycles_.get(); }
   Hashed<Ambient> ambient() const { return ambient_.get(); }

@@ -17,6 +17,24 @@ bool reads(const std::vector<ValuePath>& paths, const ValuePath& wanted) {
   });
 }
 
+Instruments read_instruments(const LoadedProject& loaded, const Project& project) {
+  Value profile = *loaded.language.settings.find("profile");
+  const auto coverage = [&](const char* key) {
+    const std::string& word = profile[key].text;
+    return word == "all"       ? Coverage::All
+           : word == "exports" ? Coverage::Exports
+           : word == "none"    ? Coverage::None
+                               : Coverage::Decorated;
+  };
+  return {.profile = coverage("instrument"),
+          .checks = coverage("runtime-checks"),
+          .reflection = coverage("reflection"),
+          .profile_errors = profile["profile-errors"].number != 0,
+          .profile_garbage = profile["profile-garbage"].number != 0,
+          .trace = profile["log-level"].text == "trace",
+          .rename_private = project.profile.compile.minify.rename_private};
+}
+
 }  // namespace
 
 FlavorSet flavors_of(const Project& project) {
@@ -26,7 +44,11 @@ FlavorSet flavors_of(const Project& project) {
 }
 
 Meta::Meta(const Stage& stage)
-    : stage_(stage), settings_(stage.graph, std::bind_front(&Meta::gather, this)) {}
+    : stage_(stage),
+      settings_(stage.graph, std::bind_front(&Meta::gather, this)),
+      instruments_(stage.graph, [this] {
+        return hashed(read_instruments(*stage_.loaded.get(), *stage_.project.get()));
+      }) {}
 
 Hashed<PerFlavor<Value>> Meta::gather() {
   const Hashed<LoadedProject> loaded = stage_.loaded.get();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lower/module.h"
 #include "pipeline/per_flavor.h"
 #include "pipeline/stage.h"
 #include "support/value.h"
@@ -14,6 +15,7 @@ class Meta {
   // For use inside a node. `package` is the library whose code asks, if any. The variants cover the
   // project's flavors.
   PerFlavor<Value> select(const std::vector<ValuePath>& paths, const Package* package);
+  Hashed<Instruments> instruments() const { return instruments_.get(); }
 
  private:
   Hashed<PerFlavor<Value>> gather();
@@ -21,6 +23,7 @@ class Meta {
 
   const Stage& stage_;
   Single<PerFlavor<Value>> settings_;
+  Single<Instruments> instruments_;
 };
 
 FlavorSet flavors_of(const Project& project);

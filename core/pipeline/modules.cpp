@@ -15,7 +15,12 @@ Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
   Lowered lowered = lower(*source, context);
   Modules::Facts facts{std::move(lowered.diagnostics), std::move(lowered.kept_imports),
                        hashed(std::move(lowered.exports))};
-  Outline outline{.slices = std::move(lowered.slices), .meta_reads = std::move(lowered.meta_reads)};
+  facts.claims = std::move(lowered.claims);
+  facts.locale_keys = std::move(lowered.locale_keys);
+  facts.methods = std::move(lowered.methods);
+  Outline outline{.has_claims = !facts.claims.empty(),
+                  .slices = std::move(lowered.slices),
+                  .meta_reads = std::move(lowered.meta_reads)};
   if (!has_errors(facts.diagnostics)) {
     const Blob text = hashed(std::move(lowered.text));
     *parsed.value = scan(*text);
@@ -63,8 +68,9 @@ Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Meta& m
       scanner_(scanner),
       imports_(imports),
       meta_(meta),
+      locales_(stage, imports),
       facts_(stage.graph, "lowering",
-             [this](const std::string& path) { return hashed(lower_file(path, {})); }),
+             [this](const std::string& path) { return hashed(lower_file(path, {}, {})); }),
       exports_(stage.graph, "lowering", std::bind_front(&Modules::find_exports, this)),
       scanned_exports_(
           stage.graph, "scanning",
@@ -73,7 +79,49 @@ Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Meta& m
              [this](const std::string& path) {
                return hashed(imports_.scan(path)->exports_are_final);
              }),
-      outlines_(stage.graph, "lowering", std::bind_front(&Modules::outline, this)) {}
+      outlines_(stage.graph, "lowering", std::bind_front(&Modules::outline, this)),
+      claims_(stage.graph, "", std::bind_front(&Modules::find_claims, this)),
+      renames_(stage, imports, std::bind_front(&Modules::method_use, this)) {}
+
+void Modules::choose_renames() {
+  if (meta_.instruments()->rename_private) renames_.all();
+}
+
+// A name is resolved only if every flavor's code says so.
+MethodUse Modules::method_use(const std::string& path) {
+  const Hashed<PerFlavor<Facts>> all = facts_.get(path);
+  MethodUse use = all->variants[0].value->methods;
+  for (const auto& [flavors, facts] : all->variants) {
+    const MethodUse& other = facts->methods;
+    std::erase_if(use.resolved,
+                  [&](const std::string& name) { return !other.resolved.contains(name); });
+    use.pinned.insert(other.pinned.begin(), other.pinned.end());
+    use.pins_all = use.pins_all || other.pins_all;
+  }
+  return use;
+}
+
+Hashed<PerFlavor<std::vector<Claim>>> Modules::find_claims(const std::string& path) {
+  PerFlavor<std::vector<Claim>> claims;
+  const Hashed<PerFlavor<Facts>> all = facts_.get(path);
+  for (const auto& [flavors, facts] : all->variants) claims.add(flavors, hashed(facts->claims));
+  return hashed(std::move(claims));
+}
+
+std::map<std::string, std::string> Modules::widgets(const std::vector<std::string>& names) {
+  std::map<std::string, std::string> found;
+  for (const std::string& name : names) {
+    const Hashed<Ambient> ambient = imports_.ambient();
+    std::string root = name;
+    // Declarations may form a loop.
+    for (size_t steps = ambient->bases.size(); steps > 0 && ambient->bases.contains(root);
+         --steps) {
+      root = ambient->bases.at(root);
+    }
+    if (ambient->widgets.contains(root)) found.emplace(name, ambient->widgets.at(root));
+  }
+  return found;
+}
 
 Hashed<PerFlavor<Exports>> Modules::find_exports(const std::string& path) {
   PerFlavor<Exports> exports;
@@ -124,7 +172,8 @@ Modules::Linked Modules::link(const std::string& importer, const Import& import,
 }
 
 PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
-                                              const std::set<std::string>& lazy) {
+                                              const std::set<std::string>& lazy,
+                                              const Renames::Map& renames) {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<std::vector<Package>> packages = imports_.packages();
   const Blob source = imports_.source(path);
@@ -152,6 +201,9 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
                           : package != nullptr ? Library
                                                : Project,
                           *settings.at(first_flavor(group))};
+    context.widgets = widgets(scanned->global_bases);
+    context.renames = renames;
+    if (!is_built_in(path)) context.instruments = *meta_.instruments();
     for (const Linked& linked : links) {
       context.imports.emplace_back(linked.module).exports = *linked.exports.at(first_flavor(group));
     }
@@ -167,8 +219,11 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
 }
 
 Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
-  const PerFlavor<Facts> all =
-      placement.lazy.empty() ? *facts_.get(path) : lower_file(path, placement.lazy);
+  const Renames::Map renames =
+      meta_.instruments()->rename_private ? *renames_.of(path) : Renames::Map{};
+  const PerFlavor<Facts> all = placement.lazy.empty() && renames.empty()
+                                   ? *facts_.get(path)
+                                   : lower_file(path, placement.lazy, renames);
   const Hashed<ModuleScan> scanned = imports_.scan(path);
   const Hashed<std::vector<Target>> targets = imports_.targets(path);
   const Hashed<Project> project = stage_.project.get();
@@ -195,6 +250,7 @@ Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
       }
     }
     append(diagnostics, facts->diagnostics);
+    if (!foreign) append(diagnostics, locales_.check_keys(facts->locale_keys));
     // A library's warnings are not the author's to mend.
     if (foreign)
       std::erase_if(diagnostics,

@@ -2,8 +2,9 @@
 
 #include <set>
 
-#include "pipeline/imports.h"
+#include "pipeline/locales.h"
 #include "pipeline/meta.h"
+#include "pipeline/renames.h"
 
 namespace wowlua {
 
@@ -23,6 +24,12 @@ class Modules {
   }
   // For use inside a node: a `.wowlua` file as Lua.
   Forms<Code> code(const std::string& path, const Placement& placement);
+  std::vector<Hashed<PerFlavor<std::vector<Claim>>>> claims(const std::vector<std::string>& paths) {
+    return claims_.get(paths);
+  }
+  // Ahead of code(), so that all cores share the work.
+  void choose_renames();
+  Locales& locales() { return locales_; }
 
   // The `facts` pass's result.
   struct Facts {
@@ -31,6 +38,9 @@ class Modules {
     Hashed<Exports> exports;
     Hashed<Code> code;        // null after an error
     Hashed<Outline> outline;  // without what depends on where its imports lead
+    std::vector<Claim> claims;
+    std::vector<Claim> locale_keys;
+    MethodUse methods;
   };
 
  private:
@@ -41,7 +51,11 @@ class Modules {
   };
 
   Linked link(const std::string& importer, const Import& import, const Target& target);
-  PerFlavor<Facts> lower_file(const std::string& path, const std::set<std::string>& lazy);
+  PerFlavor<Facts> lower_file(const std::string& path, const std::set<std::string>& lazy,
+                              const Renames::Map& renames);
+  std::map<std::string, std::string> widgets(const std::vector<std::string>& names);
+  MethodUse method_use(const std::string& path);
+  Hashed<PerFlavor<std::vector<Claim>>> find_claims(const std::string& path);
   Hashed<PerFlavor<Exports>> find_exports(const std::string& path);
   Hashed<PerFlavor<Outline>> outline(const std::string& path);
   PerFlavor<Outline> outline_plain(const std::string& path);
@@ -50,11 +64,14 @@ class Modules {
   Scanner& scanner_;
   Imports& imports_;
   Meta& meta_;
+  Locales locales_;
   Table<PerFlavor<Facts>> facts_;
   Table<PerFlavor<Exports>> exports_;
   Table<Exports> scanned_exports_;
   Table<bool> final_;
   Table<PerFlavor<Outline>> outlines_;
+  Table<PerFlavor<std::vector<Claim>>> claims_;
+  Renames renames_;
 };
 
 }  // namespace wowlua

@@ -1,5 +1,6 @@
 #include "pipeline/ordering.h"
 
+#include "link/claims.h"
 #include "link/output_path.h"
 #include "lower/lower.h"
 #include "project/language.h"
@@ -48,10 +49,13 @@ Ordering::Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Impor
                     const auto found = all->placements.find(path);
                     return hashed(found == all->placements.end() ? Placement{} : found->second);
                   }),
-      codes_(stage.graph, "lowering", [this](const std::string& path) {
-        return hashed(path == kRuntimePath ? runtime()
-                                           : modules_.code(path, *placements_.get(path)));
-      }) {}
+      codes_(stage.graph, "lowering",
+             [this](const std::string& path) {
+               return hashed(path == kRuntimePath ? runtime()
+                             : is_locale(path)    ? modules_.locales().code(path)
+                                                  : modules_.code(path, *placements_.get(path)));
+             }),
+      registered_(stage.graph, std::bind_front(&Ordering::gather_claims, this)) {}
 
 Hashed<Forms<Code>> Ordering::code(const std::string& path) {
   return is_wowlua(path) || is_built_in(path) ? codes_.get(path) : scanner_.lua(path);
@@ -94,6 +98,7 @@ ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
 std::vector<OrderInput> Ordering::sort(const Reach& reach, Loads& loads) {
   const Hashed<Project> project = stage_.project.get();
   const Outlines all = gather_outlines(reach);
+  modules_.choose_renames();
   std::vector<Hashed<Arranged>> flavors;
   std::vector<const Arranged*> plain;
   std::set<std::string> kept;
@@ -115,6 +120,7 @@ std::vector<OrderInput> Ordering::sort(const Reach& reach, Loads& loads) {
     for (const std::string& path : arranged.kept) {
       const Outline& outline = *outlines.at(path);
       kept.insert(path);
+      if (outline.has_claims) loads.claimants[path] |= flavor_bit(flavor.id);
       loads.runtime.slices.insert(outline.slices.begin(), outline.slices.end());
       loads.runtime.meta_reads.insert(outline.meta_reads.begin(), outline.meta_reads.end());
       if (outline.is_module) loads.runtime.module_ids.insert(outline.id);
@@ -141,6 +147,49 @@ std::vector<OrderInput> Ordering::sort(const Reach& reach, Loads& loads) {
   return inputs;
 }
 
+std::vector<Link> Ordering::locale_lines(Loads& loads) {
+  std::vector<Link> lines;
+  if (!loads.runtime.module_ids.contains("wowlua:locale")) return lines;
+  const Hashed<Locales::Listing> listing = modules_.locales().listing();
+  append(loads.diagnostics, listing->diagnostics);
+  for (const LocaleOutput& output : listing->outputs) {
+    const std::string clients = join(output.clients, " ");
+    lines.push_back({output.path,
+                     clients.empty() ? "" : "[AllowLoadTextLocale " + clients + "]",
+                     {output.path}});
+  }
+  return lines;
+}
+
+Hashed<Registered> Ordering::gather_claims() {
+  const Hashed<Project> project = stage_.project.get();
+  const Hashed<Loads> all = loads();
+  std::vector<std::string> paths;
+  for (const auto& [path, flavors] : all->claimants) paths.push_back(path);
+  const auto found = modules_.claims(paths);
+  std::vector<FlavorClaim> claims;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    for (const auto& [flavors, list] : found[i]->variants) {
+      const FlavorSet loaders = flavors & all->claimants.at(paths[i]);
+      for (const Claim& claim : *list) {
+        if (loaders != 0)
+          claims.emplace_back(FlavorClaim{loaders, claim}).claim.place.file = paths[i];
+      }
+    }
+  }
+  const auto module = all->files.find("wowlua:std/bindings.wowlua");
+  const bool everywhere = module != all->files.end() && module->second == flavors_of(*project);
+  Registered result{write_bindings(project->name, claims, !everywhere), find_clashes(claims)};
+  if (!result.bindings.empty() && !project->bindings.empty()) {
+    result.diagnostics.push_back(error(
+        "E4334",
+        "the addon also declares bindings with `wowlua:bindings`, and the game reads one file only",
+        {project->bindings[0]}, "declare these with `@binding` too, and remove the file"));
+  }
+  drop_repeats(result.diagnostics);
+  return hashed(std::move(result));
+}
+
 Hashed<Loads> Ordering::find_loads() {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<Reach> reach = sources_.reach();
@@ -149,14 +198,15 @@ Hashed<Loads> Ordering::find_loads() {
       reach->needs_sorting ? sort(*reach, loads) : std::vector<OrderInput>();
   const bool needs_runtime = !loads.runtime.slices.empty() || !loads.runtime.module_ids.empty() ||
                              !stage_.loaded.get()->language.expose_meta.empty();
+  std::vector<Link> first = locale_lines(loads);
+  if (needs_runtime) first.push_back({kRuntimePath, {}, {kRuntimePath}});
 
   std::set<std::string> shipped(project->bindings.begin(), project->bindings.end());
   std::set<std::string> repeated;
   for (const FlavorPlan& flavor : project->flavors) {
     const size_t index = loads.orders.size();
     OrderInput input = reach->needs_sorting ? sorted[index] : reach->flavors[index].input;
-    if (needs_runtime)
-      input.entries.insert(input.entries.begin(), Link{kRuntimePath, {}, {kRuntimePath}});
+    input.entries.insert(input.entries.begin(), first.begin(), first.end());
     // After a sort this is only its last, quick step.
     const Order& order = *loads.orders.emplace_back(
         reach->needs_sorting

@@ -18,6 +18,13 @@ struct Loads {
   std::vector<std::string> shipped;  // sorted
   std::map<std::string, Placement> placements;
   RuntimeNeeds runtime;
+  std::map<std::string, FlavorSet> claimants;  // the files that ship and have claims
+  Diagnostics diagnostics;
+};
+
+// What the files register with the standard library, taken together.
+struct Registered {
+  std::string bindings;  // the text of `Bindings.xml`; empty if there is none to write
   Diagnostics diagnostics;
 };
 
@@ -28,7 +35,8 @@ class Ordering {
            Modules& modules, Meta& meta);
 
   Hashed<Loads> loads() const { return loads_.get(); }
-  // Of a Lua or `.wowlua` file, or the runtime.
+  Hashed<Registered> registered() const { return registered_.get(); }
+  // Of a Lua or `.wowlua` file, a locale or the runtime.
   Hashed<Forms<Code>> code(const std::string& path);
 
  private:
@@ -39,6 +47,8 @@ class Ordering {
   Outlines gather_outlines(const Reach& reach);
   ArrangeOptions options(const FlavorPlan& flavor);
   Forms<Code> runtime();
+  std::vector<Link> locale_lines(Loads& loads);
+  Hashed<Registered> gather_claims();
 
   const Stage& stage_;
   Scanner& scanner_;
@@ -49,6 +59,7 @@ class Ordering {
   Single<Loads> loads_;
   Table<Placement> placements_;
   Table<Forms<Code>> codes_;
+  Single<Registered> registered_;
 };
 
 }  // namespace wowlua

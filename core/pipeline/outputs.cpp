@@ -116,6 +116,7 @@ Content Outputs::addon_file(const std::string& path) {
     }
     case Kind::Bundle: return bundle(path, placed);
     case Kind::Licenses: return whole(plan->licenses);
+    case Kind::Bindings: return whole(plan->bindings);
     case Kind::Toc: {
       const TocText& toc = *plan->tocs[placed.toc];
       return whole(hashed(toc.text), toc.build_id_at);

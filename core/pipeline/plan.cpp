@@ -31,7 +31,7 @@ void report(const std::string& path, FlavorSet loaders, const Verdict& verdict,
     const FlavorSet flavors = std::exchange(affected[digest(each.second)], 0);
     if (flavors == 0) continue;
     Diagnostic& diagnostic = diagnostics.emplace_back(each.second);
-    diagnostic.place.file = path;
+    if (diagnostic.place.file.empty()) diagnostic.place.file = path;
     if (diagnostic.severity != Severity::Error) continue;
     std::vector<std::string> names;
     for (const FlavorPlan& flavor : project.flavors) {
@@ -110,6 +110,9 @@ Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
       library_files.push_back({path, verdict.license_header});
     }
   }
+  const Hashed<Registered> registered = ordering.registered();
+  append(diagnostics, registered->diagnostics);
+  shapes.has_bindings = !registered->bindings.empty();
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
 
   Plan plan{
@@ -121,7 +124,8 @@ Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
     plan.tocs.push_back(stage.passes.run(Pass::Toc, toc.file_name, write_toc, toc));
     append(diagnostics, plan.tocs.back()->diagnostics);
   }
-  plan.licenses = hashed(write_licenses(*project, library_files, stage.inputs, diagnostics));
+  plan.licenses = hashed(write_licenses(*project, library_files, files, stage.inputs, diagnostics));
+  plan.bindings = hashed(registered->bindings);
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
   return {hashed(std::move(plan)), std::move(diagnostics)};
 }

@@ -12,6 +12,7 @@ struct Plan {
   Hashed<AddonLayout> layout;
   std::vector<Hashed<TocText>> tocs;  // of AddonLayout::tocs
   Blob licenses;
+  Blob bindings;
   std::map<std::string, std::string> maps;  // the file that each map is of
   BuildRecord record;
 };

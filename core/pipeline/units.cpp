@@ -169,9 +169,11 @@ Hashed<Units::Built> Units::build(const std::string& path) {
   Verdict verdict{code->diagnostics};
   for (const auto& [flavors, form] : code->forms.variants) {
     Diagnostics diagnostics;
-    Unit unit = make_unit(path, *form, diagnostics, verdict);
+    // A locale's Lua is ours, and needs neither a change nor a check.
+    Unit unit = is_locale(path) ? Unit{form->text, {}, form->scan}
+                                : make_unit(path, *form, diagnostics, verdict);
     for (Diagnostic& each : diagnostics) verdict.diagnostics.emplace_back(flavors, std::move(each));
-    verdict.changed = verdict.changed || unit.text.hash() != source;
+    verdict.changed = verdict.changed || (unit.text.hash() != source && !is_locale(path));
     if (is_library(*project, path)) verdict.license_header = unit.scan->license_header;
     built.units.add(flavors, hashed(std::move(unit)));
   }

@@ -101,9 +101,8 @@ Language read_language(const Json& manifest, const ResolvedProfile& profile,
   Value& settings = language.settings;
   settings["addon"] = std::move(addon);
   settings["profile"] = profile_keys(profile);
-  if (const Json& size = manifest["stdlib"]["log"]["history-size"]) {
-    settings["profile"]["log-history"] = to_value(size);
-  }
+  const Json& history = manifest["stdlib"]["log"]["history-size"];
+  settings["profile"]["log-history"] = Value::of(history ? history.number : 500);
   Value about;
   about["profile"] = Value::of(profile.profile.name);
   about["debug"] = settings["profile"]["debug"];

@@ -119,6 +119,7 @@ struct Syntax {
   bool is_module = false;
   std::vector<Span> erased;  // text that leaves no trace, in order
   std::vector<Annotation> annotations;
+  std::vector<std::pair<NodeId, uint16_t>> properties;  // each such parameter, and its modifiers
   std::vector<Declaration> declarations;
 };
 

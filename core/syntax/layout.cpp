@@ -169,7 +169,10 @@ void Layout::put_literal(const Node& literal) {
 }
 
 Mapping Layout::mapping_of(uint32_t at) const {
-  const uint32_t line = at >= tree_.line_starts[source_line_] ? source_line_ : tree_.line_of(at);
+  const std::vector<uint32_t>& starts = tree_.line_starts;
+  const bool here = at >= starts[source_line_] &&
+                    (source_line_ + 1 == starts.size() || at < starts[source_line_ + 1]);
+  const uint32_t line = here ? source_line_ : tree_.line_of(at);
   return {.line = line_, .source_line = line, .source_column = at - tree_.line_starts[line]};
 }
 
@@ -181,11 +184,18 @@ void Layout::add_mapping(const Mapping& mapping) {
   has_pending_ = line_mapped_ = true;
 }
 
-void Layout::put_renamed(SymbolId symbol, uint32_t at, uint32_t length) {
+void Layout::put_variable(const Node& node) {
+  const SymbolId symbol = node.value;
   const NameId name = tree_.symbols[symbol].name;
   const NameId spelling = tree_.symbols[symbol].spelling;
   const std::string_view text = tree_.names[spelling];
-  put(text, at, length);
+  if (!node.has(kSynthetic)) {
+    put(text, node.at, static_cast<uint32_t>(tree_.names[name].size()));
+  } else {
+    // A name of a merged declaration is written ahead of its place in the source.
+    put(text, node.kind == Kind::Declare ? std::min(node.at, cursor_) : node.at, 0);
+  }
+  if (spelling == name) return;
   rename_of_symbol_.resize(tree_.symbols.size(), -1);
   int32_t& rename = rename_of_symbol_[symbol];
   if (rename < 0) {
@@ -198,7 +208,7 @@ void Layout::put_renamed(SymbolId symbol, uint32_t at, uint32_t length) {
     }
   }
   if (std::exchange(last_line_of_rename_[static_cast<size_t>(rename)], line_) == line_) return;
-  Mapping mapping = mapping_of(at);
+  Mapping mapping = mapping_of(node.at);
   mapping.column = static_cast<uint32_t>(written() - line_start_ - text.size());
   mapping.name = rename;
   add_mapping(mapping);

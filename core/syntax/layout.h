@@ -44,7 +44,8 @@ class Layout {
   // Writes a token that must stay on the line of the one before. `at` is where the source has it.
   void attach(std::string_view text, uint32_t at = 0);
   void put_literal(const Node& literal);
-  void put_renamed(SymbolId symbol, uint32_t at, uint32_t length);
+  // Writes a local by its spelling, and maps it if that is not its name.
+  void put_variable(const Node& node);
   // Moves the cursor over source that no token stands for.
   void skip_to(uint32_t at) { cursor_ = std::max(cursor_, at); }
   void put_comments_before(uint32_t at);

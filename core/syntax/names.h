@@ -34,6 +34,16 @@ constexpr auto kWordBytes = [] {
 
 constexpr bool is_word_byte(char c) { return kWordBytes[static_cast<uint8_t>(c)]; }
 
+// Calls `visit` with each run of such bytes.
+template <class Visit>
+void for_each_word(std::string_view text, const Visit& visit) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t start = at;
+    while (at < text.size() && is_word_byte(text[at])) ++at;
+    if (at > start) visit(text.substr(start, at - start));
+  }
+}
+
 // Whether `text` can name a variable or follow a dot.
 bool is_identifier(std::string_view text);
 

@@ -201,6 +201,7 @@ NodeId Parser::destructuring(uint32_t at) {
 
 NodeId Parser::parameter(Signature signature) {
   uint16_t flags = 0;
+  uint16_t modifiers = 0;
   for (const dialect::Decorator& decorator : decorators()) {
     const Node& name = tree_[decorator.expression];
     if (signature != Signature::Ambient || name.kind != Kind::Global ||
@@ -214,12 +215,14 @@ NodeId Parser::parameter(Signature signature) {
          (modifier_of(current_.name) &
           (dialect::kPublic | dialect::kProtected | dialect::kPrivate | dialect::kReadonly)) != 0 &&
          lexer_.look_ahead().token == Token::Name) {
+    modifiers |= modifier_of(current_.name);
     advance();
     flags |= kProperty;
   }
   function_.vararg = is(Token::Ellipsis);
   const NodeId id = function_.vararg ? add(Kind::Vararg, advance()) : declaration(expect_name());
   tree_[id].flags |= flags;
+  if (modifiers != 0) syntax_->properties.emplace_back(id, modifiers);
   if (is(Token::Colon)) annotation(id);
   if (function_.vararg) return id;
   if (is(Token::Assign) && (signature == Signature::Ambient || signature == Signature::Message)) {

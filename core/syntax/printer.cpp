@@ -46,10 +46,8 @@ class Printer {
 
   void variable(const Node& node) {
     const Symbol& symbol = tree_.symbols[node.value];
-    const std::string_view name = tree_.names[symbol.name];
-    if (symbol.spelling == symbol.name) return token(node, name);
-    out_.put_renamed(node.value, node.at,
-                     node.has(kSynthetic) ? 0 : static_cast<uint32_t>(name.size()));
+    if (symbol.spelling != symbol.name || node.has(kSynthetic)) return out_.put_variable(node);
+    token(node, tree_.names[symbol.name]);
   }
 
   // Prints siblings from `id` on while `belongs` holds, and returns the one after them.

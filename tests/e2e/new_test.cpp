@@ -1,6 +1,7 @@
 #include "tests/support/addons.h"
 
 using namespace wowlua::test;
+namespace fs = std::filesystem;
 
 TEST_CASE("a new addon builds and loads at once", "[e2e][new]") {
   const Sandbox box;
@@ -15,6 +16,12 @@ TEST_CASE("a new addon builds and loads at once", "[e2e][new]") {
     const std::string toc = "Coin_Purse2Go/" + built.path + "/CoinPurse2Go.toc";
     CHECK(contains(box.read(toc), "## Interface: 120100, 11509\n"));
     CHECK(contains(box.read(toc), "## Author: Ola \"$name\" Berg\n"));
+    box.write("../play.lua", "play().type('/coin-purse2-go Ola')");
+    CHECK(
+        run({{"lua5.1", SOURCE_DIR "/tests/support/game.lua", box.at(toc), box.at("../play.lua")}})
+            .out ==
+        "chat: |cff33ff99CoinPurse2Go|r: Version 0.1.0 is loaded. Try /coin-purse2-go.\n"
+        "chat: |cff33ff99CoinPurse2Go|r: Hello, Ola!\n");
   }
 }
 
@@ -33,4 +40,28 @@ TEST_CASE("new makes each kind, and never in a folder that is in use", "[e2e][ne
     CHECK_FALSE(box.has(kind + "/.git"));
     CHECK(contains(box.json("build", kind).diagnostics, "does not build by itself"));
   }
+}
+
+TEST_CASE("the example addon builds and works", "[e2e][new]") {
+  const Sandbox box(get_tree(SOURCE_DIR "/docs/example"));
+  fs::remove_all(box.at("dist"));
+  box.write("../play.lua", R"(local money = 5
+local game = play({ locale = "deDE", before = function(G)
+  G.GetMoney, G.Enum = function() return money end, { BankType = {} }
+  G.C_Bank = { FetchDepositedMoney = function() return money end }
+end })
+money = 5155
+game.fire("PLAYER_MONEY")
+print(game.find("FontString").text)
+game.type("/tally show off")
+print(game.find("FontString"), game.logout()))");
+  for (const std::string command : {"build", "build --release"}) {
+    const Built built = box.json(command + " --deny-warnings");
+    REQUIRE(built.ok);
+    CHECK(run({{"lua5.1", SOURCE_DIR "/tests/support/game.lua", box.at(built.path + "/Tally.toc"),
+                box.at("../play.lua")}})
+              .out == "Verdient: 1g 3s 0c\nnil\tTallyDB={__version=1,shown=false}\n");
+  }
+  CHECK(box.names("dist/dev/Tally/wowlua/flavors") ==
+        Words{"mists/src/purse.lua", "standard/src/purse.lua", "vanilla/src/purse.lua"});
 }

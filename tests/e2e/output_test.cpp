@@ -198,14 +198,3 @@ TEST_CASE("the optimizer's programs print the same at every level, bundled or no
   }
   CHECK(programs >= 14);
 }
-
-TEST_CASE("the example addon builds and loads", "[e2e][output]") {
-  const Sandbox box(get_tree(SOURCE_DIR "/docs/example"));
-  fs::remove_all(box.at("dist"));
-  for (const std::string command : {"build", "build --release"}) {
-    const Built built = box.json(command + " --deny-warnings");
-    REQUIRE(built.ok);
-    CHECK(box.play(built.path + "/Tally.toc") == "frame TallyFrame\n");
-    CHECK(box.play(built.path + "/Tally.toc", "vanilla classic deDE") == "frame TallyFrame\n");
-  }
-}

@@ -36,6 +36,11 @@ function native:HookScript(name, handler)
 end
 function native:Fire(name, ...) for _, handler in ipairs(self.scripts[name]) do handler(self, ...) end end
 function CreateFrame(kind, name) return setmetatable({ kind = kind, name = name, scripts = {} }, { __index = native }) end
+function here(line, ...)
+  local actual = debug.getinfo(2, "l").currentline
+  if actual ~= line then print("line " .. line .. " ran on " .. actual) end
+  return ...
+end
 WOW_PROJECT_ID = 2
 local ns = {}
 function load_file(id, text) assert(loadstring(text, "=" .. id))("Purse", ns) end
@@ -46,6 +51,8 @@ Value settings_for(const LoweringOptions& options) {
   settings["addon"]["name"] = Value::of("Purse");
   settings["addon"]["authors"] = Value::list({Value::of("Ann"), Value::of("Bo")});
   settings["build"]["debug"] = settings["profile"]["debug"] = Value::boolean(options.debug);
+  settings["addon"]["savedVariables"] = Value::list({Value::of("PurseDB")});
+  settings["addon"]["savedVariablesPerCharacter"] = Value::list({Value::of("OwnDB")});
   settings["config"]["limits"]["gold"] = Value::of(50.0);
   settings["config"]["limits"]["debt"] = Value::of(-2.0);
   settings["config"]["title"] = Value::of("Coins");
@@ -66,8 +73,7 @@ std::vector<Lowered> lower_all(const std::vector<ModuleFile>& files,
     const ModuleScan scanned = scan_module(file.source);
     ModuleContext context{.id = file.id,
                           .path = "src/" + file.id + ".wowlua",
-                          .settings = select(settings_for(options), scanned.settings),
-                          .renames = options.renames};
+                          .settings = select(settings_for(options), scanned.settings)};
     for (const Import& import : scanned.imports) {
       ImportedModule& module = context.imports.emplace_back();
       module.id = import.specifier.substr(import.specifier.starts_with("./") ? 2 : 0);

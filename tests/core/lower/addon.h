@@ -18,7 +18,6 @@ struct LoweringOptions {
   bool debug = true;
   bool optimize = false;  // and minify at `max`
   bool shared = false;    // one build for all flavors
-  std::map<std::string, std::string> renames;
 };
 
 // Files load in the order given. Each sees only the settings and exports that its scan asks for.

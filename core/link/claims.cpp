@@ -1,0 +1,94 @@
+#include "link/claims.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+Diagnostic clash(const Claim& claim) {
+  switch (claim.kind) {
+    case Claim::Kind::Slash:
+      return error("E8010", fmt::format("the command `{}` is registered twice", claim.name));
+    case Claim::Kind::Saved:
+      return error("E8103", fmt::format("`{}` is bound twice", claim.name), {},
+                   "bind it in one module, and export the table");
+    case Claim::Kind::Launcher: return error("E8080", "an addon can register only one launcher");
+    default:
+      return error("E8351", fmt::format("the {} `{}` is declared twice",
+                                        claim.kind == Claim::Kind::Header ? "header" : "binding",
+                                        claim.name));
+  }
+}
+
+// As wowlua:bindings spells it.
+std::string table_name(std::string addon) {
+  for (char& c : addon) {
+    if ((c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9')) c = '_';
+  }
+  return (addon[0] >= '0' && addon[0] <= '9' ? "_" : "") + addon + "_Bindings";
+}
+
+}  // namespace
+
+Diagnostics find_clashes(const std::vector<FlavorClaim>& claims) {
+  Diagnostics found;
+  std::map<std::pair<Claim::Kind, std::string>, std::vector<const FlavorClaim*>> owners;
+  for (const FlavorClaim& each : claims) {
+    const Claim& claim = each.claim;
+    auto& earlier =
+        owners[{claim.kind, claim.kind == Claim::Kind::Slash ? lowercase(claim.name) : claim.name}];
+    const auto first = std::ranges::find_if(
+        earlier, [&](const FlavorClaim* other) { return (other->flavors & each.flavors) != 0; });
+    if (first == earlier.end()) {
+      earlier.push_back(&each);
+      continue;
+    }
+    const Place& place = (*first)->claim.place;
+    found.push_back(clash(claim));
+    found.back().place = claim.place;
+    found.back().notes.push_back(fmt::format("the other is at {}:{}", place.file, place.line));
+  }
+  return found;
+}
+
+std::string write_bindings(const std::string& addon, const std::vector<FlavorClaim>& claims,
+                           bool guarded) {
+  // The client takes a header only once, and lists below it the bindings that follow.
+  std::map<std::string, bool> runs_on_up;
+  std::map<std::string, size_t> group_of;
+  std::vector<std::vector<const Claim*>> groups;
+  for (const auto& [flavors, claim] : claims) {
+    if (claim.kind != Claim::Kind::Binding) continue;
+    const auto [known, is_new] = runs_on_up.try_emplace(claim.name);
+    known->second |= claim.run_on_up;
+    if (!is_new) continue;
+    const size_t group = claim.header.empty()
+                             ? groups.size()
+                             : group_of.try_emplace(claim.header, groups.size()).first->second;
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].push_back(&claim);
+  }
+  if (groups.empty()) return {};
+
+  // Names and headers have only letters, digits and `_`, so nothing needs escaping.
+  const std::string table = table_name(addon);
+  std::string text = "<Bindings>\n";
+  for (const std::vector<const Claim*>& group : groups) {
+    for (const Claim* claim : group) {
+      const bool opens = claim == group[0] && !claim->header.empty();
+      const std::string call = fmt::format("{}[\"{}\"](keystate)", table, claim->name);
+      text += fmt::format("  <Binding name=\"{}\"{}{}>{}</Binding>\n", claim->name,
+                          opens ? " header=\"" + claim->header + '"' : "",
+                          runs_on_up[claim->name] ? " runOnUp=\"true\"" : "",
+                          guarded ? fmt::format("if {} then {} end", table, call) : call);
+    }
+  }
+  return text + "</Bindings>\n";
+}
+
+}  // namespace wowlua

@@ -1,0 +1,180 @@
+// What a file registers with the standard library, and the mistakes that its text alone shows.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lower/analyzer.h"
+#include "lower/constants.h"
+#include "lower/types.h"
+
+namespace wowlua::lowering {
+namespace {
+
+bool is_binding_name(std::string_view name) {
+  return !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
+         name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == name.npos;
+}
+
+bool is_argument_kind(std::string_view kind, bool last) {
+  if (kind == "rest") return last;
+  if (kind.ends_with('?')) kind.remove_suffix(1);
+  return kind == "string" || kind == "number" || kind == "boolean";
+}
+
+bool holds(const Value* list, const std::string& name) {
+  return list != nullptr && std::ranges::count(list->items, name, &Value::text) > 0;
+}
+
+}  // namespace
+
+const std::string* Analyzer::text_of(NodeId id) {
+  const Value* value = id != 0 ? constant(id) : nullptr;
+  return value != nullptr && value->type == Value::Type::String ? &value->text : nullptr;
+}
+
+// 0 unless `table` is a constructor that has that key.
+NodeId Analyzer::field_of(NodeId table, std::string_view key) {
+  for (const NodeId item : tree_.children(tree_[table].kind == Kind::Table ? table : 0)) {
+    if (tree_[item].kind == Kind::NamedItem && name_of(item) == key) return tree_[item].first;
+    const std::string* text =
+        tree_[item].kind == Kind::KeyedItem ? text_of(tree_[item].first) : nullptr;
+    if (text != nullptr && *text == key) return tree_.second(item);
+  }
+  return 0;
+}
+
+// Once its arguments have been folded.
+void Analyzer::claim(NodeId call) {
+  const std::optional<Provenance> from = out_.provenance(tree_[call].first);
+  if (!from || !from->specifier.starts_with("wowlua:")) return;
+  const std::string name = fmt::format("{}.{}", from->specifier.substr(7), from->name);
+  const NodeId first = tree_.second(call);
+  if (name == "slash.slash") {
+    for (NodeId id = first; id != 0; id = tree_[id].next) claim_command(id);
+  } else if (name == "slash.router") {
+    for (const NodeId item : tree_.children(tree_[first].kind == Kind::Table ? first : 0)) {
+      check_subcommand(tree_[item].kind == Kind::KeyedItem ? tree_.second(item)
+                                                           : tree_[item].first);
+    }
+  } else if (name == "saved.bind") {
+    claim_variable(call);
+  } else if (name == "bindings.header" || name == "bindings.binding") {
+    claim_binding(call, from->name == "header");
+  } else if (name == "launcher.register" && frame_.function == 0 && depth_ == 1) {
+    out_.lowered.claims.push_back({Claim::Kind::Launcher, {}, place(tree_[call].first)});
+  }
+}
+
+void Analyzer::claim_command(NodeId id) {
+  const std::string* command = text_of(id);
+  if (command == nullptr) return;
+  if (command->size() < 2 || (*command)[0] != '/' ||
+      command->find_first_of(" \t\r\n\f\v") != std::string::npos) {
+    return report("E8101", fmt::format("`{}` is not a slash command", *command), place(id),
+                  "write `/` and then a word without spaces");
+  }
+  out_.lowered.claims.push_back({Claim::Kind::Slash, *command, place(id)});
+}
+
+void Analyzer::check_subcommand(NodeId definition) {
+  const NodeId arguments = field_of(definition, "args");
+  for (const NodeId id : tree_.children(tree_[arguments].kind == Kind::Table ? arguments : 0)) {
+    const Value* known = constant(id);
+    bool valid = known == nullptr || is_argument_kind(known->text, tree_[id].next == 0);
+    if (tree_[id].kind == Kind::Table) {
+      valid = tree_[id].first != 0;
+      for (const NodeId choice : tree_.children(id))
+        valid &= constant(choice) == nullptr || text_of(choice) != nullptr;
+    }
+    if (valid) continue;
+    report("E8112", "this is not a kind of argument", place(id),
+           R"(use "string", "number" or "boolean", each with an optional `?`; a list of words; )"
+           R"(or, last, "rest")");
+  }
+}
+
+void Analyzer::claim_variable(NodeId call) {
+  const NodeId first = tree_.second(call);
+  const Value* shared = setting({"addon", "savedVariables"});
+  const Value* own = setting({"addon", "savedVariablesPerCharacter"});
+  if (tree_[first].kind != Kind::String) {
+    return report("E8102", "the name of a saved variable must be a string literal",
+                  place(first != 0 ? first : call));
+  }
+  const std::string name = *text_of(first);
+  const NodeId option = field_of(tree_[first].next, "profiles");
+  const Value* profiles = option != 0 ? constant(option) : nullptr;
+  const bool has_profiles = profiles != nullptr && is_truthy(*profiles);
+  if (!holds(shared, name) && !holds(own, name)) {
+    report("E8020", fmt::format("`{}` is not one of the addon's saved variables", name),
+           place(first), "add it to addon.saved-variables or addon.saved-variables-per-character");
+  } else if (has_profiles && holds(own, name)) {
+    report("E8117",
+           fmt::format("`{}` is saved for each character, so it can have no profiles", name),
+           place(option));
+  } else if (has_profiles && !holds(own, name + "PerChar")) {
+    report("E8021",
+           fmt::format("profiles need `{}PerChar`, to remember each character's choice", name),
+           place(option), "add it to addon.saved-variables-per-character");
+  }
+  out_.lowered.claims.push_back({Claim::Kind::Saved, name, place(first)});
+}
+
+void Analyzer::claim_binding(NodeId call, bool is_header) {
+  const NodeId first = tree_.second(call);
+  const NodeId options = is_header ? 0 : tree_[first].next;
+  const auto refuse = [&](NodeId id, std::string_view what) {
+    report("E8350", fmt::format("Bindings.xml is written by the build, so {}", what),
+           place(id != 0 ? id : call));
+  };
+  const auto name = [&](NodeId id) {
+    const std::string* text = text_of(id);
+    if (text == nullptr) {
+      refuse(id, "this name must be a constant string");
+    } else if (!is_binding_name(*text)) {
+      report("E8352", fmt::format("`{}` cannot name a binding or a header", *text), place(id),
+             "use capital letters, digits and `_`, and start with a letter");
+    }
+    return text != nullptr ? *text : "";
+  };
+  const auto option = [&](std::string_view key) -> NodeId {
+    const NodeId id = field_of(options, key);
+    if (id == 0) return 0;
+    const Value* value = constant(id);
+    if (value == nullptr) refuse(id, fmt::format("`{}` must be a constant", key));
+    return value != nullptr && is_truthy(*value) ? id : 0;
+  };
+  if (frame_.function != 0 || depth_ != 1) {
+    return refuse(tree_[call].first, "this must stand in the outermost block of a file");
+  }
+  if (!is_header && tree_[options].kind != Kind::Table) {
+    return refuse(options, "the options must be written out as a table");
+  }
+  Claim result{is_header ? Claim::Kind::Header : Claim::Kind::Binding, name(first),
+               place(first != 0 ? first : call)};
+  if (const NodeId header = option("header")) result.header = name(header);
+  result.run_on_up = option("runOnUp") != 0;
+  if (const NodeId key = option("default")) {
+    report("W8354", "no client takes a default key from an addon, so this one is dropped",
+           place(key));
+  }
+  out_.lowered.claims.push_back(std::move(result));
+}
+
+void Analyzer::check_library_decorator(const Declaration& declared,
+                                       const dialect::Decorator& decorator,
+                                       const Provenance& from) {
+  const NodeId function = out_.function_of(declared);
+  if (from.specifier == "wowlua:events" && declared.form == Form::Method &&
+      !declared.has(dialect::kStatic)) {
+    report("E8002", fmt::format("`@{}` cannot be used on an instance method", from.name),
+           place(decorator.span), "subscribe in the constructor with `on`, or make it static");
+  } else if (from.specifier == "wowlua:timer" && function != 0) {
+    const std::string_view result = annotation(function);
+    if (!tree_[function].has(kReturns) && (result.empty() || type_text(result) == "()")) return;
+    report("E8030", fmt::format("a function with `@{}` cannot return a value", from.name),
+           place(decorator.span), "it may run later, when its caller has gone");
+  }
+}
+
+}  // namespace wowlua::lowering

@@ -1,0 +1,129 @@
+#include "pipeline/locales.h"
+
+#include <fmt/core.h>
+
+#include "link/output_path.h"
+#include "support/path.h"
+#include "support/suggest.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+LocaleFile locale_pass(const Blob& bytes) { return read_locale(*bytes); }
+
+bool is_json(const DirEntry& entry) {
+  return !entry.folder && !entry.name.starts_with('.') && has_extension(entry.name, ".json");
+}
+
+std::string output_named(std::string_view stem) {
+  return fmt::format("{}{}.lua", kLocaleFolder, stem);
+}
+
+// `folder` as the disk spells it, for a file that it holds.
+std::string find_folder(Snapshot& snapshot, const std::string& folder, const std::string& file) {
+  const std::optional<std::string> found = snapshot.find(join_path(folder, file));
+  return found ? std::string(parent_path(*found)) : folder;
+}
+
+}  // namespace
+
+Locales::Locales(const Stage& stage, Imports& imports)
+    : stage_(stage),
+      imports_(imports),
+      listing_(stage.graph, std::bind_front(&Locales::list, this)),
+      files_(stage.graph, "translating",
+             [this](const std::string& path) {
+               return stage_.passes.run(Pass::Locale, path, locale_pass,
+                                        stage_.inputs.source(path));
+             }),
+      keys_(stage.graph, std::bind_front(&Locales::find_keys, this)) {}
+
+Hashed<Locales::Listing> Locales::list() {
+  Listing listing;
+  const Hashed<ImportGraph> graph = imports_.graph();
+  if (std::ranges::none_of(graph->levels, [](const std::vector<std::string>& level) {
+        return std::ranges::count(level, "wowlua:std/locale.wowlua") > 0;
+      })) {
+    return hashed(std::move(listing));
+  }
+  const Hashed<LoadedProject> loaded = stage_.loaded.get();
+  const Language& language = loaded->language;
+  const std::string& base = language.base_locale;
+  const std::string folder = find_folder(stage_.inputs, language.locales_folder, base + ".json");
+  std::vector<std::pair<std::string, std::string>> files;  // by code
+  for (const DirEntry& entry : stage_.inputs.list(folder, is_json)) {
+    const std::string path = join_path(folder, entry.name);
+    const std::optional<std::string> code = locale_of_file(entry.name);
+    if (!code || std::ranges::count(files, *code, &decltype(files)::value_type::first) > 0) {
+      listing.diagnostics.push_back(error(
+          "E8105",
+          code ? "another file has the same locale" : "this file's name is not a locale code",
+          {path}, "the codes are " + join({text_locales().begin(), text_locales().end()}, ", ")));
+      continue;
+    }
+    files.emplace_back(*code, path);
+    listing.codes.emplace(path, *code);
+    if (code == base) listing.base = path;
+  }
+  if (listing.base.empty()) {
+    listing.diagnostics.push_back(
+        error("E8106", fmt::format("`wowlua:locale` needs {}", join_path(folder, base + ".json")),
+              {}, "that file defines the keys; see build.locales-dir and build.locale-base"));
+    return hashed(std::move(listing));
+  }
+  std::ranges::sort(
+      files, [&](const auto& a, const auto& b) { return locale_precedes(a.first, b.first, base); });
+  if (language.all_locales) listing.outputs.push_back({output_named("locales")});
+  for (const auto& [code, path] : files) {
+    if (!language.all_locales)
+      listing.outputs.push_back({output_named(code), locale_clients(code, base)});
+    listing.outputs.back().sources.push_back(path);
+  }
+  return hashed(std::move(listing));
+}
+
+Forms<Code> Locales::code(const std::string& path) {
+  const Hashed<Listing> all = listing();
+  const LocaleOutput& output = *std::ranges::find(all->outputs, path, &LocaleOutput::path);
+  const std::string& base_code = all->codes.at(all->base);
+  const Hashed<LocaleFile> base = files_.get(all->base);
+  const std::vector<Hashed<LocaleFile>> files = files_.get(output.sources);
+  Forms<Code> result;
+  std::vector<LocalePart> parts;
+  for (const Hashed<LocaleFile>& file : files) {
+    const std::string& source = output.sources[parts.size()];
+    Diagnostics found = file->errors;
+    append(found, compare_locale(*file, *base, base_code));
+    for (Diagnostic& each : found) each.place.file = source;
+    result.report(kEveryFlavor, found);
+    parts.push_back({locale_clients(all->codes.at(source), base_code), file->assignments});
+  }
+  result.forms.add(kEveryFlavor, hashed(Code{hashed(write_locales(parts)), hashed(Scan{})}));
+  return result;
+}
+
+Hashed<Locales::Keys> Locales::find_keys() {
+  const Hashed<Listing> all = listing();
+  if (all->base.empty()) return hashed(Keys{});
+  const Hashed<LocaleFile> base = files_.get(all->base);
+  if (!base->errors.empty()) return hashed(Keys{});
+  std::vector<std::string> names;
+  for (const LocaleKey& key : base->keys) names.push_back(key.name);
+  return hashed(Keys{std::move(names)});
+}
+
+Diagnostics Locales::check_keys(const std::vector<Claim>& claims) {
+  Diagnostics found;
+  if (claims.empty()) return found;
+  const Hashed<Keys> keys = keys_.get();
+  const Keys& known = *keys;
+  for (const Claim& claim : claims) {
+    if (!known || std::ranges::binary_search(*known, claim.name)) continue;
+    found.push_back(error("E2003", fmt::format("the base locale has no key `{}`", claim.name),
+                          claim.place, suggest(claim.name, *known)));
+  }
+  return found;
+}
+
+}  // namespace wowlua

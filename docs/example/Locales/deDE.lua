@@ -1,3 +1,0 @@
-local _, ns = ...
-
-ns.L.earned = "Verdient: %s"
