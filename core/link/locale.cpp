@@ -8,6 +8,7 @@
 #include "flavors.h"
 #include "project/json.h"
 #include "support/text.h"
+#include "syntax/literals.h"
 
 namespace wowlua {
 namespace {
@@ -21,21 +22,6 @@ constexpr size_t kNamedKeys = 5;
 constexpr std::string_view kKeyBytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 constexpr std::string_view kNameBytes =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-
-std::string lua_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') result += '\\';
-    if (c == '\n') {
-      result += "\\n";
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      result += fmt::format("\\{:03}", static_cast<int>(c));
-    } else {
-      result += c;
-    }
-  }
-  return result += '"';
-}
 
 // The name of the placeholder that `text` starts with, or "".
 std::string_view placeholder(std::string_view text) {
@@ -56,14 +42,14 @@ std::string compile_entry(std::string_view text, std::vector<std::string>& place
       text.remove_prefix(text.starts_with("{{") || text.starts_with("}}") ? 2 : 1);
       continue;
     }
-    if (!literal.empty()) pieces.push_back(lua_string(literal));
+    if (!literal.empty()) pieces.push_back(quote_string(literal));
     literal.clear();
     pieces.push_back(fmt::format("tostring(p[\"{}\"])", name));
     placeholders.emplace_back(name);
     text.remove_prefix(name.size() + 2);
   }
-  if (pieces.empty()) return lua_string(literal);
-  if (!literal.empty()) pieces.push_back(lua_string(literal));
+  if (pieces.empty()) return quote_string(literal);
+  if (!literal.empty()) pieces.push_back(quote_string(literal));
   std::ranges::sort(placeholders);
   placeholders.erase(std::unique(placeholders.begin(), placeholders.end()), placeholders.end());
   return "function(p) return " +
@@ -119,7 +105,7 @@ LocaleFile read_locale(std::string_view bytes) {
   }
   for (const Json& item : root.items) {
     if (item.key.empty() || item.key.find_first_not_of(kKeyBytes) != std::string::npos) {
-      fail("E8060", lua_string(item.key) + " is not a locale key", item.key_span,
+      fail("E8060", quote_string(item.key) + " is not a locale key", item.key_span,
            "keys have only A-Z, 0-9 and `_`");
     } else if (item.kind != Json::Kind::String) {
       fail("E8115", "the value of `" + item.key + "` is not a string", item.span);
@@ -184,13 +170,13 @@ std::vector<std::string> locale_clients(const std::string& code, std::string_vie
   return {code};
 }
 
-std::string write_locales(const std::vector<LocalePart>& parts) {
+std::string write_locales(const std::vector<LocalePart>& parts, const std::string& library) {
   std::string text = parts.size() == 1 ? guard(parts[0].clients) : "";
-  text +=
-      "local _, ns = ...\n"
-      "ns.__wowlua = ns.__wowlua or {}\n"
-      "ns.__wowlua.locale = ns.__wowlua.locale or {}\n"
-      "local L = ns.__wowlua.locale\n";
+  text += "local _, ns = ...\nns.__wowlua = ns.__wowlua or {}\n";
+  text += library.empty()
+              ? "ns.__wowlua.locale = ns.__wowlua.locale or {}\nlocal L = ns.__wowlua.locale\n"
+              : fmt::format("{0} = {0} or {{ L = {{}} }}\nlocal L = {0}.L\n",
+                            "ns.__wowlua[" + quote_string("locale " + library) + "]");
   for (const LocalePart& part : parts) {
     // A function has room for its own constants, and an `if` could not jump over a long locale.
     const bool apart = parts.size() > 1 && !part.clients.empty();

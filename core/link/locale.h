@@ -50,6 +50,7 @@ struct LocalePart {
 };
 
 // One Lua file that needs no runtime. It tests the client's language itself, whatever the TOC does.
-std::string write_locales(const std::vector<LocalePart>& parts);
+// A library's keys go in a table of its own, which its imports of `wowlua:locale` give.
+std::string write_locales(const std::vector<LocalePart>& parts, const std::string& library);
 
 }  // namespace wowlua

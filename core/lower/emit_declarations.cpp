@@ -44,6 +44,20 @@ void Emitter::make_export(const Declaration& declared, std::string_view name,
   line(fresh("__wl_exports") + field_text(name) + " = " + value);
 }
 
+std::string Emitter::export_table(uint32_t import) {
+  const ModuleContext& context = *in_.context;
+  const ImportedModule missing{.id = in_.scan.imports[import].specifier};
+  const ImportedModule& module =
+      import < context.imports.size() ? context.imports[import] : missing;
+  if (module.id == "wowlua:locale" && context.origin == ModuleContext::Origin::Library) {
+    // As the library's own locale files name it.
+    needs_runtime_ = true;
+    return fresh("__wl") + field_text("locale " + context.id.substr(0, context.id.find('/')));
+  }
+  return fmt::format("{}({}{})", runtime("require"), quote_string(module.id),
+                     module.lazy ? ", true" : "");
+}
+
 // A name that is never read as a value needs no local.
 void Emitter::import(const Declaration& declared) {
   const uint32_t position = in_.plan(declared).import;
@@ -52,11 +66,7 @@ void Emitter::import(const Declaration& declared) {
     const SymbolId symbol = tree_[entry.node].value;
     const Binding& binding = in_.bindings[symbol];
     if (tree_.symbols[symbol].reads == 0 || (binding.lazy && has_table)) continue;
-    const ImportedModule missing{.id = in_.scan.imports[position].specifier};
-    const auto& imports = in_.context->imports;
-    const ImportedModule& module = position < imports.size() ? imports[position] : missing;
-    const std::string table = fmt::format("{}({}{})", runtime("require"), quote_string(module.id),
-                                          module.lazy ? ", true" : "");
+    const std::string table = export_table(position);
     out_.move_to(entry.at);
     if (binding.lazy) {
       has_table = true;

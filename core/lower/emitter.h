@@ -120,6 +120,7 @@ class Emitter {
 
   // emit_declarations.cpp
   void declaration(const Declaration& declared);
+  std::string export_table(uint32_t import);
   void import(const Declaration& declared);
   void local_declaration(const Declaration& declared);
   void enumeration(const Declaration& declared);

@@ -94,6 +94,10 @@ Hashed<ImportGraph> Imports::connect() {
     }
   }
   ImportGraph graph;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (std::ranges::count(edges[i]->files, "wowlua:std/locale.wowlua") > 0)
+      graph.translated.push_back(files[i]);
+  }
   std::vector<size_t> level(files.size());
   uint32_t cycles = 0;
   for (const std::vector<uint32_t>& members : components(waits_for)) {

@@ -14,6 +14,7 @@ struct ImportGraph {
   std::vector<std::vector<std::string>> levels;
   // Modules whose constants wait for each other's have the same number.
   std::map<std::string, uint32_t> cycles;
+  std::vector<std::string> translated;  // those that import `wowlua:locale`
 };
 
 // What all files declare for each other.

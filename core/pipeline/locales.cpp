@@ -16,10 +16,6 @@ bool is_json(const DirEntry& entry) {
   return !entry.folder && !entry.name.starts_with('.') && has_extension(entry.name, ".json");
 }
 
-std::string output_named(std::string_view stem) {
-  return fmt::format("{}{}.lua", kLocaleFolder, stem);
-}
-
 // `folder` as the disk spells it, for a file that it holds.
 std::string find_folder(Snapshot& snapshot, const std::string& folder, const std::string& file) {
   const std::optional<std::string> found = snapshot.find(join_path(folder, file));
@@ -40,17 +36,28 @@ Locales::Locales(const Stage& stage, Imports& imports)
       keys_(stage.graph, std::bind_front(&Locales::find_keys, this)) {}
 
 Hashed<Locales::Listing> Locales::list() {
-  Listing listing;
   const Hashed<ImportGraph> graph = imports_.graph();
-  if (std::ranges::none_of(graph->levels, [](const std::vector<std::string>& level) {
-        return std::ranges::count(level, "wowlua:std/locale.wowlua") > 0;
-      })) {
-    return hashed(std::move(listing));
-  }
+  Listing listing;
+  if (graph->translated.empty()) return hashed(std::move(listing));
+  const Hashed<Project> project = stage_.project.get();
   const Hashed<LoadedProject> loaded = stage_.loaded.get();
   const Language& language = loaded->language;
-  const std::string& base = language.base_locale;
-  const std::string folder = find_folder(stage_.inputs, language.locales_folder, base + ".json");
+  std::set<const Package*> users;
+  for (const std::string& file : graph->translated)
+    users.insert(ModuleNames(*project, language.packages).package_of(file));
+  if (users.contains(nullptr))
+    add_catalog("", language.locales_folder, language.base_locale, listing);
+  for (const Package& package : language.packages) {
+    if (users.contains(&package))
+      add_catalog(package.name, join_path(package.folder, "locales"), "enUS", listing);
+  }
+  return hashed(std::move(listing));
+}
+
+void Locales::add_catalog(const std::string& package, const std::string& written,
+                          const std::string& base, Listing& listing) {
+  const std::string folder = find_folder(stage_.inputs, written, base + ".json");
+  Catalog catalog{package};
   std::vector<std::pair<std::string, std::string>> files;  // by code
   for (const DirEntry& entry : stage_.inputs.list(folder, is_json)) {
     const std::string path = join_path(folder, entry.name);
@@ -63,31 +70,37 @@ Hashed<Locales::Listing> Locales::list() {
       continue;
     }
     files.emplace_back(*code, path);
-    listing.codes.emplace(path, *code);
-    if (code == base) listing.base = path;
+    catalog.codes.emplace(path, *code);
+    if (code == base) catalog.base = path;
   }
-  if (listing.base.empty()) {
+  if (catalog.base.empty()) {
     listing.diagnostics.push_back(
         error("E8106", fmt::format("`wowlua:locale` needs {}", join_path(folder, base + ".json")),
               {}, "that file defines the keys; see build.locales-dir and build.locale-base"));
-    return hashed(std::move(listing));
+    return;
   }
+  const bool merged = stage_.loaded.get()->language.all_locales;
+  const auto output_named = [&](std::string_view stem) {
+    return fmt::format("{}{}.lua", kLocaleFolder, join_path(package, stem));
+  };
   std::ranges::sort(
       files, [&](const auto& a, const auto& b) { return locale_precedes(a.first, b.first, base); });
-  if (language.all_locales) listing.outputs.push_back({output_named("locales")});
+  if (merged) catalog.outputs.push_back({output_named("locales")});
   for (const auto& [code, path] : files) {
-    if (!language.all_locales)
-      listing.outputs.push_back({output_named(code), locale_clients(code, base)});
-    listing.outputs.back().sources.push_back(path);
+    if (!merged) catalog.outputs.push_back({output_named(code), locale_clients(code, base)});
+    catalog.outputs.back().sources.push_back(path);
   }
-  return hashed(std::move(listing));
+  listing.catalogs.push_back(std::move(catalog));
 }
 
 Forms<Code> Locales::code(const std::string& path) {
-  const Hashed<Listing> all = listing();
-  const LocaleOutput& output = *std::ranges::find(all->outputs, path, &LocaleOutput::path);
-  const std::string& base_code = all->codes.at(all->base);
-  const Hashed<LocaleFile> base = files_.get(all->base);
+  const Hashed<Listing> listed = listing();
+  const auto catalog = std::ranges::find_if(listed->catalogs, [&](const Catalog& each) {
+    return std::ranges::count(each.outputs, path, &LocaleOutput::path) > 0;
+  });
+  const LocaleOutput& output = *std::ranges::find(catalog->outputs, path, &LocaleOutput::path);
+  const std::string& base_code = catalog->codes.at(catalog->base);
+  const Hashed<LocaleFile> base = files_.get(catalog->base);
   const std::vector<Hashed<LocaleFile>> files = files_.get(output.sources);
   Forms<Code> result;
   std::vector<LocalePart> parts;
@@ -95,18 +108,23 @@ Forms<Code> Locales::code(const std::string& path) {
     const std::string& source = output.sources[parts.size()];
     Diagnostics found = file->errors;
     append(found, compare_locale(*file, *base, base_code));
+    // A library's warnings are not the author's to mend.
+    std::erase_if(found, [&](const Diagnostic& each) {
+      return each.severity != Severity::Error && !catalog->package.empty();
+    });
     for (Diagnostic& each : found) each.place.file = source;
     result.report(kEveryFlavor, found);
-    parts.push_back({locale_clients(all->codes.at(source), base_code), file->assignments});
+    parts.push_back({locale_clients(catalog->codes.at(source), base_code), file->assignments});
   }
-  result.forms.add(kEveryFlavor, hashed(Code{hashed(write_locales(parts)), hashed(Scan{})}));
+  result.forms.add(kEveryFlavor,
+                   hashed(Code{hashed(write_locales(parts, catalog->package)), hashed(Scan{})}));
   return result;
 }
 
 Hashed<Locales::Keys> Locales::find_keys() {
   const Hashed<Listing> all = listing();
-  if (all->base.empty()) return hashed(Keys{});
-  const Hashed<LocaleFile> base = files_.get(all->base);
+  if (all->catalogs.empty() || !all->catalogs[0].package.empty()) return hashed(Keys{});
+  const Hashed<LocaleFile> base = files_.get(all->catalogs[0].base);
   if (!base->errors.empty()) return hashed(Keys{});
   std::vector<std::string> names;
   for (const LocaleKey& key : base->keys) names.push_back(key.name);

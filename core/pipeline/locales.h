@@ -5,13 +5,18 @@
 
 namespace wowlua {
 
-// Reads the JSON files behind `wowlua:locale`, if anything imports it.
+// Reads the JSON files behind `wowlua:locale`, for each package that imports it.
 class Locales {
  public:
-  struct Listing {
-    std::vector<LocaleOutput> outputs;         // in load order
-    std::map<std::string, std::string> codes;  // of each source
+  // The locales of the project or of a library.
+  struct Catalog {
+    std::string package;                       // empty for the project's
     std::string base;                          // the source that defines the keys
+    std::map<std::string, std::string> codes;  // of each source
+    std::vector<LocaleOutput> outputs;         // in load order
+  };
+  struct Listing {
+    std::vector<Catalog> catalogs;  // the project's first
     Diagnostics diagnostics;
   };
 
@@ -27,6 +32,8 @@ class Locales {
   using Keys = std::optional<std::vector<std::string>>;  // sorted; null if they cannot be read
 
   Hashed<Listing> list();
+  void add_catalog(const std::string& package, const std::string& folder, const std::string& base,
+                   Listing& listing);
   Hashed<Keys> find_keys();
 
   const Stage& stage_;

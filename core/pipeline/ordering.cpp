@@ -152,11 +152,13 @@ std::vector<Link> Ordering::locale_lines(Loads& loads) {
   if (!loads.runtime.module_ids.contains("wowlua:locale")) return lines;
   const Hashed<Locales::Listing> listing = modules_.locales().listing();
   append(loads.diagnostics, listing->diagnostics);
-  for (const LocaleOutput& output : listing->outputs) {
-    const std::string clients = join(output.clients, " ");
-    lines.push_back({output.path,
-                     clients.empty() ? "" : "[AllowLoadTextLocale " + clients + "]",
-                     {output.path}});
+  for (const Locales::Catalog& catalog : listing->catalogs) {
+    for (const LocaleOutput& output : catalog.outputs) {
+      const std::string clients = join(output.clients, " ");
+      lines.push_back({output.path,
+                       clients.empty() ? "" : "[AllowLoadTextLocale " + clients + "]",
+                       {output.path}});
+    }
   }
   return lines;
 }

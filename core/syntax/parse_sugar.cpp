@@ -4,10 +4,22 @@
 #include "syntax/literals.h"
 #include "syntax/operators.h"
 #include "syntax/parser.h"
+#include "syntax/walk.h"
 
 namespace wowlua {
 
 using dialect::word;
+
+namespace {
+
+bool continues_expression(Token token) {
+  using enum Token;
+  return token == And || token == Or || token == Then || (token >= Less && token <= Caret) ||
+         token == Dot || token == Colon || (token >= Coalesce && token <= ShiftRight) ||
+         token >= Cast;
+}
+
+}  // namespace
 
 void Parser::report(const char* code, std::string message, dialect::Span span, std::string help) {
   constexpr size_t kMostErrors = 20;
@@ -63,7 +75,8 @@ void Parser::skip_statement(uint32_t start) {
     if (is(Token::EndOfFile)) throw GivenUp{};
     if (!stale && current_.starts_line && current_.at > start) {
       const bool closes = ends_block() || is(Token::CloseBrace) || is(Token::CloseParen);
-      if (indentation(current_.at) + (closes ? 1 : 0) <= depth) return;
+      const bool continues = continues_expression(current_.token);
+      if (!continues && indentation(current_.at) + (closes ? 1 : 0) <= depth) return;
     }
     if (stale || is(Token::Backtick)) lexer_.skip_line();
     try {
@@ -229,8 +242,23 @@ NodeId Parser::parameter(Signature signature) {
     report(signature == Signature::Message ? "E2059" : "E0101",
            "a parameter of a declaration cannot have a default", here());
   }
+  // It may use a `...` that is yet to come.
+  function_.vararg = true;
   default_value(id);
+  function_.vararg = false;
   return id;
+}
+
+void Parser::refuse_varargs(NodeId parameter) {
+  for (; parameter != 0; parameter = tree_[parameter].next) {
+    if (tree_[parameter].first == 0) continue;
+    walk_down(tree_, parameter, [&](NodeId id) {
+      const Node& node = tree_[id];
+      if (node.kind == Kind::Vararg)
+        report("E0101", "`...` outside a vararg function", {node.at, node.at + 3});
+      return node.kind != Kind::Function;
+    });
+  }
 }
 
 NodeId Parser::dialect_function(uint32_t keyword, bool method, Signature signature) {
@@ -251,6 +279,7 @@ NodeId Parser::dialect_function(uint32_t keyword, bool method, Signature signatu
     } while (!function_.vararg && accept(Token::Comma));
   }
   const uint32_t closer = expect_closer(Token::CloseParen, "`)`", opener);
+  if (!function_.vararg) refuse_varargs(parts.first);
   if (is(Token::Colon)) annotation(id);
   if (signature == Signature::Body || signature == Signature::Constructor) {
     parts.append(tree_, statements(closer));

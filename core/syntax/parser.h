@@ -147,6 +147,7 @@ class Parser {
   void default_value(NodeId name);
   NodeId destructuring(uint32_t at);
   NodeId parameter(Signature signature);
+  void refuse_varargs(NodeId parameter);
   NodeId dialect_function(uint32_t keyword, bool method, Signature signature);
 
   // parse_types.cpp

@@ -191,7 +191,9 @@ TEST_CASE("split mode stores once what the flavors have alike", "[e2e][modules]"
   }
   CHECK(box.names("dist/dev/App/src") == Words{"b.lua", "m.lua", "ui/same.lua", "z.lua"});
   CHECK(box.has("dist/release/App/App.mists.lua"));
-  CHECK(contains(box.wowlua("trace", "App/wowlua/flavors/mists/src/ui/f.lua:2: x").out,
+  CHECK(contains(box.wowlua("trace --build " + box.json("build").id,
+                            "App/wowlua/flavors/mists/src/ui/f.lua:2: x")
+                     .out,
                  "→ src/ui/f.wowlua:2"));
 
   box.write("src/a.wowlua",
