@@ -38,14 +38,15 @@ void add_choice(CLI::App& app, const char* name, std::string& text,
 void add_common(CLI::App& app, Arguments& arguments, std::string& format) {
   protocol::Request& request = arguments.request;
   add_text(app, "--manifest", request.manifest, "FILE", "Use this wowlua.json");
+  add_text(app, "-p,--package", request.package, "NAME", "Only this addon of the repository");
   add_list(app, "--features", request.features, "Turn on features of the manifest");
   app.add_flag_callback(
       "--no-default-features", [&] { request.default_features = false; },
       "Turn off the default ones");
   app.add_flag("--locked", request.locked, "Fail if wowlua.lock would change");
-  app.add_flag("--offline")->description("Use no network");
+  app.add_flag("--offline", request.offline, "Fail if a library would have to be fetched");
   app.add_flag_callback(
-      "--frozen", [&] { request.locked = true; }, "Both --locked and --offline");
+      "--frozen", [&] { request.locked = request.offline = true; }, "Both --locked and --offline");
   app.add_flag("--deny-warnings", request.deny_warnings, "On a warning, fail and write nothing");
   add_choice(app, "--message-format", format, {kFormats.begin(), kFormats.end()},
              "How to print diagnostics");
@@ -64,14 +65,20 @@ void add_flavors(CLI::App& command, protocol::Request& request) {
   add_list(command, "--flavor", request.flavors, "Only these flavors: retail, mists, vanilla, ...");
 }
 
+// Only `build` takes several.
 void add_profile(CLI::App& command, protocol::Request& request) {
-  CLI::Option* profile =
-      command.add_option("--profile", request.profile, "The profile (default: dev)")
-          ->type_name("NAME");
+  if (command.get_name() == "build") {
+    add_list(command, "--profile", request.profiles, "The profiles (default: dev)");
+  } else {
+    command.add_option("--profile", request.profiles, "The profile (default: dev)")
+        ->expected(1)
+        ->allow_extra_args(false)
+        ->type_name("NAME");
+  }
   command
       .add_flag_callback(
-          "--release", [&] { request.profile = "release"; }, "--profile release")
-      ->excludes(profile);
+          "--release", [&] { request.profiles = {"release"}; }, "--profile release")
+      ->excludes("--profile");
   add_flavors(command, request);
 }
 
@@ -98,6 +105,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   };
   add("build", "Build the addon into dist/<profile>/<Name>", [&](CLI::App& command) {
     add_profile(command, request);
+    command
+        .add_flag("--matrix", request.matrix,
+                  "dev, release, and every other profile and publish target")
+        ->excludes("--profile", "--release");
     command.add_flag("--watch", request.watch, "Build again on every change");
     add_text(command, "--out", request.out, "DIR", "Make DIR the AddOn folder");
     add_force(command, request);
@@ -118,6 +129,14 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     add_profile(command, request);
     add_game(command, request);
     add_force(command, request);
+  });
+  add("package", "Make the release zips in dist/packages", [&](CLI::App& command) {
+    add_list(command, "--target", request.targets, "Only these publish targets");
+    add_flavors(command, request);
+    add_force(command, request);
+  });
+  add("update", "Move the pins of git and svn libraries to their newest", [&](CLI::App& command) {
+    command.add_option("library", request.libraries, "Only these (default: all)");
   });
   add("uninstall", "Take what was installed out of the game",
       [&](CLI::App& command) { add_game(command, request); });

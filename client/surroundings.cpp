@@ -63,6 +63,7 @@ std::string add_surroundings(Arguments& arguments) {
   protocol::Request& request = arguments.request;
   request.directory = std::filesystem::current_path().generic_string();
   request.user_home = user_home();
+  request.environment = whole_environment();
   request.umask = current_umask();
   std::string home = find_home(request);
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <optional>
 #include <string>
+#include <vector>
 
 // What the client needs from the operating system. Failures throw std::runtime_error.
 namespace wowlua {
@@ -17,6 +18,8 @@ bool errors_go_to_terminal();
 
 // Empty if it is not set.
 std::string environment(const char* name);
+// Each as `NAME=value`.
+std::vector<std::string> whole_environment();
 std::string user_home();
 uint32_t current_umask();
 // What a fixed shell command prints, if it succeeds. No user's text may go into `command`.

@@ -23,6 +23,12 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+std::vector<std::string> whole_environment() {
+  std::vector<std::string> variables;
+  for (char** each = environ; *each != nullptr; ++each) variables.emplace_back(*each);
+  return variables;
+}
+
 std::string user_home() { return environment("HOME"); }
 
 uint32_t current_umask() {

@@ -80,11 +80,12 @@ void Terminal::show(const protocol::Summary& summary) {
   }
   const std::string counts = take_counts();
   if (!summary.ok) return show(protocol::Status{"Failed", "with " + counts});
-  for (const protocol::Summary::Addon& output : summary.outputs) {
-    show(protocol::Status{"Built", output.path + " (build " + output.build + ") in " +
-                                       duration(summary.ms) + ": " + work_done(summary) +
-                                       (counts.empty() ? "" : "; " + counts)});
-  }
+  if (summary.outputs.empty()) return;
+  const protocol::Summary::Addon& first = summary.outputs[0];
+  const std::string what = summary.outputs.size() == 1 ? first.path + " (build " + first.build + ")"
+                                                       : count_of(summary.outputs.size(), "folder");
+  show(protocol::Status{"Built", what + " in " + duration(summary.ms) + ": " + work_done(summary) +
+                                     (counts.empty() ? "" : "; " + counts)});
 }
 
 void Terminal::show(const protocol::Done& done) {

@@ -1,7 +1,7 @@
 folder_library(daemon)
 target_link_libraries(daemon
   PUBLIC core cache schema
-  PRIVATE Boost::headers PkgConfig::deflate PkgConfig::zip Threads::Threads)
+  PRIVATE Boost::headers PkgConfig::deflate PkgConfig::pugixml PkgConfig::zip Threads::Threads)
 
 program(wowluad main.cpp)
 if(WOWLUA_STATIC_DAEMON)

@@ -15,16 +15,17 @@ using Json = nlohmann::ordered_json;
   void each_field(Message& message, const Visit& visit) {         \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FIELD, __VA_ARGS__)) \
   }
-FIELDS(Request, directory, user_home, umask, jobs, progress, manifest, profile, flavors, features,
-       default_features, locked, deny_warnings, time, reproducible, watch, out, stats, why, report,
-       wow, clients, force, link, dry_run, text, build, maps)
+FIELDS(Request, directory, user_home, environment, umask, jobs, progress, manifest, package,
+       profiles, matrix, targets, libraries, flavors, features, default_features, locked, offline,
+       deny_warnings, time, reproducible, watch, out, stats, why, report, wow, clients, force, link,
+       dry_run, text, build, maps)
 FIELDS(Hello, binary)
 FIELDS(Diagnostic, severity, code, message, file, line, column, end_column, help, notes,
        source_line, source_column)
 FIELDS(Status, verb, text)
 FIELDS(Output, text, json)
 FIELDS(Progress, what, done, total)
-FIELDS(Summary::Addon, addon, profile, build, path)
+FIELDS(Summary::Addon, addon, profile, target, build, path)
 FIELDS(Summary::PassCount, pass, ran, reused)
 FIELDS(Summary, ok, ms, written, removed, outputs, passes)
 FIELDS(Done, exit)
@@ -150,7 +151,9 @@ std::string record(const Diagnostic& diagnostic) {
 std::string record(const Summary& summary) {
   Json json = {{"type", "summary"}};
   json.update(Json(summary));
-  for (Json& output : json["outputs"]) output["target"] = nullptr;
+  for (Json& output : json["outputs"]) {
+    if (output["target"] == "") output["target"] = nullptr;
+  }
   json["passes"] = Json::object();
   for (const Summary::PassCount& count : summary.passes) {
     json["passes"][count.pass] = {{"ran", count.ran}, {"reused", count.reused}};

@@ -20,16 +20,22 @@ struct Request {
   std::string command;    // the method: `build`, `daemon/stop`, …
   std::string directory;  // absolute; other paths may be relative to it
   std::string user_home;
+  std::vector<std::string> environment;  // `NAME=value`, for git and svn
   uint32_t umask = 022;
   uint32_t jobs = 0;  // 0 is the default
   bool progress = false;
 
   std::string manifest;
-  std::string profile = "dev";
+  std::string package;                // one member of a workspace
+  std::vector<std::string> profiles;  // none is `dev`
+  bool matrix = false;
+  std::vector<std::string> targets;    // for `package`
+  std::vector<std::string> libraries;  // for `update`
   std::vector<std::string> flavors;
   std::vector<std::string> features;
   bool default_features = true;
   bool locked = false;
+  bool offline = false;
   bool deny_warnings = false;
 
   int64_t time = -1;  // SOURCE_DATE_EPOCH
@@ -95,6 +101,7 @@ struct Summary {
   struct Addon {
     std::string addon;
     std::string profile;
+    std::string target;  // empty if it is for none
     std::string build;
     std::string path;
   };

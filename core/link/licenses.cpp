@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "link/output_path.h"
+#include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -19,6 +21,22 @@ bool is_license(const DirEntry& entry) {
   return !entry.folder && !name.ends_with('~') && !name.ends_with(".lua") &&
          (name.starts_with("license") || name.starts_with("licence") ||
           name.starts_with("copying"));
+}
+
+std::vector<std::string> license_files(const Project& project, const Library& library,
+                                       Snapshot& snapshot) {
+  std::vector<std::string> paths;
+  if (library.license_files.empty()) {
+    for (const DirEntry& entry : snapshot.list(library.folder, is_license)) {
+      paths.push_back(join_path(library.folder, entry.name));
+    }
+    return paths;
+  }
+  const GlobSet named(library.license_files, {.ignore_case = true});
+  std::ranges::copy_if(project.assets, std::back_inserter(paths), [&](const std::string& path) {
+    return is_within(path, library.folder) && named.matches(relative_path(path, library.folder));
+  });
+  return paths;
 }
 
 void add_text(std::string& section, std::string_view text) {
@@ -47,11 +65,12 @@ std::string own_sections(const std::vector<std::string>& loaded) {
 std::string write_licenses(const Project& project, const std::vector<LibraryFile>& files,
                            const std::vector<std::string>& loaded, Snapshot& snapshot,
                            Diagnostics& diagnostics) {
-  // A library is a folder, or a lone file, directly in the libraries' folder.
+  // A library is declared, or else a folder or a lone file directly in the libraries' folder.
   std::map<std::string, std::string_view> headers;
   for (const LibraryFile& file : files) {
     const size_t end = file.path.find('/', project.libs_folder.size() + 1);
-    std::string_view& header = headers[file.path.substr(0, end)];
+    const Library* declared = declared_library(project, file.path);
+    std::string_view& header = headers[declared ? declared->folder : file.path.substr(0, end)];
     if (header.empty()) header = file.license_header;
   }
 
@@ -61,11 +80,15 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
   std::vector<std::string> unlicensed;
   for (const auto& [library, header] : headers) {
     std::string section;
-    for (const DirEntry& entry : snapshot.list(library, is_license)) {
-      const auto bytes = snapshot.read(join_path(library, entry.name));
+    const auto found = std::ranges::find(project.libraries, library, &Library::folder);
+    const Library declared = found == project.libraries.end() ? Library{library} : *found;
+    for (const std::string& path : license_files(project, declared, snapshot)) {
+      const auto bytes = snapshot.read(path);
       if (bytes && !is_utf16(*bytes)) add_text(section, *bytes);
     }
     if (section.empty()) add_text(section, header);
+    if (section.empty() && !declared.license.empty())
+      add_text(section, "License: " + declared.license);
     if (section.empty()) {
       unlicensed.emplace_back(file_name(library));
       section = "\nIt comes with no license text.\n";

@@ -41,7 +41,14 @@ std::string source_path(const Project& project, std::string_view output) {
 }
 
 bool is_library(const Project& project, std::string_view source) {
-  return is_below(source, project.libs_folder);
+  return is_below(source, project.libs_folder) || declared_library(project, source) != nullptr;
+}
+
+const Library* declared_library(const Project& project, std::string_view source) {
+  for (auto each = project.libraries.rbegin(); each != project.libraries.rend(); ++each) {
+    if (is_below(source, each->folder)) return &*each;
+  }
+  return nullptr;
 }
 
 }  // namespace wowlua

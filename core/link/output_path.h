@@ -26,6 +26,8 @@ inline bool is_locale(std::string_view source) { return source.starts_with(kLoca
 bool is_wowlua(std::string_view source);
 bool is_declaration(std::string_view source);
 bool is_library(const Project& project, std::string_view source);
+// The innermost dependency or external that holds it, if any.
+const Library* declared_library(const Project& project, std::string_view source);
 
 // Where a source file goes in the AddOn folder, and the way back.
 std::string output_path(const Project& project, std::string_view source);

@@ -3,10 +3,24 @@
 #include <algorithm>
 #include <set>
 
+#include "pipeline/texts.h"
 #include "project/files.h"
 #include "version.h"
 
 namespace wowlua {
+
+Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>& lints) {
+  Diagnostics shown;
+  for (Diagnostic& each : all) {
+    const auto lint = lints.find(each.code);
+    if (each.severity == Severity::Warning && lint != lints.end()) {
+      if (lint->second == LintLevel::Allow) continue;
+      if (lint->second == LintLevel::Deny) each.severity = Severity::Error;
+    }
+    shown.push_back(std::move(each));
+  }
+  return shown;
+}
 
 Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
     : passes_(cache),
@@ -55,23 +69,14 @@ Hashed<Hash> Build::hash_input(const std::string& path) {
   const Hashed<Project> project = project_.get();
   const bool asset = std::binary_search(project->assets.begin(), project->assets.end(), path);
   return hashed(digest(path, asset && !is_source_name(path) ? stage_.inputs.asset(path)
-                                                            : stage_.inputs.source(path).hash()));
+                                                            : source_identity(stage_, path)));
 }
 
 Hashed<Findings> Build::diagnose() {
   const Hashed<LoadedProject> loaded = load();
   Diagnostics all = loaded->diagnostics;
   if (loaded->project) append(all, planned_.get()->diagnostics);
-  Diagnostics shown;
-  for (Diagnostic& each : all) {
-    const auto lint = loaded->lints.find(each.code);
-    if (each.severity == Severity::Warning && lint != loaded->lints.end()) {
-      if (lint->second == LintLevel::Allow) continue;
-      if (lint->second == LintLevel::Deny) each.severity = Severity::Error;
-    }
-    shown.push_back(std::move(each));
-  }
-  return hashed(with_excerpts(std::move(shown), stage_.inputs));
+  return hashed(with_excerpts(apply_lints(std::move(all), loaded->lints), stage_.inputs));
 }
 
 Hashed<Findings> Build::update(const Moment& moment) {

@@ -14,6 +14,9 @@ struct Moment {
   bool fixed = false;
 };
 
+// Without the warnings that are allowed, and with those that are denied as errors.
+Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>& lints);
+
 // One profile of one project, kept current. After Inputs::changed(), update() redoes only what the
 // change reaches.
 class Build {

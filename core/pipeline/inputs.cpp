@@ -105,7 +105,8 @@ Hash Inputs::asset(const std::string& path) {
   return hash;
 }
 
-void Inputs::changed(const std::string& path) {
+void Inputs::changed(const std::string& path,
+                     const std::function<std::optional<DirEntry>()>& entry) {
   if (const auto cell = contents_.find(path)) {
     before_.emplace(path, cell->peek().hash());
     cell->invalidate(path);
@@ -121,7 +122,7 @@ void Inputs::changed(const std::string& path) {
   const auto [first, last] = std::equal_range(entries.begin(), entries.end(),
                                               DirEntry{std::string(file_name(path))}, by_name);
   const auto before = first == last ? std::nullopt : std::optional(*first);
-  if (digest(before) != digest(files_.entry(path))) parent->invalidate(path);
+  if (digest(before) != digest(entry())) parent->invalidate(path);
 }
 
 }  // namespace wowlua

@@ -18,8 +18,6 @@ class Files {
   virtual Hash hash(const std::string& path) = 0;
   // In any order.
   virtual std::vector<DirEntry> list(const std::string& folder) = 0;
-  // What list() would say of one path.
-  virtual std::optional<DirEntry> entry(const std::string& path) = 0;
 };
 
 // The leaves of the graph: each file and folder is read once, and again only after changed().
@@ -35,8 +33,17 @@ class Inputs final : public Snapshot {
   Blob source(const std::string& path);
   Hash asset(const std::string& path);
 
-  // The file or folder may have changed, appeared or gone.
-  void changed(const std::string& path);
+  // These give what Files would, for a tree that is made of this one.
+  Blob bytes(const std::string& path) { return contents_.get(path); }
+  Hash hash(const std::string& path) { return *hashes_.get(path); }
+  std::vector<DirEntry> entries(const std::string& folder) {
+    return listings_.get(folder)->entries;
+  }
+  // Makes the running node depend on many files, which are hashed in parallel.
+  void follow(const std::vector<std::string>& paths) { hashes_.get(paths); }
+
+  // The file or folder may have changed, appeared or gone. `entry` says what a listing would now.
+  void changed(const std::string& path, const std::function<std::optional<DirEntry>()>& entry);
   // Goes up whenever a file is read again and turns out to have other bytes.
   uint64_t edits() const { return edits_; }
 

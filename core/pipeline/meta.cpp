@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "project/history.h"
 #include "project/language.h"
 #include "support/glob.h"
 #include "support/path.h"
@@ -93,6 +94,8 @@ PerFlavor<Value> Meta::select(const std::vector<ValuePath>& paths, const Package
   // These change often, so only those who name them may depend on them.
   Value build;
   if (reads(paths, {"build", "id"})) build["id"] = Value::of(*stage_.id.get());
+  if (reads(paths, {"build", "dirty"}))
+    build["dirty"] = Value::boolean(!ask(stage_.inputs, Question::Dirty).empty());
   if (reads(paths, {"build", "timestamp"}))
     build["timestamp"] = Value::of(static_cast<double>(*stage_.time.get()));
   if (reads(paths, {"build", "time"})) {

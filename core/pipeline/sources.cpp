@@ -9,6 +9,7 @@
 #include "link/output_path.h"
 #include "link/resolve.h"
 #include "project/conditions.h"
+#include "project/keywords.h"
 
 namespace wowlua {
 namespace {
@@ -92,9 +93,17 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
       place.file = path;
       if (link.files.size() == 1 &&
           std::binary_search(project->left_out.begin(), project->left_out.end(), link.path)) {
-        followed.diagnostics.push_back(warning(
-            "W5004", fmt::format("this build leaves out `{}`, so it is not loaded", link.path),
-            place));
+        if (!project->keywords.nolib || !is_library(*project, link.path)) {
+          followed.diagnostics.push_back(warning(
+              "W5004", fmt::format("this build leaves out `{}`, so it is not loaded", link.path),
+              place));
+        }
+        followed.dropped.push_back(index);
+        continue;
+      }
+      if (link.files.empty() && !resolved.missing.empty() &&
+          in_debug_block(*xml->text, xml->file.references[index].element.begin)) {
+        followed.diagnostics.push_back(absent_debug_file(resolved.missing[0], place));
         followed.dropped.push_back(index);
         continue;
       }

@@ -1,11 +1,82 @@
 #include "pipeline/texts.h"
 
+#include "link/output_path.h"
+#include "order/order.h"
+#include "project/keyword_values.h"
+
 namespace wowlua {
+namespace {
+
+struct Substituted {
+  Blob text;
+  Diagnostics diagnostics;
+};
+
+Substituted keywords_pass(const Blob& text, const Markup& markup, const KeywordChanges& changes) {
+  Substituted result;
+  result.text = hashed(apply_keywords(*text, markup, changes, result.diagnostics));
+  return result;
+}
+
+KeywordUse keywords_of(const Stage& stage, const std::string& path, const Blob& bytes) {
+  if (is_wowlua(path)) return {};
+  KeywordUse use = find_keywords(*bytes);
+  if (use.empty()) return use;
+  const Hashed<Project> project = stage.project.get();
+  const bool kept =
+      !project->keywords.enabled || std::ranges::binary_search(project->plain_copies, path);
+  return kept ? KeywordUse() : use;
+}
+
+}  // namespace
 
 SourceText source_text(const Stage& stage, const std::string& path) {
+  const Blob bytes = stage.inputs.source(path);
+  const KeywordUse use = keywords_of(stage, path, bytes);
   SourceText result;
-  result.text.add(~FlavorSet{0}, stage.inputs.source(path));
+  if (use.empty()) {
+    result.text.add(kEveryFlavor, bytes);
+    return result;
+  }
+  const Hashed<Project> project = stage.project.get();
+  KeywordChanges common =
+      keyword_changes(stage.inputs, project->keywords, use, path, result.diagnostics);
+  for (const std::string& name : use.values) {
+    if (!project->keywords.release || !name.starts_with("build-")) continue;
+    common.values[name] = time_value(name.substr(name.find('-') + 1), *stage.time.get());
+  }
+
+  // What an XML file loads on any flavor is not loaded by itself, so all of them count for it.
+  const Markup markup = is_xml(path) ? Markup::Xml : Markup::Lua;
+  FlavorSet wanted = markup == Markup::Xml ? kEveryFlavor : 0;
+  for (const FlavorPlan& flavor : project->flavors) wanted |= flavor_bit(flavor.id);
+  PerFlavor<KeywordChanges> changes;
+  for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
+    if ((wanted & flavor_bit(flavor)) == 0) continue;
+    KeywordChanges own = common;
+    add_flavor_changes(use, flavor, own);
+    changes.add(flavor_bit(flavor), hashed(std::move(own)));
+  }
+  for (const auto& [flavors, each] : changes.variants) {
+    Blob text = bytes;
+    if (!each->empty()) {
+      const auto done = stage.passes.run(Pass::Keywords, path, keywords_pass, bytes, markup, *each);
+      text = done->text;
+      append(result.diagnostics, done->diagnostics);
+    }
+    result.text.add(flavors, text);
+  }
+  if (result.text.variants.size() == 1) result.text.variants[0].flavors = kEveryFlavor;
   return result;
+}
+
+Hash source_identity(const Stage& stage, const std::string& path) {
+  const Blob bytes = stage.inputs.source(path);
+  const KeywordUse use = keywords_of(stage, path, bytes);
+  if (use.empty()) return bytes.hash();
+  Diagnostics reported_with_its_text;
+  return digest(bytes, keyword_changes(stage.inputs, stage.project.get()->keywords, use, path,
+                                       reported_with_its_text));
 }
 
 }  // namespace wowlua

@@ -12,5 +12,7 @@ struct SourceText {
 
 // The text of a Lua, XML or `.wowlua` file, as every later pass sees it. For use inside a node.
 SourceText source_text(const Stage& stage, const std::string& path);
+// Covers its bytes and the values of its keywords, but for the time.
+Hash source_identity(const Stage& stage, const std::string& path);
 
 }  // namespace wowlua

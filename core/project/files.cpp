@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "project/history.h"
 #include "project/toc_file.h"
 #include "support/git_ignore.h"
 #include "support/glob.h"
@@ -22,15 +23,6 @@ constexpr Roles kAsset = 2;
 constexpr Roles kPlainCopy = 4;
 constexpr Roles kBindings = 8;
 constexpr Roles kAnyRole = 15;
-
-// Hidden entries, and what editors put beside a file while they save it.
-bool is_transient(std::string_view name) {
-  constexpr std::string_view kEndings[] = {"~", ".tmp", ".swp", "___jb_tmp___", "___jb_old___"};
-  return name.starts_with('.') || (name.starts_with('#') && name.ends_with('#')) ||
-         name == "4913" || std::any_of(std::begin(kEndings), std::end(kEndings), [&](auto ending) {
-           return name.ends_with(ending);
-         });
-}
 
 bool is_ignore_file(const DirEntry& entry) {
   return !entry.folder && (entry.name == ".gitignore" || entry.name == ".ignore");
@@ -110,10 +102,10 @@ class Walk {
       : snapshot_(snapshot), rules_(rules), selector_(std::make_shared<Selector>(rules)) {}
 
   FoundFiles run(Diagnostics& diagnostics) {
-    add_ignore_file("", ".git/info/exclude");
+    if (rules_.git_rules) add_outer_rules();
     visit("", {});
     if (tracked_ && tracked_->empty()) {
-      // In a worktree, a subfolder of a checkout or a download, git may track what it ignores.
+      // In a download of a repository, git may have tracked what it ignores.
       diagnostics.push_back(note("left out what the ignore rules cover, such as " + first_ignored_ +
                                  ": there is no .git/index here to tell whether git tracks it"));
     }
@@ -151,7 +143,8 @@ class Walk {
     }
     const size_t outer_rules = ignore_.size();
     for (const DirEntry& entry : entries) {
-      if (is_ignore_file(entry)) add_ignore_file(folder, join_path(folder, entry.name));
+      if (!is_ignore_file(entry) || !rules_.git_rules) continue;
+      add_ignore_file(join_path(prefix_, folder), join_path(folder, entry.name));
     }
     bool sound = true;
     for (size_t i = 0; sound && i < entries.size(); ++i) sound = take(folder, entries[i], state);
@@ -163,7 +156,7 @@ class Walk {
     state.roles &= selector_->judge(folder, entry, state.all_assets);
     if (state.roles == 0) return true;
     std::string path = join_path(folder, entry.name);
-    state.ignored = state.ignored || is_ignored(path, entry.folder);
+    state.ignored = state.ignored || is_ignored(join_path(prefix_, path), entry.folder);
     const Roles if_untracked = state.roles & spared_roles(path, entry.folder);
     if (state.ignored && state.roles != if_untracked && !is_tracked(path, entry.folder)) {
       state.roles = if_untracked;
@@ -193,10 +186,23 @@ class Walk {
 
   // The roles that git's rules do not take away.
   Roles spared_roles(const std::string& path, bool is_folder) const {
-    const std::string& libs = rules_.libs_folder;
+    const auto is_library = [&](const std::string& libs) {
+      return !libs.empty() && (is_within(path, libs) || (is_folder && is_within(libs, path)));
+    };
     const bool library =
-        !libs.empty() && (is_within(path, libs) || (is_folder && is_within(libs, path)));
+        is_library(rules_.libs_folder) || std::ranges::any_of(rules_.libraries, is_library);
     return library ? kAsset | kPlainCopy : is_folder ? 0 : kBindings | kPlainCopy;
+  }
+
+  // Those of the repository that the addon is a folder of.
+  void add_outer_rules() {
+    prefix_ = ask(snapshot_, Question::GitPrefix);
+    add_ignore_file("", ".git/info/exclude");
+    std::string folder;
+    for (const std::string_view name : split(prefix_, "/")) {
+      add_ignore_file(folder, relative_path(join_path(folder, ".gitignore"), prefix_));
+      folder = join_path(folder, name);
+    }
   }
 
   void add_ignore_file(const std::string& folder, const std::string& path) {
@@ -210,9 +216,10 @@ class Walk {
     return false;
   }
 
-  bool is_tracked(const std::string& path, bool is_folder) {
+  bool is_tracked(const std::string& own_path, bool is_folder) {
+    const std::string path = join_path(prefix_, own_path);
     if (!tracked_) {
-      first_ignored_ = path;
+      first_ignored_ = own_path;
       const auto index = snapshot_.read(".git/index");
       tracked_ = index ? read_git_index(*index) : std::vector<std::string>();
     }
@@ -248,6 +255,7 @@ class Walk {
   Snapshot& snapshot_;
   const FileRules& rules_;
   std::shared_ptr<const Selector> selector_;
+  std::string prefix_;               // the root's path in its repository
   std::vector<IgnoreRules> ignore_;  // outermost first
   std::optional<std::vector<std::string>> tracked_;
   std::string first_ignored_;
@@ -257,6 +265,14 @@ class Walk {
 };
 
 }  // namespace
+
+bool is_transient(std::string_view name) {
+  constexpr std::string_view kEndings[] = {"~", ".tmp", ".swp", "___jb_tmp___", "___jb_old___"};
+  return name.starts_with('.') || (name.starts_with('#') && name.ends_with('#')) ||
+         name == "4913" || std::any_of(std::begin(kEndings), std::end(kEndings), [&](auto ending) {
+           return name.ends_with(ending);
+         });
+}
 
 bool is_source_name(std::string_view name) {
   return has_extension(name, ".lua") || has_extension(name, ".xml") ||

@@ -19,6 +19,8 @@ struct FileRules {
   std::vector<std::string> assets;
   std::vector<std::string> exclude_assets;
   std::vector<std::string> plain_copy;
+  std::vector<std::string> libraries;  // further folders that are like `libs_folder`
+  bool git_rules = true;
 };
 
 // Each list is sorted.
@@ -32,6 +34,8 @@ struct FoundFiles {
 // Passes over hidden entries, the output, and what git ignores and does not track.
 FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics);
 
+// Hidden entries, and what editors put beside a file while they save it.
+bool is_transient(std::string_view name);
 bool is_source_name(std::string_view name);
 
 // A folder's spelling on disk, found ignoring letter case.

@@ -3,9 +3,11 @@
 
 #include "project/conditions.h"
 #include "project/directives.h"
+#include "project/history.h"
+#include "project/keywords.h"
 #include "project/language.h"
+#include "project/manifest.h"
 #include "project/model.h"
-#include "project/pkgmeta.h"
 #include "project/profile.h"
 #include "project/root_tocs.h"
 #include "support/glob.h"
@@ -18,7 +20,7 @@ namespace {
 
 // What the client can load, and the papers that go with it.
 constexpr std::string_view kAssetPatterns[] = {
-    "*.{blp,tga,png,jpg,jpeg,ogg,mp3,wav,ttf,otf,m2,skin,anim,wmo,avi}",
+    kMediaFiles,
     "**/{licen[cs]e,copying,readme,changelog,changes,ofl}{,*.txt,*.md}",
     "*licen[cs]e{,s}.txt",
 };
@@ -54,6 +56,20 @@ std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
   return fields;
 }
 
+// The file lines that a release would not have.
+std::set<uint32_t> lines_for_debug(Snapshot& snapshot, KeywordRules rules, const TocFile& toc,
+                                   FlavorId flavor) {
+  std::set<uint32_t> lines;
+  if (!rules.debug || rules.released_tocs || !find_keywords(*toc.bytes).switches.contains("debug"))
+    return lines;
+  for (const TocLine& line : toc.files) lines.insert(toc.place(line).line);
+  rules.released_tocs = true;
+  Diagnostics unused;
+  const TocFile released = with_keywords(snapshot, rules, toc, flavor, unused);
+  for (const TocLine& line : released.files) lines.erase(released.place(line).line);
+  return lines;
+}
+
 bool orders_conflict(const Project& project) {
   std::vector<std::vector<std::string>> orders;
   for (const FlavorPlan& flavor : project.flavors) {
@@ -71,21 +87,43 @@ bool loads_from(const Project& project, std::string_view folder) {
   });
 }
 
-FileRules file_rules(const Project& project, const Pkgmeta& pkgmeta) {
+FileRules file_rules(const Project& project, const ProjectRequest& request) {
+  const Membership& membership = request.membership;
   FileRules rules{.out = project.out,
                   .libs_folder = project.libs_folder,
                   .addon_layout = true,
                   .assets = {std::begin(kAssetPatterns), std::end(kAssetPatterns)},
-                  .exclude_assets = pkgmeta.ignore,
-                  .plain_copy = pkgmeta.plain_copy};
-  rules.assets.insert(rules.assets.end(), pkgmeta.plain_copy.begin(), pkgmeta.plain_copy.end());
-  for (const auto& [from, to] : pkgmeta.move_folders) {
-    if (starts_with_ignoring_case(from, project.name + '/') &&
-        !is_within_any_case(to, project.name)) {
-      rules.exclude_assets.push_back(escape_glob(from.substr(project.name.size() + 1)));
-    }
+                  .exclude_assets = membership.ignore,
+                  .plain_copy = membership.plain_copy,
+                  .libraries = membership.libraries};
+  rules.assets.insert(rules.assets.end(), rules.plain_copy.begin(), rules.plain_copy.end());
+  for (const std::string& folder : membership.libraries) {
+    if (request.target.nolib) rules.exclude_assets.push_back(escape_glob(folder));
   }
   return rules;
+}
+
+bool says_library(const std::vector<TocField>& fields) {
+  return std::ranges::any_of(fields, [](const TocField& field) {
+    return has_word("Category X-Category Category-enUS", field.key) &&
+           lowercase(field.value).find("librar") != std::string::npos;
+  });
+}
+
+// The settings of an addon that has no manifest of its own.
+Json default_manifest(Snapshot& snapshot, const RootTocs& tocs, const ProjectRequest& request) {
+  Json manifest = Json::object();
+  const bool library = std::ranges::any_of(tocs.flavors, [&](const FlavorToc& flavor) {
+    return says_library(flavor_fields(tocs.files[flavor.toc], flavor.id));
+  });
+  if (library) manifest.member("profiles").member("release").set("bundle", Json(false));
+  if (!request.membership.inherits) return manifest;
+  const Json root = parse_json(ask(snapshot, Question::RootManifest), request.manifest);
+  inherit(manifest, root);
+  if (const Json& phrases = root["compat"]["localization"]) {
+    manifest.member("compat").set("localization", phrases);
+  }
+  return manifest;
 }
 
 }  // namespace
@@ -99,31 +137,38 @@ void shorten_path(std::string& path, const std::string& name) {
 }
 
 bool is_library(const Project& project) {
-  for (const FlavorPlan& flavor : project.flavors) {
-    for (const TocField& field : flavor.fields) {
-      if (has_word("Category X-Category Category-enUS", field.key) &&
-          lowercase(field.value).find("librar") != std::string::npos) {
-        return true;
-      }
-    }
-  }
-  return false;
+  return std::ranges::any_of(project.flavors, says_library, &FlavorPlan::fields);
 }
 
 FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, LoadedProject& loaded) {
-  const Pkgmeta pkgmeta = read_pkgmeta(snapshot);
   const RootTocs tocs =
-      read_root_tocs(snapshot, request.folder_name, pkgmeta.package_as, loaded.diagnostics);
+      read_root_tocs(snapshot, request.folder_name, request.membership.name, loaded.diagnostics);
   Project& project = loaded.project.emplace();
   project.name = tocs.name;
+  const Json manifest = default_manifest(snapshot, tocs, request);
+  Report report{"", loaded.diagnostics};
+  const ResolvedProfile profile = start_project(manifest, request, project, report);
+  if (request.as_written) project.keywords = {.enabled = true, .released_tocs = true};
+  loaded.lints = read_lints(manifest);
+  project.out = normalize_path(manifest["build"]["out"].text_or(project.out));
+  std::set<std::string> absent;
   for (const FlavorToc& flavor : tocs.flavors) {
-    const TocFile& toc = tocs.files[flavor.toc];
+    const std::set<uint32_t> debug_lines =
+        lines_for_debug(snapshot, project.keywords, tocs.files[flavor.toc], flavor.id);
+    const TocFile toc = with_keywords(snapshot, project.keywords, tocs.files[flavor.toc], flavor.id,
+                                      loaded.diagnostics);
     FlavorPlan plan{flavor.id, flavor.interfaces, flavor_fields(toc, flavor.id)};
     std::vector<Place>& places = loaded.entry_places.emplace_back();
     for (const TocLine& line : toc.files) {
       std::optional<LoadEntry> entry = read_reference(line.text, flavor.id);
       if (!entry) continue;
       shorten_path(entry->path, project.name);
+      if (debug_lines.contains(toc.place(line).line) && !has_variables(entry->path) &&
+          !leaves_root(entry->path) && !snapshot.find(entry->path)) {
+        if (absent.insert(entry->path).second)
+          loaded.diagnostics.push_back(absent_debug_file(entry->path, toc.place(line)));
+        continue;
+      }
       plan.entries.push_back(std::move(*entry));
       places.push_back(toc.place(line));
     }
@@ -138,15 +183,11 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
     if (project.libs_folder.empty()) project.libs_folder = find_folder(snapshot, name).value_or("");
   }
 
-  Json manifest = Json::object();
-  if (is_library(project)) manifest.member("profiles").member("release").set("bundle", Json(false));
-  Report report{"", loaded.diagnostics};
-  const ResolvedProfile profile = resolve_profile(manifest, request.profile, report);
-  project.profile = profile.profile;
+  for (const std::string& path : request.membership.shared) share_file(snapshot, path, project);
   loaded.language =
       read_language(manifest, profile, enabled_features(manifest, request, report), project);
 
-  FileRules rules = file_rules(project, pkgmeta);
+  FileRules rules = file_rules(project, request);
   add_found_files(find_files(snapshot, rules, loaded.diagnostics), rules, project);
   return rules;
 }

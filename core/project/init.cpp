@@ -8,8 +8,11 @@
 #include "link/xml.h"
 #include "project/conditions.h"
 #include "project/init_fields.h"
+#include "project/keywords.h"
+#include "project/lock.h"
 #include "project/manifest.h"
 #include "project/model.h"
+#include "project/root_tocs.h"
 #include "project/semver.h"
 #include "project/validate.h"
 #include "support/glob.h"
@@ -140,6 +143,16 @@ void add_reached(Snapshot& snapshot, const Project& project, const FlavorPlan& f
   reached.merge(seen);
 }
 
+bool has_keywords(Snapshot& snapshot, const Project& project) {
+  std::set<std::string> files;
+  for (const DirEntry& toc : list_tocs(snapshot, "")) files.insert(toc.name);
+  for (const FlavorPlan& flavor : project.flavors) add_reached(snapshot, project, flavor, files);
+  return std::ranges::any_of(files, [&](const std::string& path) {
+    const auto bytes = snapshot.read(path);
+    return bytes && !find_keywords(*bytes).empty();
+  });
+}
+
 std::string summarize(Snapshot& snapshot, const Project& project) {
   std::string text = fmt::format("addon      {}\n", project.name);
   std::set<std::string> shipped(project.assets.begin(), project.assets.end());
@@ -185,7 +198,16 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
                         {request.manifest}, "edit it, or delete it to start again")};
   }
   LoadedProject loaded;
-  const FileRules rules = infer_project(snapshot, {request.folder_name}, loaded);
+  const Membership& membership = request.membership;
+  FileRules rules = infer_project(
+      snapshot, {.folder_name = request.folder_name, .membership = membership, .as_written = true},
+      loaded);
+  // Externals and moves go on being read from `.pkgmeta`, and so all that it says.
+  const bool reads_pkgmeta = membership.moved;
+  if (reads_pkgmeta) {
+    rules.assets.resize(rules.assets.size() - rules.plain_copy.size());
+    rules.exclude_assets = rules.plain_copy = {};
+  }
   result.diagnostics = loaded.diagnostics;
   Project project = std::move(loaded.project).value_or(Project());
   check_entries(snapshot, loaded, project, result.diagnostics);
@@ -193,7 +215,9 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   Json manifest;
   manifest.member("package").add("name", Json(package_name(project.name)));
   manifest.member("package").add("version", Json(package_version(project)));
-  manifest.member("addon").add("name", Json(project.name));
+  manifest.member("addon");
+  if (!reads_pkgmeta || membership.name != project.name)
+    manifest.member("addon").add("name", Json(project.name));
 
   for (const FlavorPlan& flavor : project.flavors) {
     Json& settings = manifest.member("flavors").member(flavor_name(flavor.id));
@@ -208,14 +232,20 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   manifest.add("build", build);
   if (!rules.plain_copy.empty())
     manifest.member("compat").add("plain-copy", Json(rules.plain_copy));
+  if (reads_pkgmeta) manifest.member("compat").add("pkgmeta", Json(true));
+  if (reads_pkgmeta || has_keywords(snapshot, project)) {
+    manifest.member("compat").add("packager-keywords", Json(true));
+  }
   if (is_library(project)) manifest.member("profiles").member("release").add("bundle", Json(false));
   Report report{request.manifest, result.diagnostics};
   if (!validate_manifest(manifest, report)) return;
 
   // A lock that is already there is not ours to replace. The manifest overrules its pins.
-  if (!snapshot.read(kLockFile)) {
-    result.files.emplace_back(kLockFile,
-                              pin_interfaces(snapshot, project, result.diagnostics).value_or(""));
+  if (!snapshot.read(kLockFile) && !reads_pkgmeta) {
+    Interfaces pins;
+    for (const FlavorPlan& flavor : project.flavors)
+      pins.emplace_back(flavor.id, flavor.interfaces);
+    result.files.emplace_back(kLockFile, Lock().update(pins, {}).value_or(""));
   }
   result.files.emplace_back(request.manifest, write_json(manifest));
   result.summary = summarize(snapshot, project);

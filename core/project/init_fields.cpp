@@ -127,7 +127,7 @@ class FieldWriter {
     check_manifest(trial, report);
     Project result{.name = project_.name};
     for (const FlavorPlan& flavor : project_.flavors) result.flavors.push_back({flavor.id});
-    add_fields(snapshot_, trial, false, result, report);
+    add_fields(snapshot_, trial, result, report);
     if (!diagnostics.empty() || select(result, wanted) != fields) return false;
     // `load-with` would add a `LoadOnDemand` line.
     if (trial["addon-dependencies"]["load-with"] && !trial["addon"]["load-on-demand"]) return false;

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "project/history.h"
 #include "project/language.h"
+#include "project/lock.h"
 #include "project/model.h"
-#include "project/pkgmeta.h"
 #include "project/semver.h"
 #include "project/validate.h"
 #include "support/text.h"
@@ -38,17 +39,15 @@ std::string pascal_case(std::string_view name) {
 }
 
 // Folds `.pkgmeta` into the manifest. Each setting may come from only one of the two.
-void apply_pkgmeta(Snapshot& snapshot, Json& manifest, Report& report) {
-  const Pkgmeta pkgmeta = read_pkgmeta(snapshot);
-  const auto set = [&](const char* section, const char* key, Json value) {
-    if (const Json& own = manifest[section][key]) {
-      report.fail("E4005", fmt::format("`{}.{}` is also set by .pkgmeta", section, key),
-                  own.key_span);
-    }
-    manifest.member(section).set(key, std::move(value));
+void apply_pkgmeta(const Membership& pkgmeta, Json& manifest, Report& report) {
+  const auto check = [&](const char* section, const char* key, bool set) {
+    const Json& own = manifest[section][key];
+    if (!own || !set || !manifest["compat"]["pkgmeta"].flag_or(false)) return;
+    report.fail("E4005", fmt::format("`{}.{}` is also set by .pkgmeta", section, key),
+                own.key_span);
   };
-  if (!pkgmeta.package_as.empty()) set("addon", "name", Json(pkgmeta.package_as));
-  if (!pkgmeta.ignore.empty()) set("build", "exclude", Json(pkgmeta.ignore));
+  check("addon", "name", !pkgmeta.name.empty());
+  check("build", "exclude", !pkgmeta.ignore.empty());
   for (const std::string& pattern : pkgmeta.plain_copy) {
     for (const auto& [section, key] : {std::pair("build", "assets"), {"compat", "plain-copy"}}) {
       Json& list = manifest.member(section).member(key);
@@ -59,9 +58,7 @@ void apply_pkgmeta(Snapshot& snapshot, Json& manifest, Report& report) {
 }
 
 void add_flavors(const Json& manifest, Project& project, LoadedProject& loaded, Report& report) {
-  Json standard;
-  standard.add("standard", Json::object());
-  for (const Json& flavor : (manifest["flavors"] ? manifest["flavors"] : standard).items) {
+  for (const Json& flavor : targeted_flavors(manifest).items) {
     const FlavorId id = find_flavor(flavor.key).value_or(0);
     project.flavors.push_back({id, flavor["interface"].integers()});
     if (flavor["interface"] && flavor["interface"].items.empty()) {
@@ -88,39 +85,70 @@ FlavorSet listed_flavors(const Json& names) {
   return flavors;
 }
 
+const Json& targeted_flavors(const Json& manifest) {
+  static const Json kStandard = parse_json(R"({"standard": {}})", "");
+  return manifest["flavors"] ? manifest["flavors"] : kStandard;
+}
+
+std::optional<Json> parse_manifest(std::string_view text, Report& report) {
+  Json manifest = parse_json(text, report.file);
+  if (!check_language_level(manifest["package"]["wowlua"], report)) return std::nullopt;
+  if (!validate_manifest(manifest, report)) return std::nullopt;
+  return manifest;
+}
+
+std::string addon_name(const Json& manifest, const Membership& membership) {
+  return manifest["addon"]["name"].text_or(
+      membership.name.empty() ? pascal_case(manifest["package"]["name"].text) : membership.name);
+}
+
+std::map<std::string, LintLevel> read_lints(const Json& manifest) {
+  std::map<std::string, LintLevel> lints;
+  for (const Json& lint : manifest["check"]["lints"].items) {
+    lints[lint.key] = lint.text == "allow"  ? LintLevel::Allow
+                      : lint.text == "deny" ? LintLevel::Deny
+                                            : LintLevel::Warn;
+  }
+  return lints;
+}
+
 void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, std::string_view text,
                            LoadedProject& loaded) {
+  const Membership& membership = request.membership;
   Report report{request.manifest, loaded.diagnostics};
-  Json manifest = parse_json(text, request.manifest);
-  if (!check_language_level(manifest["package"]["wowlua"], report)) return;
-  if (manifest["compat"]["pkgmeta"].flag_or(false)) {
-    if (!validate_manifest(manifest, report)) return;
-    apply_pkgmeta(snapshot, manifest, report);
+  Json manifest = parse_manifest(text, report).value_or(Json());
+  if (!manifest) return;
+  if (!manifest["package"] && manifest["workspace"]) {
+    throw Failure{error("E4002", "the workspace has no members", {request.manifest})};
   }
-  if (!validate_manifest(manifest, report)) return;
-  for (const Json& lint : manifest["check"]["lints"].items) {
-    loaded.lints[lint.key] = lint.text == "allow"  ? LintLevel::Allow
-                             : lint.text == "deny" ? LintLevel::Deny
-                                                   : LintLevel::Warn;
+  check_manifest(manifest, report, membership.inherits);
+  apply_pkgmeta(membership, manifest, report);
+  if (membership.inherits) {
+    inherit(manifest, parse_json(ask(snapshot, Question::RootManifest), request.manifest));
   }
-  check_manifest(manifest, report);
-  const ResolvedProfile profile = resolve_profile(manifest, request.profile, report);
+  loaded.lints = read_lints(manifest);
+  Project project{addon_name(manifest, membership)};
+  const ResolvedProfile profile = start_project(manifest, request, project, report);
   const std::set<std::string> features = enabled_features(manifest, request, report);
-  if (!has_errors(loaded.diagnostics)) check_supported(manifest, features, report);
+  if (!has_errors(loaded.diagnostics)) check_supported(manifest, report);
   if (has_errors(loaded.diagnostics)) return;
 
-  Project& project = loaded.project.emplace();
-  project.name = manifest["addon"]["name"].text_or(pascal_case(manifest["package"]["name"].text));
-  project.profile = profile.profile;
   const std::string layout = manifest["build"]["toc-layout"].text;
   if (layout == "single") project.toc_layout = TocLayout::Single;
   if (layout == "per-flavor") project.toc_layout = TocLayout::PerFlavor;
   add_flavors(manifest, project, loaded, report);
-  loaded.new_lock = pin_interfaces(snapshot, project, loaded.diagnostics);
-  add_fields(snapshot, manifest, profile.release, project, report);
+  const Lock lock(snapshot, kLockFile, loaded.diagnostics);
+  for (FlavorPlan& flavor : project.flavors) {
+    if (flavor.interfaces.empty()) flavor.interfaces = lock.interfaces(flavor.id);
+  }
+  project.keywords.version = build_version(snapshot, manifest, request, profile.release, report);
+  add_fields(snapshot, manifest, project, report);
   loaded.language = read_language(manifest, profile, features, project);
-  add_files(snapshot, manifest, profile, requested_flavors(project, request), project,
-            loaded.entry_places, report);
+  const Dependencies dependencies(snapshot, manifest, features, request, report);
+  add_files(snapshot, manifest, profile, request, dependencies, project, loaded.entry_places,
+            report);
+  if (!has_errors(loaded.diagnostics)) dependencies.add_to(loaded, project);
+  loaded.project = std::move(project);
 }
 
 }  // namespace wowlua

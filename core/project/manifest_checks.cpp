@@ -131,14 +131,15 @@ void check_target(const Json& target, Report& report) {
 
 }  // namespace
 
-void check_manifest(const Json& manifest, Report& report) {
+void check_manifest(const Json& manifest, Report& report, bool in_workspace) {
   if (!manifest["package"] && !manifest["workspace"]) {
     report.fail("E4002", "the file needs the key `package`", manifest.span,
                 R"(add "package": {"name": "my-addon", "version": "0.1.0"})");
   }
   check_addon(manifest, report);
   check_build(manifest["build"], report);
-  const bool needs_source = !manifest["compat"]["pkgmeta"].flag_or(false);
+  const bool needs_source =
+      !manifest["compat"]["pkgmeta"].flag_or(false) && !in_workspace && !manifest["workspace"];
   for (const Json* entries : {&manifest["dependencies"], &manifest["dev-dependencies"],
                               &manifest["workspace"]["external-addons"]}) {
     for (const Json& entry : entries->items) check_source(entry, needs_source, report);
@@ -146,32 +147,15 @@ void check_manifest(const Json& manifest, Report& report) {
   for (const Json& target : manifest["publish"]["targets"].items) check_target(target, report);
 }
 
-void check_supported(const Json& manifest, const std::set<std::string>& features, Report& report) {
+void check_supported(const Json& manifest, Report& report) {
   if (const Json& kind = manifest["package"]["kind"]; kind.text_or("addon") != "addon") {
     report.fail("E4002", fmt::format("a package of kind `{}` does not build by itself", kind.text),
                 kind.span, "build the addon that uses it");
   }
-  if (const Json& workspace = manifest["workspace"]) {
-    report.fail("E4002", "this version of wowlua does not build workspaces", workspace.key_span,
-                "run wowlua in the folder of one addon");
-  }
-  for (const Json& dependency : manifest["dependencies"].items) {
-    const bool unused =
-        dependency["optional"].flag_or(false) && !features.contains("dep:" + dependency.key);
-    if (unused || dependency["kind"].text == "types") continue;
-    report.fail(
-        "E4102",
-        fmt::format("this version of wowlua cannot embed the dependency `{}`", dependency.key),
-        dependency.key_span,
-        "copy the library into the project and list its file in `build.load-order`");
-  }
-  const Json& compat = manifest["compat"];
-  for (const Json* key :
-       {&compat["packager-keywords"], &compat["localization"], &compat["line-endings"]}) {
-    if (!*key || key->text == "false" || key->text == "lf") continue;
+  if (const Json& endings = manifest["compat"]["line-endings"]; endings.text == "crlf") {
     report.diagnostics.push_back(
-        note(fmt::format("`compat.{}` has no effect in this version of wowlua", key->key),
-             report.place(key->key_span)));
+        note("`compat.line-endings` has no effect: every file keeps its own",
+             report.place(endings.key_span)));
   }
 }
 

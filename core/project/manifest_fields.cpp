@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "project/directives.h"
+#include "project/keyword_values.h"
 #include "project/manifest.h"
 #include "project/toc_file.h"
 #include "support/path.h"
@@ -21,10 +22,8 @@ std::string author_names(const Json& authors) {
   return join(names, ", ");
 }
 
-std::string version_text(const Json& manifest, bool release, FlavorId flavor) {
+std::string version_text(const Json& manifest, const std::string& version, FlavorId flavor) {
   const Json& given = manifest["compat"]["toc-version"];
-  std::string version = manifest["package"]["version"].text;
-  version.insert(std::min(version.find('+'), version.size()), release ? "-alpha" : "-dev");
   return given.text_or(for_flavor(given, flavor).text_or(version));
 }
 
@@ -43,7 +42,7 @@ class FieldReader {
   FieldReader(Snapshot& snapshot, const Json& manifest, Report& report)
       : snapshot_(snapshot), manifest_(manifest), report_(report) {}
 
-  std::vector<TocField> read(const std::string& name, bool release, FlavorId flavor) {
+  std::vector<TocField> read(const std::string& name, const std::string& version, FlavorId flavor) {
     flavor_ = flavor;
     fields_.clear();
     const Json& given = manifest_["addon"];
@@ -51,7 +50,7 @@ class FieldReader {
     addon.add("title", Json(name));
     addon.add("author", Json(author_names(manifest_["package"]["authors"])));
     addon.add("load-on-demand", Json(!manifest_["addon-dependencies"]["load-with"].items.empty()));
-    addon.add("toc-version", Json(version_text(manifest_, release, flavor)));
+    addon.add("toc-version", Json(version_text(manifest_, version, flavor)));
     addon.merge(given);
     addon.merge(for_flavor(given["flavor-overrides"], flavor));
     for (const Directive& directive : directives()) add(directive, addon[directive.manifest_key]);
@@ -77,7 +76,7 @@ class FieldReader {
           add_text(std::string(directive.key) + each.key, each.text, each.span);
         }
         return;
-      case DirectiveKind::Flag: text = value.flag_or(false) ? "1" : ""; break;
+      case DirectiveKind::Flag: text = std::string(value.flag_or(false) ? "1" : ""); break;
       case DirectiveKind::State: text = text == "disabled" ? text : ""; break;
       case DirectiveKind::Variables: text = join(value.texts(), ", "); break;
       case DirectiveKind::Addons:
@@ -155,11 +154,16 @@ class FieldReader {
 
 }  // namespace
 
-void add_fields(Snapshot& snapshot, const Json& manifest, bool release, Project& project,
-                Report& report) {
+void add_fields(Snapshot& snapshot, const Json& manifest, Project& project, Report& report) {
   FieldReader reader(snapshot, manifest, report);
   for (FlavorPlan& flavor : project.flavors) {
-    flavor.fields = reader.read(project.name, release, flavor.id);
+    flavor.fields = reader.read(project.name, project.keywords.version, flavor.id);
+    for (TocField& field : flavor.fields) {
+      if (field.value.find('@') == std::string::npos) continue;
+      field.value = toc_keywords(snapshot, project.keywords, field.value, report.file, flavor.id,
+                                 report.diagnostics);
+    }
+    add_site_ids(manifest, flavor);
   }
 }
 

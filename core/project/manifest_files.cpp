@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "link/output_path.h"
 #include "project/conditions.h"
 #include "project/manifest.h"
 #include "project/model.h"
@@ -46,8 +47,10 @@ struct Meaning {
 class FilePlanner {
  public:
   FilePlanner(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
-              Project& project, Report& report)
+              const Membership& membership, const Dependencies& dependencies, Project& project,
+              Report& report)
       : snapshot_(snapshot),
+        membership_(membership),
         build_(manifest["build"]),
         project_(project),
         report_(report),
@@ -61,6 +64,10 @@ class FilePlanner {
     rules_.exclude_assets.insert(rules_.exclude_assets.end(), exclude.begin(), exclude.end());
     rules_.plain_copy = patterns(manifest["compat"]["plain-copy"].texts());
     rules_.addon_layout = !discover_;
+    rules_.exclude_assets.insert(rules_.exclude_assets.end(), membership.ignore.begin(),
+                                 membership.ignore.end());
+    rules_.libraries = membership.libraries;
+    dependencies.add_rules(rules_);
   }
 
   void run(FlavorSet wanted, std::vector<std::vector<Place>>& places) {
@@ -70,6 +77,11 @@ class FilePlanner {
     }
     FoundFiles found = find_files(snapshot_, rules_, report_.diagnostics);
     sources_ = std::move(found.sources);
+    if (discover_ && !membership_.ignore.empty()) {
+      std::erase_if(sources_, [ignored = GlobSet(membership_.ignore)](const std::string& path) {
+        return ignored.covers(path);
+      });
+    }
     add_fallback_toc();
     add_declared();
     add_sources(wanted);
@@ -184,6 +196,10 @@ class FilePlanner {
         if (has_variables(path)) claim_expansions(path);
       }
     }
+    // Where every source loads, only the manifest can say that one is not to.
+    for (const std::string& path : discover_ ? std::vector<std::string>() : membership_.shared) {
+      share_file(snapshot_, source_path(project_, path), project_);
+    }
     for (const Json& file : build_["shared-files"].items) {
       const std::optional<std::string> path = find(normalize_path(file.text));
       if (!path || !is_source_name(*path)) {
@@ -200,6 +216,8 @@ class FilePlanner {
       const FlavorSet flavors = flavors_of(path);
       if (!(flavors & wanted)) project_.left_out.push_back(path);
       if (!claimed_.empty() && claimed_.contains(lowercase(path))) continue;
+      const auto holds = [&](const Library& library) { return is_within(path, library.folder); };
+      if (std::ranges::any_of(project_.libraries, holds)) continue;
       candidates_.emplace_hint(candidates_.end(), path,
                                Candidate{{path, "", true}, flavors, {path}});
     }
@@ -279,6 +297,7 @@ class FilePlanner {
   }
 
   Snapshot& snapshot_;
+  const Membership& membership_;
   const Json& build_;
   Project& project_;
   Report& report_;
@@ -295,9 +314,10 @@ class FilePlanner {
 }  // namespace
 
 void add_files(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
-               FlavorSet wanted, Project& project, std::vector<std::vector<Place>>& places,
-               Report& report) {
-  FilePlanner(snapshot, manifest, profile, project, report).run(wanted, places);
+               const ProjectRequest& request, const Dependencies& dependencies, Project& project,
+               std::vector<std::vector<Place>>& places, Report& report) {
+  FilePlanner(snapshot, manifest, profile, request.membership, dependencies, project, report)
+      .run(requested_flavors(project, request), places);
 }
 
 }  // namespace wowlua

@@ -5,6 +5,7 @@
 
 #include "project/files.h"
 #include "project/json.h"
+#include "project/profile.h"
 #include "project/project.h"
 
 // The two ways to a Project, and what they share. Both throw Failure where they cannot go on.
@@ -15,6 +16,23 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
 
 void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, std::string_view text,
                            LoadedProject& loaded);
+
+// What the client can load besides code.
+constexpr std::string_view kMediaFiles =
+    "*.{blp,tga,png,jpg,jpeg,ogg,mp3,wav,ttf,otf,m2,skin,anim,wmo,avi}";
+
+// Gives the project its profile, with the target's changes, its keyword rules and its libraries.
+ResolvedProfile start_project(const Json& manifest, const ProjectRequest& request, Project& project,
+                              Report& report);
+// Takes out what the package would lack, and tells `.wowlua` code of the commit and the target.
+void finish_project(Snapshot& snapshot, const ProjectRequest& request, LoadedProject& loaded,
+                    Project& project);
+// Ships the sources that `path` stands for, for another addon to load.
+void share_file(Snapshot& snapshot, const std::string& path, Project& project);
+
+// `libs/LibQueue-2.1` gives `libqueue-2-1`.
+std::string library_name(std::string_view folder);
+void sort_unique(std::vector<std::string>& paths);
 
 // Turns `Interface/AddOns/Other/a.lua` into `../Other/a.lua`, and drops the detour from a path
 // that leads back into the addon `name`.

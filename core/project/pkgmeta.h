@@ -1,22 +1,38 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "project/remote.h"
 #include "support/snapshot.h"
 
 namespace wowlua {
 
-// What the BigWigs packager's file says of the addon's own files.
+// What the BigWigs packager's file says.
 struct Pkgmeta {
+  struct External {
+    std::string folder;
+    Remote remote;
+    bool mercurial = false;
+    uint32_t line = 0;
+  };
+  struct Move {
+    std::string from;  // both start with an addon's name
+    std::string to;
+    uint32_t line = 0;
+  };
+
+  std::string file;  // empty if there is none
   std::string package_as;
   std::vector<std::string> ignore;  // as globs; one that matches a folder covers its files
   std::vector<std::string> plain_copy;
-  std::vector<std::pair<std::string, std::string>> move_folders;  // both start with an addon's name
+  std::vector<External> externals;
+  std::vector<Move> move_folders;
+  bool nolib = false;
+  std::vector<std::string> unused_keys;
 };
 
-// Reads `.pkgmeta`, or else `pkgmeta.yaml`; empty if there is neither.
-Pkgmeta read_pkgmeta(Snapshot& snapshot);
+// Reads the `.pkgmeta` of a folder, or else its `pkgmeta.yaml`.
+Pkgmeta read_pkgmeta(Snapshot& snapshot, const std::string& folder = "");
 
 }  // namespace wowlua

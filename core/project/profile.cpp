@@ -108,6 +108,24 @@ MinifyPasses level_passes(const Json& defined, const Lineage& levels, std::strin
   return passes;
 }
 
+void check_uses(const Json& manifest, Lineage& profiles, Lineage& levels, Report& report) {
+  for (const Json& profile : manifest["profiles"].items) {
+    if (!profile["inherits"] && std::ranges::count(kProfiles, profile.key) == 0) {
+      report.fail("E4315",
+                  fmt::format("the profile `{}` does not say what it inherits", profile.key),
+                  profile.key_span, R"(add "inherits": "dev" or "inherits": "release")");
+    }
+    if (profile["minify"]) levels.check(profile["minify"]);
+    check_config(manifest["config"], profile["config"], report);
+  }
+  for (const Json& target : manifest["publish"]["targets"].items) {
+    if (target["profile"]) profiles.check(target["profile"]);
+    if (target["minify"]) levels.check(target["minify"]);
+  }
+}
+
+}  // namespace
+
 void check_config(const Json& base, const Json& changes, Report& report) {
   std::map<std::string_view, const Json*> known;
   if (changes.items.empty()) return;
@@ -127,25 +145,8 @@ void check_config(const Json& base, const Json& changes, Report& report) {
   }
 }
 
-void check_uses(const Json& manifest, Lineage& profiles, Lineage& levels, Report& report) {
-  for (const Json& profile : manifest["profiles"].items) {
-    if (!profile["inherits"] && std::ranges::count(kProfiles, profile.key) == 0) {
-      report.fail("E4315",
-                  fmt::format("the profile `{}` does not say what it inherits", profile.key),
-                  profile.key_span, R"(add "inherits": "dev" or "inherits": "release")");
-    }
-    if (profile["minify"]) levels.check(profile["minify"]);
-    check_config(manifest["config"], profile["config"], report);
-  }
-  for (const Json& target : manifest["publish"]["targets"].items) {
-    if (target["profile"]) profiles.check(target["profile"]);
-    if (target["minify"]) levels.check(target["minify"]);
-  }
-}
-
-}  // namespace
-
-ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, Report& report) {
+ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, Report& report,
+                                const Json& overrides) {
   Lineage profiles(manifest["profiles"], kProfiles, "inherits", "profile", report);
   Lineage levels(manifest["minify-levels"], kPresets, "extends", "minify level", report);
   check_passes(manifest["minify-levels"], report);
@@ -155,6 +156,7 @@ ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, R
   std::string base = name;
   Json settings;
   for (const Json* layer : profiles.chain(base)) settings.merge(*layer);
+  settings.merge(overrides);
   for (const char* key : {"dev-console", "monitor", "capture-errors"}) {
     if (!settings[key].flag_or(false)) continue;
     report.diagnostics.push_back(

@@ -19,7 +19,10 @@ struct ResolvedProfile {
   Json settings;         // all that its layers give
 };
 
-ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, Report& report);
+ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, Report& report,
+                                const Json& overrides = Json::object());
+// `changes` may give the keys of `base` other values of the same types.
+void check_config(const Json& base, const Json& changes, Report& report);
 
 // The features that are on, and `dep:<name>` for each dependency that they bring in.
 std::set<std::string> enabled_features(const Json& manifest, const ProjectRequest& request,

@@ -24,12 +24,19 @@ void keep_flavors(LoadedProject& loaded, Project& project, FlavorSet wanted) {
   }
 }
 
+}  // namespace
+
 void sort_unique(std::vector<std::string>& paths) {
   std::sort(paths.begin(), paths.end());
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
 }
 
-}  // namespace
+std::string library_name(std::string_view folder) {
+  std::string name = lowercase(file_name(folder));
+  std::ranges::replace_if(
+      name, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
+  return name;
+}
 
 std::string suggest_flavor(std::string_view name) {
   if (equal_ignoring_case(name, "classic")) {
@@ -114,14 +121,16 @@ void add_found_files(FoundFiles found, const FileRules& rules, Project& project)
 LoadedProject load_project(Snapshot& snapshot, const ProjectRequest& request) {
   LoadedProject loaded;
   try {
-    if (const auto manifest = read_text(snapshot, request.manifest, "E4001")) {
+    const bool inferred = request.membership.inferred;
+    if (const auto manifest = inferred ? nullptr : read_text(snapshot, request.manifest, "E4001")) {
       read_manifest_project(snapshot, request, *manifest, loaded);
-    } else if (request.manifest == ProjectRequest().manifest) {
+    } else if (inferred || request.manifest == ProjectRequest().manifest) {
       infer_project(snapshot, request, loaded);
     } else {
       throw Failure{error("E4001", "the manifest does not exist", {request.manifest})};
     }
     if (loaded.project && !has_errors(loaded.diagnostics)) {
+      finish_project(snapshot, request, loaded, *loaded.project);
       keep_flavors(loaded, *loaded.project, requested_flavors(*loaded.project, request));
     }
   } catch (const Failure& failure) {

@@ -63,6 +63,30 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
+// A library that a dependency or an external puts into the addon.
+struct Library {
+  std::string folder;
+  std::string license;                     // as its manifest names it
+  std::vector<std::string> license_files;  // globs, if not the usual names
+
+  bool operator==(const Library&) const = default;
+};
+
+// What decides the packager's keywords, besides the flavor and version control.
+struct KeywordRules {
+  bool enabled = false;
+  bool release = false;  // values are filled in
+  bool debug = false;
+  bool nolib = false;
+  bool packager = false;       // tags alone say what kind of release it is
+  bool released_tocs = false;  // TOC blocks are as in a release, whatever `debug` is
+  std::string version;         // empty if it is version control's to say
+  std::string localization;
+  std::vector<std::string> foreign;  // folders that come from another repository
+
+  bool operator==(const KeywordRules&) const = default;
+};
+
 struct Project {
   std::string name;           // of the AddOn folder
   std::string out = "dist";   // inside the root, and apart from the sources
@@ -80,8 +104,39 @@ struct Project {
   std::vector<std::string> assets;        // sorted; copied to the same path
   std::vector<std::string> bindings;      // `Bindings.xml` and its variants in the root
   std::vector<std::string> unbundled;     // sorted; folders and files that stay out of bundles
+  std::vector<Library> libraries;         // by folder; they need not lie in `libs_folder`
+  KeywordRules keywords;
 
   bool operator==(const Project&) const = default;
+};
+
+// Where a release is to go, and how its build differs from its profile's.
+struct PublishTarget {
+  std::string name;  // empty for a build that is for no target
+  std::string profile = "release";
+  std::string minify;  // a level, or empty for the profile's
+  std::optional<bool> bundle;
+  FlavorSet flavors = ~FlavorSet{0};
+  bool split = false;  // a zip for each flavor
+  bool nolib = false;
+  bool site = false;     // an addon site, which takes only readable code
+  bool implied = false;  // no manifest declares it
+};
+
+// What its repository says of an addon. Paths and globs start at the addon's own tree.
+struct Membership {
+  std::string name;                 // that `.pkgmeta` gives it
+  std::vector<std::string> ignore;  // these two as in Pkgmeta
+  std::vector<std::string> plain_copy;
+  std::vector<std::string> shared;                  // files that the other addons load
+  std::vector<std::string> libraries;               // the folders of externals and dependencies
+  std::vector<std::string> foreign;                 // as in KeywordRules
+  std::map<std::string, std::string> dependencies;  // the folder of each
+  bool inferred = false;                            // a manifest in its folder is not its own
+  bool inherits = false;                            // from the manifest of the workspace's root
+  bool moved = false;                               // externals or moves have changed its tree
+  bool split = false;                               // it is one of several addons that moves make
+  bool packager = true;  // versioned and packaged as the packager does it
 };
 
 struct ProjectRequest {
@@ -91,6 +146,9 @@ struct ProjectRequest {
   std::vector<std::string> flavors;  // as typed; none is all
   std::vector<std::string> features;
   bool default_features = true;
+  PublishTarget target;
+  Membership membership;
+  bool as_written = false;  // TOC blocks are read as released, and values stay keywords
 };
 
 // A wowlua library, whose modules are compiled into the addon as they are imported.
@@ -129,7 +187,6 @@ struct LoadedProject {
   // line of a TOC or manifest reruns no pass.
   std::vector<std::vector<Place>> entry_places;
   std::vector<std::vector<std::string>> client_folders;  // for each flavor: `_retail_`, …
-  std::optional<std::string> new_lock;                   // when `wowlua.lock` has to be written
 };
 
 LoadedProject load_project(Snapshot& snapshot, const ProjectRequest& request);

@@ -18,25 +18,6 @@ namespace {
 
 constexpr FlavorId kStandard = 0;
 
-std::vector<DirEntry> list_tocs(Snapshot& snapshot, const std::string& folder) {
-  return snapshot.list(folder, [](const DirEntry& entry) {
-    return !entry.folder && !entry.name.starts_with('.') && has_extension(entry.name, ".toc");
-  });
-}
-
-Failure no_addon(Snapshot& snapshot) {
-  std::vector<std::string> addons;
-  const auto visible = [](const DirEntry& entry) {
-    return entry.folder && !entry.name.starts_with('.');
-  };
-  for (const DirEntry& folder : snapshot.list("", visible)) {
-    if (!list_tocs(snapshot, folder.name).empty()) addons.push_back(folder.name);
-  }
-  return {error("E5002", "this folder has no TOC file and no wowlua.json", {},
-                addons.empty() ? "run wowlua in an addon's folder"
-                               : "run wowlua in the folder of one addon: " + join(addons, ", "))};
-}
-
 std::string_view stem_of(std::string_view file) { return file.substr(0, file.size() - 4); }
 
 std::string choose_name(const std::vector<DirEntry>& tocs, const std::string& folder_name,
@@ -55,13 +36,6 @@ std::string choose_name(const std::vector<DirEntry>& tocs, const std::string& fo
     return std::tuple(count, equal_ignoring_case(stem, folder_name), SIZE_MAX - stem.size());
   };
   return std::string(std::ranges::max_element(stems, {}, merit)->second.first);
-}
-
-std::optional<FlavorId> packager_game(std::string_view name) {
-  for (const Flavor& flavor : flavor_table()) {
-    if (has_word(flavor.packager_names, name)) return find_flavor(flavor.name);
-  }
-  return find_flavor(name);
 }
 
 std::vector<uint32_t> interface_numbers(std::string_view value) {
@@ -166,6 +140,49 @@ std::vector<uint32_t> interfaces_of(const Claim& claim, FlavorId flavor) {
 
 }  // namespace
 
+std::vector<DirEntry> list_tocs(Snapshot& snapshot, const std::string& folder) {
+  return snapshot.list(folder, [](const DirEntry& entry) {
+    return !entry.folder && !entry.name.starts_with('.') && has_extension(entry.name, ".toc");
+  });
+}
+
+std::optional<FlavorId> packager_game(std::string_view name) {
+  for (const Flavor& flavor : flavor_table()) {
+    if (has_word(flavor.packager_names, name)) return find_flavor(flavor.name);
+  }
+  return find_flavor(name);
+}
+
+std::string infer_name(Snapshot& snapshot, const std::string& folder_name,
+                       const std::string& package_as) {
+  const std::vector<DirEntry> tocs = list_tocs(snapshot, "");
+  return tocs.empty() ? "" : choose_name(tocs, folder_name, package_as);
+}
+
+std::vector<std::string> addon_folders(Snapshot& snapshot) {
+  std::vector<std::string> addons;
+  const auto visible = [](const DirEntry& entry) {
+    return entry.folder && !entry.name.starts_with('.');
+  };
+  for (const DirEntry& folder : snapshot.list("", visible)) {
+    if (!list_tocs(snapshot, folder.name).empty()) addons.push_back(folder.name);
+  }
+  return addons;
+}
+
+std::optional<std::string> library_toc(Snapshot& snapshot, FlavorId flavor) {
+  const std::vector<DirEntry> tocs = list_tocs(snapshot, "");
+  if (tocs.size() == 1) return tocs[0].name;
+  const std::string name = infer_name(snapshot, "", "");
+  std::vector<Claim> claims;
+  for (const DirEntry& toc : tocs) {
+    if (!starts_with_ignoring_case(toc.name, name)) return std::nullopt;
+    claims.push_back({stem_of(toc.name).substr(std::min(name.size(), toc.name.size() - 4))});
+  }
+  const std::optional<size_t> chosen = choose_toc(claims, flavor);
+  return chosen ? std::optional(tocs[*chosen].name) : std::nullopt;
+}
+
 bool is_interface_key(std::string_view key) {
   constexpr std::string_view kPrefix = "Interface-";
   return equal_ignoring_case(key, "Interface") ||
@@ -175,7 +192,10 @@ bool is_interface_key(std::string_view key) {
 RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
                         const std::string& package_as, Diagnostics& diagnostics) {
   const std::vector<DirEntry> names = list_tocs(snapshot, "");
-  if (names.empty()) throw no_addon(snapshot);
+  if (names.empty()) {
+    throw Failure{error("E5002", "this folder has no TOC file and no wowlua.json", {},
+                        "run wowlua in an addon's folder, or in a folder of addons")};
+  }
   RootTocs result{choose_name(names, folder_name, package_as)};
   std::vector<Claim> claims;
   for (const DirEntry& entry : names) {
@@ -183,8 +203,8 @@ RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
     const std::string_view suffix = stem.substr(std::min(result.name.size(), stem.size()));
     if (starts_with_ignoring_case(stem, result.name) &&
         (suffix.empty() || suffix == flavor_suffix(stem))) {
-      claims.push_back(
-          read_claim(result.files.emplace_back(read_toc(snapshot, entry.name)), suffix));
+      claims.push_back(read_claim(
+          with_all_blocks(result.files.emplace_back(read_toc(snapshot, entry.name))), suffix));
     } else {
       diagnostics.push_back(note(
           fmt::format("skipped {}: no client reads it for the addon {}", entry.name, result.name),

@@ -2,6 +2,7 @@
 
 #include "project/conditions.h"
 #include "project/directives.h"
+#include "project/keyword_values.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -21,7 +22,31 @@ Place TocFile::place(const TocLine& line) const {
 }
 
 TocFile read_toc(Snapshot& snapshot, const std::string& path) {
-  TocFile toc{path, read_text(snapshot, path, "E5002")};
+  return parse_toc(path, read_text(snapshot, path, "E5002"));
+}
+
+TocFile with_keywords(Snapshot& snapshot, const KeywordRules& rules, const TocFile& toc,
+                      FlavorId flavor, Diagnostics& diagnostics) {
+  if (!toc.bytes || toc.bytes->find('@') == std::string::npos) return toc;
+  return parse_toc(toc.path, std::make_shared<std::string>(toc_keywords(
+                                 snapshot, rules, *toc.bytes, toc.path, flavor, diagnostics)));
+}
+
+TocFile with_all_blocks(const TocFile& toc) {
+  if (!toc.bytes || toc.bytes->find("#@non-") == std::string::npos) return toc;
+  auto text = std::make_shared<std::string>();
+  bool inside = false;
+  for (std::string_view rest = *toc.bytes; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    inside = (inside || line.starts_with("#@non-")) && !line.starts_with("#@end-non-");
+    const bool hidden = inside && (line.starts_with("# ") || line.starts_with("#\t"));
+    text->append(hidden ? trim(line.substr(1)) : line) += '\n';
+  }
+  return parse_toc(toc.path, std::move(text));
+}
+
+TocFile parse_toc(const std::string& path, std::shared_ptr<const std::string> bytes) {
+  TocFile toc{path, std::move(bytes)};
   std::string_view rest = toc.bytes ? without_bom(*toc.bytes) : "";
   for (uint32_t number = 1; !rest.empty(); ++number) {
     const std::string_view whole = take_line(rest);

@@ -33,6 +33,13 @@ struct TocFile {
 // `bytes` is null if the file is absent.
 TocFile read_toc(Snapshot& snapshot, const std::string& path);
 
+TocFile parse_toc(const std::string& path, std::shared_ptr<const std::string> bytes);
+// As one flavor of a build reads it, with the packager's keywords applied.
+TocFile with_keywords(Snapshot& snapshot, const KeywordRules& rules, const TocFile& toc,
+                      FlavorId flavor, Diagnostics& diagnostics);
+// With the lines of every block, those that are written as comments too.
+TocFile with_all_blocks(const TocFile& toc);
+
 // Null unless the line has the form `## Key: Value`.
 std::optional<TocField> parse_field(std::string_view line);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "commands/commands.h"
+#include "commands/compile.h"
 #include "commands/delivery.h"
 #include "commands/insight.h"
+#include "package/package.h"
 #include "store.h"
 #include "support/path.h"
 
@@ -12,43 +14,6 @@ namespace wowlua {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-Moment moment_of(const protocol::Request& request) {
-  if (request.time >= 0) return {request.time, true};
-  return {request.reproducible ? 0 : std::time(nullptr), request.reproducible};
-}
-
-bool has_warnings(const Diagnostics& diagnostics) {
-  return std::any_of(diagnostics.begin(), diagnostics.end(),
-                     [](const Diagnostic& each) { return each.severity == Severity::Warning; });
-}
-
-// Reports the findings, and says whether the build may be written.
-bool accept(const Findings& findings, Build& build, Session& session) {
-  const protocol::Request& request = session.request();
-  session.report(findings);
-  if (has_errors(findings.diagnostics)) return false;
-  if (request.deny_warnings && has_warnings(findings.diagnostics)) {
-    throw Failure{
-        error("", "nothing was written, as there are warnings and --deny-warnings is set")};
-  }
-  if (request.locked && build.load()->new_lock) {
-    throw Failure{error("E4104", "the lockfile would have to change", {std::string(kLockFile)},
-                        "build once without --locked, and commit it")};
-  }
-  return true;
-}
-
-void count_passes(const Passes& passes, const std::vector<PassRun>& runs,
-                  protocol::Summary& summary) {
-  for (size_t i = 0; i < kPassNames.size(); ++i) {
-    const auto pass = static_cast<Pass>(i);
-    const auto ran = static_cast<size_t>(std::count_if(
-        runs.begin(), runs.end(), [&](const PassRun& run) { return run.pass == pass; }));
-    const size_t all = std::max(ran, passes.results(pass));
-    if (all > 0) summary.passes.push_back({std::string(kPassNames[i]), ran, all - ran});
-  }
-}
 
 void report_surroundings(Workbench& bench, Diagnostics& standing) {
   if (bench.watcher() != nullptr && !bench.watcher()->shortfall().empty()) {
@@ -61,72 +26,155 @@ void report_surroundings(Workbench& bench, Diagnostics& standing) {
   if (auto trouble = store->take_trouble()) standing.push_back(note(std::move(*trouble)));
 }
 
-}  // namespace
+// One build of a command, or one rebuild of a watch.
+class Round {
+ public:
+  Round(Workbench& bench, Session& session, WatchState& state)
+      : bench_(bench), session_(session), request_(session.request()), state_(state) {}
 
-uint32_t run_build(Workbench& bench, Session& session, WatchState& state) {
-  const Clock::time_point start = Clock::now();
-  const protocol::Request& request = session.request();
-  Build& build = bench.build(request);
-  Delivered delivered;
-  protocol::Summary summary;
-  const uint32_t exit = session.attempt([&] {
-    if (!accept(*build.update(moment_of(session.request())), build, session)) return false;
-    state.hopeless = !state.started;
-    const Hashed<LoadedProject> loaded = build.load();
-    const Project& project = *loaded->project;
-    deliver(bench, request, build, delivered);
-    const bool inside = is_within(delivered.folder, bench.root());
-    summary.outputs.push_back(
-        {project.name, project.profile.name, build.id(),
-         inside ? relative_path(delivered.folder, bench.root()) : delivered.folder});
-    if (!request.report.empty()) write_report_file(build, request);
-    state.hopeless = false;
-    return true;
-  });
-  summary.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-  const std::vector<PassRun> runs = build.passes().take_runs();
+  uint32_t run() {
+    const Clock::time_point start = Clock::now();
+    const uint32_t exit = session_.attempt([this] { return build(); });
+    summary_.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+    summary_.ok = exit == protocol::kSuccess;
+    count_passes();
 
-  // A watch is woken by much that changes nothing, such as an editor's swap file.
-  const Hash outcome = digest(session.pending(), summary.outputs);
-  const bool first = !std::exchange(state.started, true);
-  const bool edited = std::exchange(state.edits, bench.inputs().edits()) != state.edits;
-  const bool wrote = delivered.work.written + delivered.work.removed > 0;
-  if (std::exchange(state.outcome, outcome) == outcome && !edited && !wrote) {
-    session.discard();
+    // A watch is woken by much that changes nothing, such as an editor's swap file.
+    const Hash outcome = digest(session_.pending(), summary_.outputs);
+    const bool first = !std::exchange(state_.started, true);
+    const bool edited = std::exchange(state_.edits, bench_.trees().edits()) != state_.edits;
+    const bool wrote = delivered_.work.written + delivered_.work.removed > 0;
+    if (std::exchange(state_.outcome, outcome) == outcome && !edited && !wrote) {
+      session_.discard();
+    } else {
+      tell(first || wrote);
+    }
     return exit;
   }
 
-  session.report(delivered.work.notes);
-  report_surroundings(bench, delivered.standing);
-  for (const Diagnostic& each : delivered.standing) {
-    if (state.said.insert(digest(each)).second) session.report(each);
+ private:
+  bool build() {
+    selection_ = select_builds(bench_, session_);
+    if (!selection_.workspace) return false;
+    const std::vector<Selected>& cells = selection_.cells;
+    if (cells.empty()) {
+      session_.report(
+          note("there is nothing to package: `publish.targets` has no target for this"));
+      return true;
+    }
+    if (cells.size() > 1 && !(request_.out.empty() && request_.report.empty())) {
+      state_.hopeless = !state_.started;
+      throw Failure{error("", "--out and --report are for one addon in one profile", {},
+                          "name an addon with -p")};
+    }
+    failed_ = compile_cells(selection_, session_);
+    compiled_ = true;
+    if (!failed_.empty()) return false;
+
+    state_.hopeless = !state_.started;
+    const bool packages = request_.command == "package";
+    const std::vector<Archive> archives =
+        packages ? plan_archives(selection_, bench_, request_) : std::vector<Archive>();
+    deliver(bench_, request_, selection_, delivered_);
+    if (packages) write_packages(selection_, archives, bench_, session_, delivered_.work);
+    bench_.libraries().write_lock(*selection_.workspace, request_.umask);
+    for (size_t i = 0; i < cells.size(); ++i) add_output(cells[i], delivered_.folders[i]);
+    if (!request_.report.empty()) write_report_file(cells[0].build(), request_);
+    state_.hopeless = false;
+    return true;
   }
-  summary.ok = exit == protocol::kSuccess;
-  summary.written = delivered.work.written;
-  summary.removed = delivered.work.removed;
-  count_passes(build.passes(), runs, summary);
-  if (request.why && runs.empty()) session.status("Reused", "every result: no pass ran");
-  if (request.why && !runs.empty()) session.reply(explain_runs(runs));
-  if (summary.ok && request.stats) session.reply(measure(build.addon(), bench.root()));
-  if (summary.ok && (first || wrote)) {
-    const char* reminder = request.command == "dev" ? " (/reload in the game)" : "";
-    for (const std::string& folder : delivered.installed)
-      session.status("Installed", folder + reminder);
+
+  void add_output(const Selected& cell, const std::string& folder) {
+    summary_.outputs.push_back(
+        {cell.build().load()->project->name, cell.profile,
+         cell.target != nullptr ? cell.target->name : "", cell.build().id(),
+         is_within(folder, bench_.root()) ? relative_path(folder, bench_.root()) : folder});
   }
-  session.reply(summary);
-  return exit;
+
+  void count_passes() {
+    std::array<protocol::Summary::PassCount, kPassNames.size()> counts;
+    for (const Selected& cell : selection_.cells) {
+      CellWork& work = work_.emplace_back(CellWork{&cell, failed_.contains(&cell)});
+      if (cell.shares) continue;
+      std::array<size_t, kPassNames.size()> ran{};
+      for (PassRun& run : cell.build().passes().take_runs()) {
+        ++ran[static_cast<size_t>(run.pass)];
+        runs_.push_back(std::move(run));
+      }
+      for (size_t i = 0; i < ran.size(); ++i) {
+        const size_t reused =
+            std::max(ran[i], cell.build().passes().results(static_cast<Pass>(i))) - ran[i];
+        counts[i].ran += ran[i];
+        counts[i].reused += reused;
+        work.ran += ran[i];
+        work.reused += reused;
+      }
+    }
+    for (size_t i = 0; i < counts.size(); ++i) {
+      counts[i].pass = kPassNames[i];
+      if (counts[i].ran + counts[i].reused > 0) summary_.passes.push_back(counts[i]);
+    }
+  }
+
+  void tell(bool installed) {
+    session_.report(delivered_.work.notes);
+    report_surroundings(bench_, delivered_.standing);
+    for (const Diagnostic& each : delivered_.standing) {
+      if (state_.said.insert(digest(each)).second) session_.report(each);
+    }
+    summary_.written = delivered_.work.written;
+    summary_.removed = delivered_.work.removed;
+    if (request_.why && runs_.empty()) session_.status("Reused", "every result: no pass ran");
+    if (request_.why && !runs_.empty()) session_.reply(explain_runs(runs_));
+    for (const Selected& cell : selection_.cells) {
+      if (summary_.ok && request_.stats) session_.reply(measure(cell, selection_.cells.size() > 1));
+    }
+    if (summary_.ok && installed) {
+      const char* reminder = request_.command == "dev" ? " (/reload in the game)" : "";
+      for (const std::string& folder : delivered_.installed)
+        session_.status("Installed", folder + reminder);
+    }
+    // Sizes take time in proportion to the files, which a save in `dev` must not.
+    if (compiled_ && work_.size() > 1 && request_.command != "dev" &&
+        (!request_.watch || request_.matrix)) {
+      for (const protocol::Status& row : cell_table(work_, summary_.ok)) session_.reply(row);
+    }
+    session_.reply(summary_);
+  }
+
+  Workbench& bench_;
+  Session& session_;
+  const protocol::Request& request_;
+  WatchState& state_;
+  Selection selection_;
+  bool compiled_ = false;
+  std::set<const Selected*> failed_;
+  Delivered delivered_;
+  protocol::Summary summary_;
+  std::vector<PassRun> runs_;
+  std::vector<CellWork> work_;
+};
+
+}  // namespace
+
+uint32_t run_build(Workbench& bench, Session& session, WatchState& state) {
+  return Round(bench, session, state).run();
 }
 
 bool run_toc(Workbench& bench, Session& session) {
-  Build& build = bench.build(session.request());
-  const bool accepted = accept(*build.update(moment_of(session.request())), build, session);
-  build.passes().take_runs();
+  const Selection selection = select_builds(bench, session);
+  if (!selection.workspace) return false;
+  const bool accepted = compile_cells(selection, session).empty();
+  for (LiveBuild* live : selection.builds()) live->build.passes().take_runs();
   if (!accepted) return false;
   std::vector<std::pair<std::string, std::string>> tocs;
-  for (const auto& [path, content] : build.addon().files) {
-    if (!has_extension(path, ".toc") || !parent_path(path).empty()) continue;
-    tocs.emplace_back(path, content.copy_of.empty() ? content.pieces[0].bytes()
-                                                    : *bench.inputs().source(content.copy_of));
+  for (LiveBuild* live : selection.builds()) {
+    for (const auto& [path, content] : live->build.addon().files) {
+      if (!has_extension(path, ".toc") || !parent_path(path).empty()) continue;
+      tocs.emplace_back(path, content.copy_of.empty()
+                                  ? std::string(content.pieces[0].bytes())
+                                  : *live->view->inputs.source(content.copy_of));
+    }
   }
   for (const auto& [name, text] : tocs) {
     const char* gap = name == tocs[0].first ? "" : "\n";

@@ -16,11 +16,12 @@ struct WatchState {
   std::unordered_set<Hash> said;  // notes that need saying once
 };
 
-// `build`, `install` and `dev`. Never throws; gives the exit status.
+// `build`, `install`, `dev` and `package`. Never throws; gives the exit status.
 uint32_t run_build(Workbench& bench, Session& session, WatchState& state);
 
 bool run_toc(Workbench& bench, Session& session);
 bool run_init(Workbench& bench, Session& session);
+bool run_update(Workbench& bench, Session& session);
 bool run_clean(Workbench& bench, Session& session);
 bool run_uninstall(Workbench& bench, Session& session);
 bool run_trace(Workbench& bench, Session& session);

@@ -14,53 +14,48 @@ using disk::Kind;
 
 class Delivery {
  public:
-  Delivery(Workbench& bench, const protocol::Request& request, Build& build, Delivered& result)
+  // Checks every place.
+  Delivery(Workbench& bench, const protocol::Request& request, const Selected& cell,
+           WriteOptions options, Delivered& result)
       : bench_(bench),
         request_(request),
-        build_(build),
-        loaded_(build.load()),
+        build_(cell.build()),
+        loaded_(build_.load()),
         project_(*loaded_->project),
-        options_(bench.write_options(request, build)),
-        result_(result) {}
-
-  void run() {
-    const std::string profile = project_.profile.name;
-    Destination& own =
-        request_.out.empty()
-            ? bench_.in_dist(project_, join_path(profile, project_.name))
-            : with_ledger_inside(disk::real_path(disk::absolute(request_.out, request_.directory)));
-    Destination& maps =
-        bench_.in_dist(project_, fmt::format("{}/{}/{}", profile, kMaps, project_.name));
-    result_.folder = own.folder();
-    std::vector<Destination*> clients;
-    if (request_.command != "build") clients = find_clients();
-
-    for (Destination* client : clients) {
+        options_(std::move(options)),
+        result_(result),
+        own_(request.out.empty()
+                 ? bench.in_dist(project_.out, join_path(cell.folder, project_.name))
+                 : with_ledger_inside(
+                       disk::real_path(disk::absolute(request.out, request.directory)))),
+        maps_(bench.in_dist(project_.out,
+                            fmt::format("{}/{}/{}", cell.folder, kMaps, project_.name))) {
+    result_.folders.push_back(own_.folder());
+    if (request_.command == "install" || request_.command == "dev") clients_ = find_clients();
+    for (Destination* client : clients_) {
       if (!is_linked(*client)) client->check(build_.addon(), options_);
     }
-    own.check(build_.addon(), options_);
-    maps.check(build_.maps(), options_);
+    own_.check(build_.addon(), options_);
+    maps_.check(build_.maps(), options_);
+  }
 
-    // The game comes first: that is what the author is waiting for.
-    for (Destination* client : clients) {
+  void copy_to_game() {
+    for (Destination* client : clients_) {
       if (!request_.link) copy(*client);
     }
-    own.write(build_.addon(), options_, result_.work);
+  }
+
+  void write_own() {
+    own_.write(build_.addon(), options_, result_.work);
     Written uncounted;
-    maps.write(build_.maps(), options_, uncounted);
+    maps_.write(build_.maps(), options_, uncounted);
     append(result_.work.notes, uncounted.notes);
-    for (Destination* client : clients) {
+    for (Destination* client : clients_) {
       if (request_.link) link(*client);
     }
-
-    const std::string ignore = join_path(bench_.dist(project_), ".gitignore");
-    if (disk::link_status(ignore).kind == Kind::Missing) {
-      disk::write_file(ignore, kDistIgnore, request_.umask);
-    }
-    if (loaded_->new_lock) {
-      disk::write_file(join_path(bench_.root(), kLockFile), *loaded_->new_lock, request_.umask);
-    }
   }
+
+  const std::string& out() const { return project_.out; }
 
  private:
   Destination& with_ledger_inside(const std::string& folder) {
@@ -84,7 +79,7 @@ class Delivery {
   }
 
   bool is_linked(const Destination& client) const {
-    return is_our_link(client.folder(), bench_.dist(project_));
+    return is_our_link(client.folder(), bench_.dist(project_.out));
   }
 
   void copy(Destination& client) {
@@ -98,7 +93,7 @@ class Delivery {
   void link(Destination& client) {
     const std::string& folder = client.folder();
     if (is_linked(client)) {
-      if (std::filesystem::read_symlink(folder) == result_.folder) return;
+      if (std::filesystem::read_symlink(folder) == own_.folder()) return;
       disk::remove_file(folder);
     }
     if (!client.make_way(options_, result_.work)) {
@@ -106,7 +101,7 @@ class Delivery {
     }
     disk::make_folders(std::string(parent_path(folder)), request_.umask);
     std::error_code failure;
-    std::filesystem::create_directory_symlink(result_.folder, folder, failure);
+    std::filesystem::create_directory_symlink(own_.folder(), folder, failure);
     if (failure) fall_back(client, failure.message());
   }
 
@@ -124,12 +119,35 @@ class Delivery {
   const Project& project_;
   const WriteOptions options_;
   Delivered& result_;
+  Destination& own_;
+  Destination& maps_;
+  std::vector<Destination*> clients_;
 };
 
 }  // namespace
 
-void deliver(Workbench& bench, const protocol::Request& request, Build& build, Delivered& result) {
-  Delivery(bench, request, build, result).run();
+void deliver(Workbench& bench, const protocol::Request& request, const Selection& selection,
+             Delivered& result) {
+  const std::vector<LiveBuild*> builds = selection.builds();
+  std::vector<Delivery> deliveries;
+  deliveries.reserve(selection.cells.size());
+  for (const Selected& cell : selection.cells) {
+    deliveries.emplace_back(bench, request, cell,
+                            bench.write_options(request, *selection.workspace, builds, cell.live),
+                            result);
+  }
+  // The game comes first: that is what the author is waiting for.
+  for (Delivery& delivery : deliveries) delivery.copy_to_game();
+  std::set<std::string> outs;
+  for (Delivery& delivery : deliveries) {
+    delivery.write_own();
+    outs.insert(delivery.out());
+  }
+  for (const std::string& out : outs) {
+    const std::string ignore = join_path(bench.dist(out), ".gitignore");
+    if (disk::link_status(ignore).kind == Kind::Missing)
+      disk::write_file(ignore, kDistIgnore, request.umask);
+  }
 }
 
 bool is_our_link(const std::string& path, const std::string& dist) {

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "commands/workbench.h"
+#include "commands/selection.h"
 
 namespace wowlua {
 
 struct Delivered {
   Written work;
-  std::string folder;                  // the build's own, absolute
+  std::vector<std::string> folders;    // each cell's own, absolute
   std::vector<std::string> installed;  // in the game
   Diagnostics standing;                // notes that the next build would repeat
 };
 
-// Puts a successful build everywhere that the request wants it: its folder, its maps' and, for
-// `install` and `dev`, the game's. Every place is checked before the first is written.
-void deliver(Workbench& bench, const protocol::Request& request, Build& build, Delivered& result);
+// Puts successful builds everywhere that the request wants them: their folders, their maps' and,
+// for `install` and `dev`, the game's. Every place is checked before the first is written.
+void deliver(Workbench& bench, const protocol::Request& request, const Selection& selection,
+             Delivered& result);
 
 // Whether `path` is a link that `dev --link` made for this project.
 bool is_our_link(const std::string& path, const std::string& dist);

@@ -1,21 +1,67 @@
 #include "project/init.h"
 
 #include "commands/commands.h"
+#include "commands/selection.h"
 #include "support/path.h"
 
 namespace wowlua {
+namespace {
+
+// For a repository whose root is no addon: it has the lock, and `.pkgmeta` goes on naming the
+// members.
+constexpr std::string_view kWorkspaceManifest = R"({
+  "workspace": {},
+  "compat": {
+    "pkgmeta": true,
+    "packager-keywords": true
+  }
+}
+)";
+
+}  // namespace
 
 bool run_init(Workbench& bench, Session& session) {
-  const InitResult result = init_project(bench.inputs(), {std::string(file_name(bench.root()))});
-  session.report(with_excerpts(result.diagnostics, bench.inputs()));
-  if (has_errors(result.diagnostics)) return false;
-  if (session.request().dry_run) {
-    session.reply(protocol::Output{result.summary});
+  const protocol::Request& request = session.request();
+  const Hashed<Workspace> workspace = bench.workspace(session);
+  if (!workspace) return false;
+  const std::string manifest = ProjectRequest().manifest;
+  if (workspace->has_manifest) {
+    throw Failure{error("E4002", manifest + " already exists", {manifest},
+                        "edit it, or delete it to start again")};
+  }
+  std::vector<std::pair<std::string, std::string>> files;
+  std::string summary;
+  bool has_root = false;
+  for (const Member& member : workspace->members) {
+    if (!member.base.empty() || !member.membership.inferred) continue;
+    LiveBuild& live = bench.build(member, {}, request);
+    const InitResult result =
+        init_project(live.view->inputs,
+                     {.folder_name = bench.folder_name(member), .membership = member.membership});
+    report_from(live, with_excerpts(result.diagnostics, live.view->inputs), session);
+    if (has_errors(result.diagnostics)) return false;
+    summary += (summary.empty() ? "" : "\n") + result.summary;
+    has_root = has_root || member.folder.empty();
+    for (const auto& [path, text] : result.files) {
+      if (member.folder.empty() || path != kLockFile)
+        files.emplace_back(join_path(member.folder, path), text);
+    }
+  }
+  if (!has_root) files.emplace_back(manifest, kWorkspaceManifest);
+  if (request.dry_run) {
+    session.reply(protocol::Output{summary});
     return true;
   }
-  for (const auto& [path, text] : result.files) {
-    disk::write_file(join_path(bench.root(), path), text, session.request().umask);
+  for (const auto& [path, text] : files) {
+    disk::write_file(join_path(bench.root(), path), text, request.umask);
     session.status("Created", path);
+  }
+  // The pins that were kept in wowlua's home now belong beside the manifest.
+  if (!workspace->remotes.empty() && !disk::read_file(join_path(bench.root(), kLockFile))) {
+    bench.libraries().adopt_pins(workspace->remotes);
+    bench.catch_up();
+    bench.libraries().write_lock(*bench.libraries().read(manifest), request.umask);
+    session.status("Created", kLockFile);
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "commands/commands.h"
+#include "commands/selection.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -44,8 +45,12 @@ bool holds_build(const std::string& addon, const std::string& maps) {
 
 void find_in_dist(std::vector<KnownBuild>& builds, const std::string& dist) {
   std::multimap<int64_t, std::pair<std::string, std::string>, std::greater<>> newest_first;
-  for (const DirEntry& profile : disk::list_folder(dist)) {
-    const std::string folder = join_path(dist, profile.name);
+  std::vector<std::string> cells;
+  for (const std::string& parent : {dist, join_path(dist, kTargets)}) {
+    for (const DirEntry& entry : disk::list_folder(parent))
+      cells.push_back(join_path(parent, entry.name));
+  }
+  for (const std::string& folder : cells) {
     for (const DirEntry& addon : disk::list_folder(join_path(folder, kMaps))) {
       const std::string maps = fmt::format("{}/{}/{}", folder, kMaps, addon.name);
       newest_first.insert({disk::status(join_path(maps, kBuildIdFile)).modified_ns,
@@ -102,8 +107,9 @@ bool run_trace(Workbench& bench, Session& session) {
     find_in_zip(builds, disk::absolute(request.maps, request.directory));
   } else {
     // A project that no longer loads may still have the maps of its last good build.
-    const Hashed<LoadedProject> loaded = bench.build(request).load();
-    find_in_dist(builds, bench.dist(loaded->project.value_or(Project{})));
+    const Hashed<Workspace> workspace = bench.libraries().read(manifest_name(request));
+    for (const std::string& out : output_folders(*workspace, bench, request))
+      find_in_dist(builds, bench.dist(out));
     // The archive serves only a build that is asked for by its id.
     const std::string archive = join_path(bench.shared().home, "maps");
     for (const DirEntry& id : disk::list_folder(archive)) {

@@ -12,7 +12,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t kMostBuilds = 8;
+constexpr uint64_t kRoundsKept = 8;
 constexpr size_t kWorthThreads = 16;  // items of quick work
 constexpr auto kFirstProgress = std::chrono::milliseconds(300);
 constexpr auto kNextProgress = std::chrono::milliseconds(80);
@@ -22,17 +22,19 @@ constexpr auto kNextProgress = std::chrono::milliseconds(80);
 Workbench::Workbench(const std::string& root, Shared& shared, bool watching)
     : shared_(shared),
       watcher_(watching ? std::make_optional<Watcher>() : std::nullopt),
-      files_(root, watcher()),
-      inputs_(graph_, files_) {}
+      trees_(root, graph_, watcher()),
+      repositories_(graph_, trees_),
+      workspace_(graph_, trees_, shared.home) {}
 
 bool Workbench::catch_up() {
   if (watcher_) watcher_->drain();
-  const std::set<std::string> changes = files_.monitor().take_changes();
-  for (const std::string& path : changes) inputs_.changed(path);
-  return !changes.empty();
+  const bool moved = repositories_.catch_up();
+  return trees_.catch_up() || moved;
 }
 
 void Workbench::serve(const Session& session) {
+  forget_old_builds();
+  repositories_.use(session.request().environment);
   const auto due = std::make_shared<std::atomic<Clock::time_point>>(Clock::now() + kFirstProgress);
   graph_.for_each = [this, &session, due](std::string_view what, size_t count, const auto& work) {
     const size_t jobs = what.empty() && count < kWorthThreads ? 1 : session.request().jobs;
@@ -49,54 +51,117 @@ void Workbench::serve(const Session& session) {
   };
 }
 
-Build& Workbench::build(const protocol::Request& request) {
-  ProjectRequest wanted{.folder_name = std::string(file_name(root())),
-                        .profile = request.profile,
-                        .flavors = request.flavors,
-                        .features = request.features,
-                        .default_features = request.default_features};
-  if (!request.manifest.empty()) wanted.manifest = file_name(request.manifest);
-  const Hash key = digest(wanted);
-  const auto found = std::find_if(builds_.begin(), builds_.end(),
-                                  [&](const auto& each) { return each.first == key; });
-  if (found != builds_.end()) {
-    builds_.splice(builds_.begin(), builds_, found);
-  } else {
-    if (builds_.size() == kMostBuilds) builds_.pop_back();
-    builds_.emplace_front(std::piecewise_construct, std::tuple(key),
-                          std::forward_as_tuple(graph_, inputs_, shared_.cache, std::move(wanted)));
-  }
-  return builds_.front().second;
+void Workbench::forget_old_builds() {
+  if (!std::exchange(has_new_builds_, false)) return;
+  ++round_;
+  std::erase_if(builds_, [&](const auto& each) { return each.second.used + kRoundsKept < round_; });
+  std::erase_if(views_, [](const auto& each) { return each.second.expired(); });
 }
 
-Hashed<LoadedProject> Workbench::load(Session& session) {
-  Hashed<LoadedProject> loaded = build(session.request()).load();
-  if (loaded->project) return loaded;
-  session.report(with_excerpts(loaded->diagnostics, inputs_));
-  return {};
+Hashed<Workspace> Workbench::unfetched_workspace(Session& session) {
+  Hashed<Workspace> workspace = workspace_.read(manifest_name(session.request()));
+  Findings findings{workspace->diagnostics};
+  for (const Diagnostic& each : findings.diagnostics) {
+    const bool ours = disk::absolute(each.place.file, root()) != each.place.file;
+    findings.excerpts.push_back(ours ? with_excerpts({each}, trees_.inputs("")).excerpts[0]
+                                     : Excerpt());
+  }
+  session.report(findings);
+  return has_errors(workspace->diagnostics) ? Hashed<Workspace>() : workspace;
+}
+
+Hashed<Workspace> Workbench::workspace(Session& session) {
+  // A library may name further ones.
+  for (Hash before;;) {
+    const Hashed<Workspace> workspace = workspace_.read(manifest_name(session.request()));
+    if (workspace->missing.empty() || has_errors(workspace->diagnostics))
+      return unfetched_workspace(session);
+    if (std::exchange(before, workspace.hash()) == workspace.hash()) {
+      throw Failure{fetch_error("E4102", workspace->missing[0], "its checkout cannot be read")};
+    }
+    if (!fetch(workspace->missing, session)) return {};
+  }
+}
+
+bool Workbench::fetch(const std::vector<Fetch>& libraries, Session& session) {
+  const protocol::Request& request = session.request();
+  if (request.locked && request.command != "update" &&
+      std::ranges::count(libraries, "", &Fetch::pin) > 0)
+    throw Failure{lock_error()};
+  if (request.offline) {
+    for (const Fetch& library : libraries)
+      session.report(fetch_error("E4105", library, "--offline is set"));
+    return false;
+  }
+  const bool fetched = workspace_.fetch(libraries, session);
+  catch_up();
+  return fetched;
+}
+
+std::string Workbench::folder_name(const Member& member) const {
+  return std::string(file_name(trees_.absolute(member.base, member.folder)));
+}
+
+LiveBuild& Workbench::build(const Member& member, ProjectRequest wanted,
+                            const protocol::Request& request) {
+  const std::string manifest = manifest_name(request);
+  const Hash view_key =
+      digest(member.base, member.folder, member.layers, member.membership.inherits, manifest);
+  wanted.manifest = member.manifest;
+  wanted.default_features = request.default_features;
+  const Hash key = digest(view_key, wanted, member.membership);
+  auto found = builds_.find(key);
+  if (found == builds_.end()) {
+    wanted.folder_name = folder_name(member);
+    wanted.membership = member.membership;
+    std::shared_ptr<AddonView> view = views_[view_key].lock();
+    if (!view)
+      views_[view_key] = view =
+          std::make_shared<AddonView>(graph_, trees_, repositories_, member, manifest);
+    found =
+        builds_.try_emplace(key, graph_, std::move(view), shared_.cache, std::move(wanted)).first;
+    has_new_builds_ = true;
+  }
+  found->second.used = round_;
+  return found->second;
 }
 
 Destination& Workbench::destination(const std::string& folder, const std::string& ledger) {
   return destinations_.try_emplace(folder + '\n' + ledger, folder, ledger, watcher()).first->second;
 }
 
-std::string Workbench::dist(const Project& project) const { return join_path(root(), project.out); }
+std::string Workbench::dist(const std::string& out) const { return join_path(root(), out); }
 
-Destination& Workbench::in_dist(const Project& project, const std::string& path) {
-  const std::string out = dist(project);
-  return destination(join_path(out, path),
-                     fmt::format("{}/{}/{}{}", out, kLedgers, path, kLedgerSuffix));
+std::string Workbench::ledger_in_dist(const std::string& out, const std::string& path) const {
+  return fmt::format("{}/{}/{}{}", dist(out), kLedgers, path, kLedgerSuffix);
 }
 
-WriteOptions Workbench::write_options(const protocol::Request& request, const Build& build) {
-  const auto holds_sources = [this, &build](const std::string& real_path) {
-    return files_.lies_in(real_path, build.input_paths());
+Destination& Workbench::in_dist(const std::string& out, const std::string& path) {
+  return destination(join_path(dist(out), path), ledger_in_dist(out, path));
+}
+
+WriteOptions Workbench::write_options(const protocol::Request& request, const Workspace& workspace,
+                                      const std::vector<LiveBuild*>& builds, const LiveBuild* own) {
+  const auto holds_sources = [this, &workspace, builds](const std::string& real_path) {
+    const auto holds_member = [&](const Member& member) {
+      return is_within(trees_.absolute(member.base, member.folder), real_path);
+    };
+    const auto holds_inputs = [&](const LiveBuild* live) {
+      return live->view->files.lies_in(real_path, live->build.input_paths());
+    };
+    return std::ranges::any_of(workspace.members, holds_member) ||
+           std::ranges::any_of(builds, holds_inputs);
   };
   return {{holds_sources, request.force},
-          root(),
+          [own](const std::string& path) { return own->view->files.absolute(path); },
           join_path(shared_.home, "backups"),
           request.umask,
           graph_.for_each};
+}
+
+std::string manifest_name(const protocol::Request& request) {
+  return request.manifest.empty() ? ProjectRequest().manifest
+                                  : std::string(file_name(request.manifest));
 }
 
 }  // namespace wowlua

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <list>
 #include <map>
 
-#include "disk/project_files.h"
 #include "output/destination.h"
 #include "pipeline/build.h"
 #include "server/loop.h"
 #include "server/session.h"
+#include "workspace/addon_files.h"
+#include "workspace/live_workspace.h"
 
 namespace wowlua {
 
@@ -22,6 +22,27 @@ struct Shared {
   bool is_daemon = true;
 };
 
+// One addon's tree, which all its builds read.
+struct AddonView {
+  AddonView(Graph& graph, Trees& trees, Repositories& repositories, const Member& member,
+            const std::string& manifest)
+      : files(trees, repositories, member, manifest), inputs(graph, files) {}
+
+  AddonFiles files;
+  Inputs inputs;
+};
+
+struct LiveBuild {
+  LiveBuild(Graph& graph, std::shared_ptr<AddonView> addon, Cache& cache, ProjectRequest request)
+      : view(std::move(addon)), build(graph, view->inputs, cache, std::move(request)) {}
+
+  std::shared_ptr<AddonView> view;
+  Build build;
+  bool is_new = true;
+  uint64_t used = 0;
+  std::pair<uint64_t, uint64_t> size;  // an image's version, and its bytes
+};
+
 // All that is remembered about one project between commands. For one thread at a time.
 class Workbench {
  public:
@@ -31,38 +52,60 @@ class Workbench {
   // Takes in what has happened on disk. Says whether any input may have changed.
   bool catch_up();
   // Work from now on is for this session: on its number of threads, and with its progress line.
+  // Builds that were given out before may be gone afterwards.
   void serve(const Session& session);
 
-  Build& build(const protocol::Request& request);
-  // Throws Failure, or reports to `session` and gives null, if the project cannot be read.
-  Hashed<LoadedProject> load(Session& session);
-  Destination& destination(const std::string& folder, const std::string& ledger);
-  // Of a folder in the project's output folder. Its ledger is kept outside it.
-  Destination& in_dist(const Project& project, const std::string& path);
-  std::string dist(const Project& project) const;
-  WriteOptions write_options(const protocol::Request& request, const Build& build);
+  // Each reports to `session`, and gives null after an error. The first fetches what is missing.
+  Hashed<Workspace> workspace(Session& session);
+  Hashed<Workspace> unfetched_workspace(Session& session);
+  // Reports what fails, or may not be done. The workspace is then to be read again.
+  bool fetch(const std::vector<Fetch>& libraries, Session& session);
+  LiveWorkspace& libraries() { return workspace_; }
+  std::string folder_name(const Member& member) const;
+  // `wanted` needs only what the command decides.
+  LiveBuild& build(const Member& member, ProjectRequest wanted, const protocol::Request& request);
 
-  const std::string& root() const { return files_.root(); }
+  Destination& destination(const std::string& folder, const std::string& ledger);
+  // Of a folder in the output folder `out`. Its ledger is kept outside it.
+  Destination& in_dist(const std::string& out, const std::string& path);
+  std::string ledger_in_dist(const std::string& out, const std::string& path) const;
+  std::string dist(const std::string& out) const;
+  // For writing `own`, while the sources of all of `builds` are protected.
+  WriteOptions write_options(const protocol::Request& request, const Workspace& workspace,
+                             const std::vector<LiveBuild*>& builds, const LiveBuild* own);
+
+  const std::string& root() const { return trees_.root(); }
   Shared& shared() { return shared_; }
-  Inputs& inputs() { return inputs_; }
+  Trees& trees() { return trees_; }
+  const ForEach& for_each() const { return graph_.for_each; }
   Watcher* watcher() { return watcher_ ? &*watcher_ : nullptr; }
-  Monitor::Urgency urgency() { return files_.monitor().urgency(); }
+  Monitor::Urgency urgency() { return trees_.urgency(); }
 
  private:
+  void forget_old_builds();
+
   Shared& shared_;
   std::optional<Watcher> watcher_;
-  ProjectFiles files_;
   Graph graph_;
-  Inputs inputs_;
-  std::list<std::pair<Hash, Build>> builds_;  // most recently used first
+  Trees trees_;
+  Repositories repositories_;
+  LiveWorkspace workspace_;
+  std::unordered_map<Hash, std::weak_ptr<AddonView>> views_;
+  std::unordered_map<Hash, LiveBuild> builds_;
+  uint64_t round_ = 0;  // counts the commands that have needed a new build
+  bool has_new_builds_ = false;
   std::map<std::string, Destination> destinations_;
 };
+
+// The file name of the root's manifest.
+std::string manifest_name(const protocol::Request& request);
 
 // In the output folder: the ledgers of its other folders, each at that folder's path.
 constexpr std::string_view kLedgers = ".wowlua";
 constexpr std::string_view kLedgerSuffix = ".ledger";
 // Beside a profile's AddOn folders.
 constexpr std::string_view kMaps = ".maps";
+constexpr std::string_view kTargets = "targets";
 constexpr std::string_view kDistIgnore = "# Written by wowlua.\n*\n";
 
 }  // namespace wowlua

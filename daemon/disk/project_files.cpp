@@ -43,12 +43,8 @@ std::optional<DirEntry> ProjectFiles::entry(const std::string& path) {
   return disk::folder_entry(absolute);
 }
 
-bool ProjectFiles::lies_in(const std::string& real_path, const std::vector<std::string>& inputs) {
-  const auto has_input = [&](const std::string& path) {
-    const auto below = std::lower_bound(inputs.begin(), inputs.end(), path + '/');
-    return std::binary_search(inputs.begin(), inputs.end(), path) ||
-           (below != inputs.end() && is_within(*below, path));
-  };
+bool ProjectFiles::lies_in(const std::string& real_path,
+                           const std::function<bool(const std::string&)>& has_input) {
   // `entrance` is a path in the project that really is `target`.
   const auto reaches = [&](const std::string& entrance, const std::string& target) {
     if (is_within(target, real_path)) return entrance.empty() || has_input(entrance);

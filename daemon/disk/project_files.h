@@ -15,10 +15,13 @@ class ProjectFiles final : public Files {
   Blob read(const std::string& path) override;
   Hash hash(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder) override;
-  std::optional<DirEntry> entry(const std::string& path) override;
+  // What list() would say of one path.
+  std::optional<DirEntry> entry(const std::string& path);
 
-  // Whether the folder at `real_path` holds the root or any of `inputs` (sorted), links resolved.
-  bool lies_in(const std::string& real_path, const std::vector<std::string>& inputs);
+  // Whether the folder at `real_path` holds the root or an input, links resolved. `has_input` tells
+  // whether a path of ours is or holds one.
+  bool lies_in(const std::string& real_path,
+               const std::function<bool(const std::string&)>& has_input);
 
   const std::string& root() const { return root_; }
   Monitor& monitor() { return monitor_; }

@@ -1,7 +1,6 @@
 #include "output/content.h"
 
 #include "disk/disk.h"
-#include "support/path.h"
 
 namespace wowlua {
 namespace {
@@ -24,13 +23,13 @@ void write_pieces(const disk::Handle& file, const std::vector<Piece>& pieces) {
 
 }  // namespace
 
-Hash write_content(const std::string& path, const Content& content, const std::string& source_root,
+Hash write_content(const std::string& path, const Content& content, const SourceOf& source_of,
                    uint32_t umask) {
   const disk::Handle file = disk::create_file(path, umask);
   write_pieces(file, content.pieces);
   if (content.copy_of.empty()) return content.hash;
   Hasher hasher;
-  const std::string source = join_path(source_root, content.copy_of);
+  const std::string source = source_of(content.copy_of);
   const bool found = disk::read_in_parts(source, [&](std::string_view part) {
     hasher.add(part);
     file.write(part);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "output/content.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -181,7 +180,7 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
   try {
     options.for_each("", paths.size(), [&](size_t i) {
       entries[i] = {paths[i], write_content(temporaries[i], image.files.at(paths[i]),
-                                            options.source_root, options.umask)};
+                                            options.source_of, options.umask)};
     });
     for (const std::string& path : paths) save_if_edited(path, backups, result);
     ledger_.add(entries, options.umask);

@@ -5,6 +5,7 @@
 
 #include "disk/monitor.h"
 #include "output/backups.h"
+#include "output/content.h"
 #include "output/guard.h"
 #include "output/ledger.h"
 #include "pipeline/image.h"
@@ -13,7 +14,7 @@ namespace wowlua {
 
 struct WriteOptions {
   Guard guard;
-  std::string source_root;  // of the files that are copied
+  SourceOf source_of;
   std::string backups;
   uint32_t umask = 0;
   ForEach for_each;

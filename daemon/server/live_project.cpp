@@ -23,14 +23,16 @@ struct Command {
   bool (*run)(Workbench&, Session&);  // null for those that build
 };
 
-constexpr std::array<Command, 8> kCommands = {{{"build", nullptr},
-                                               {"install", nullptr},
-                                               {"dev", nullptr},
-                                               {"uninstall", run_uninstall},
-                                               {"clean", run_clean},
-                                               {"toc", run_toc},
-                                               {"init", run_init},
-                                               {"trace", run_trace}}};
+constexpr std::array<Command, 10> kCommands = {{{"build", nullptr},
+                                                {"install", nullptr},
+                                                {"dev", nullptr},
+                                                {"package", nullptr},
+                                                {"update", run_update},
+                                                {"uninstall", run_uninstall},
+                                                {"clean", run_clean},
+                                                {"toc", run_toc},
+                                                {"init", run_init},
+                                                {"trace", run_trace}}};
 
 auto find_command(std::string_view name) {
   return std::find_if(kCommands.begin(), kCommands.end(),

@@ -8,6 +8,7 @@
 #include "server/process.h"
 #include "support/path.h"
 #include "version.h"
+#include "workspace/root.h"
 
 namespace wowlua {
 namespace {
@@ -16,34 +17,6 @@ using Clock = std::chrono::steady_clock;
 
 // Each holds its sources in memory, and one of the user's few file watchers.
 constexpr size_t kMostIdleProjects = 8;
-
-bool is_project(const std::string& folder) {
-  const std::vector<DirEntry> entries = disk::list_folder(folder);
-  return std::any_of(entries.begin(), entries.end(), [](const DirEntry& entry) {
-    return !entry.folder &&
-           (entry.name == ProjectRequest().manifest || has_extension(entry.name, ".toc"));
-  });
-}
-
-// The nearest folder with a manifest or a TOC; with none, the error is about `directory`.
-std::string find_root(const protocol::Request& request) {
-  if (!request.manifest.empty()) {
-    const std::string manifest = disk::absolute(request.manifest, request.directory);
-    if (disk::status(manifest).kind != disk::Kind::File) disk::fail("read", manifest, ENOENT);
-    return disk::real_path(std::string(parent_path(manifest)));
-  }
-  const std::string directory = disk::real_path(request.directory);
-  if (request.command == "init") return directory;
-  try {
-    for (std::string folder = directory; folder != parent_path(folder);
-         folder = std::string(parent_path(folder))) {
-      if (is_project(folder)) return folder;
-    }
-  } catch (const Failure&) {
-    // A folder that may not be listed ends the search.
-  }
-  return directory;
-}
 
 }  // namespace
 

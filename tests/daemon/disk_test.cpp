@@ -63,7 +63,7 @@ TEST_CASE("a line that is not a request gets an error", "[daemon]") {
       R"({"jsonrpc":"2.0","id":"x","method":"build","params":{"flavors":["tbc"]}})");
   CHECK(call.id == "\"x\"");
   CHECK(std::get<protocol::Request>(call.body).flavors == std::vector<std::string>{"tbc"});
-  CHECK(std::get<protocol::Request>(call.body).profile == "dev");
+  CHECK(std::get<protocol::Request>(call.body).default_features);
   for (const std::string& bad :
        {std::string("{\"method\":"), std::string("[]"), std::string(100000, '['),
         std::string(R"({"method":"build","params":{"jobs":"x"}})")}) {

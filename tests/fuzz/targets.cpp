@@ -9,7 +9,7 @@
 #include "protocol.h"
 #include "syntax/verify.h"
 #include "tests/support/lua.h"
-#include "tests/support/memory_snapshot.h"
+#include "tests/support/memory_origins.h"
 #include "tests/support/random_program.h"
 
 namespace wowlua::test {
@@ -48,7 +48,16 @@ void check_language(std::string_view source) {
 void check_project(Files files) {
   files.insert({{"a.lua", ""}, {"Libs/L/l.xml", "<Ui/>"}, {"Sub/b.lua", ""}, {"Sub/c.tga", ""}});
   MemorySnapshot snapshot(std::move(files));
-  const LoadedProject loaded = load_project(snapshot, {"A"});
+  const Workspace workspace = workspace_of(snapshot.files, "A");
+  require(!workspace.members.empty() || has_errors(workspace.diagnostics),
+          "a refusal has a reason");
+  if (has_errors(workspace.diagnostics)) return;
+  for (const Member& member : workspace.members) {
+    for (const Layer& layer : member.layers)
+      require(!leaves_root(layer.at) && !leaves_root(layer.folder), "layers stay inside");
+  }
+  const LoadedProject loaded =
+      load_project(snapshot, {.folder_name = "A", .membership = workspace.members[0].membership});
   require(loaded.project || has_errors(loaded.diagnostics), "a refusal has a reason");
   for (const std::string& path : snapshot.reads) require(!leaves_root(path), "reads stay inside");
   if (!loaded.project) return;

@@ -6,7 +6,7 @@
 #include "project/conditions.h"
 #include "project/directives.h"
 #include "project/project.h"
-#include "tests/support/memory_snapshot.h"
+#include "tests/support/memory_origins.h"
 #include "tests/support/test.h"
 
 namespace wowlua::test {
@@ -26,7 +26,7 @@ inline std::string describe(const Diagnostics& diagnostics) {
 
 inline LoadedProject load(Files files, const ProjectRequest& request = {"Folder"}) {
   MemorySnapshot snapshot(std::move(files));
-  return load_project(snapshot, request);
+  return load_project(snapshot, with_membership(snapshot.files, request));
 }
 
 inline Project project_of(const LoadedProject& loaded) {

@@ -22,7 +22,7 @@ std::string outline(const Project& project) {
 // Returns the manifest that init writes.
 std::string check_round_trip(const Files& files) {
   MemorySnapshot snapshot(files);
-  const InitResult init = init_project(snapshot, {"Folder"});
+  const InitResult init = init_project(snapshot, with_membership(files, {"Folder"}));
   INFO(describe(init.diagnostics));
   REQUIRE_FALSE(init.files.empty());
   Files after = files;
@@ -30,17 +30,19 @@ std::string check_round_trip(const Files& files) {
   INFO(after["wowlua.json"]);
   for (const char* profile : {"dev", "release"}) {
     const LoadedProject loaded = load(after, {.folder_name = "Folder", .profile = profile});
-    const Project before = project_of(load(files, {.folder_name = "Folder", .profile = profile}));
+    Project before = project_of(load(files, {.folder_name = "Folder", .profile = profile}));
     const Project written = project_of(loaded);
     REQUIRE(written.flavors.size() == before.flavors.size());
     for (size_t i = 0; i < before.flavors.size(); ++i) {
       CHECK(fields_of(written.flavors[i]) == fields_of(before.flavors[i]));
       CHECK(entries_of(written.flavors[i]) == entries_of(before.flavors[i]));
     }
+    // A manifest has a version, and says whether keywords matter.
+    before.keywords = written.keywords;
     CHECK(written == before);
     for (const Diagnostic& each : loaded.diagnostics) CHECK(each.severity == Severity::Note);
-    CHECK_FALSE(loaded.new_lock);
   }
+  CHECK_FALSE(workspace_of(after).new_lock);
   return after["wowlua.json"];
 }
 
@@ -102,7 +104,7 @@ TEST_CASE("a folder that is no addon gets a reason", "[project]") {
   const auto said = [](Files files, const ProjectRequest& request = {}) {
     return describe(load(std::move(files), request).diagnostics);
   };
-  CHECK(contains(said({{"One/One.toc", ""}, {"Two/Two.toc", ""}}), "one addon: One, Two"));
+  CHECK(workspace_of({{"One/One.toc", ""}, {"Two/Two.toc", ""}}).members.size() == 2);
   CHECK(contains(said({{"A.toc", "\xFF\xFE#"}}), "E5002 A.toc:1:1 this file is saved as UTF-16"));
   CHECK(contains(said({{"A.toc", ""}, {"A_Old.toc", ""}}), "note A_Old.toc"));
   CHECK(contains(said({{"A.toc", ""}}, {.flavors = {"tbc"}}), "does not target `tbc`"));
@@ -146,22 +148,17 @@ TEST_CASE("variables expand for a flavor", "[project]") {
 }
 
 TEST_CASE("assets are what the client can load, less what is ignored", "[project]") {
-  Files files{
-      {"A.toc", "## X-Category: Library\nraw/a.lua"},
-      {".pkgmeta",
-       "ignore:\n  - *.png\n  - docs/\nplain-copy:\n- raw\nmove-folders:\n  A/Options: A_Options\n"
-       "  A/Libs/X/X: A/Libs/X\n"},
-      {".gitignore", "Libs\n*.ogg\n!keep.ogg\n/build/\n"},
-      {".git/info/exclude", "mine.tga"},
-      {"art/.gitignore", "/local.tga"}};
-  for (const char* path : {"art/a.TGA",       "art/a.psd",    "art/local.tga",
-                           "art/b.png",       "docs/a.tga",   "raw/a.lua",
-                           "raw/b.dat",       "raw/a.lua~",   "Options/a.tga",
-                           "Libs/X/X/a.ogg",  "a.ogg",        "keep.ogg",
-                           "build/a.tga",     "mine.tga",     "dist/dev/A/a.tga",
-                           ".hidden/a.tga",   "LICENSE",      "ReadMe.md",
-                           "ChangeLog.lua",   "Bindings.xml", "Bindings_TBC.xml",
-                           "Bindings_Old.xml"}) {
+  Files files{{"A.toc", "## X-Category: Library\nraw/a.lua"},
+              {".pkgmeta", "ignore:\n  - *.png\n  - docs/\nplain-copy:\n- raw\n"},
+              {".gitignore", "Libs\n*.ogg\n!keep.ogg\n/build/\n"},
+              {".git/info/exclude", "mine.tga"},
+              {"art/.gitignore", "/local.tga"}};
+  for (const char* path :
+       {"art/a.TGA",       "art/a.psd",   "art/local.tga", "art/b.png",        "docs/a.tga",
+        "raw/a.lua",       "raw/b.dat",   "raw/a.lua~",    "Libs/X/X/a.ogg",   "a.ogg",
+        "keep.ogg",        "build/a.tga", "mine.tga",      "dist/dev/A/a.tga", ".hidden/a.tga",
+        "LICENSE",         "ReadMe.md",   "ChangeLog.lua", "Bindings.xml",     "Bindings_TBC.xml",
+        "Bindings_Old.xml"}) {
     files[path] = "";
   }
   const Project project = project_of(load(files, {.profile = "release"}));

@@ -99,7 +99,6 @@ TEST_CASE("a wrong manifest is told where and why", "[project]") {
       {"'dependencies': {'lib': {'path': 'a'}}", "E4102"},
       {"'dependencies': {'Lib': '1'}", "E4003"},
       {"'publish': {'targets': {'cf': {'type': 'curseforge'}}}", "`project-id`"},
-      {"'workspace': {}", "does not build workspaces"},
   };
   for (const auto& [keys, expected] : cases) {
     const LoadedProject loaded = load(with_manifest(keys));
@@ -206,12 +205,12 @@ TEST_CASE("the lock pins interface numbers", "[project]") {
                              "packages": [{"name": "kept", "later": 1.50}]})";
   const LoadedProject first = load(files, {.flavors = {"tbc"}});
   CHECK(project_of(first).flavors[0].interfaces == std::vector<uint32_t>{20504});
-  files["wowlua.lock"] = first.new_lock.value_or("");
+  files["wowlua.lock"] = workspace_of(files).new_lock.value_or("");
   for (const char* part : {R"("standard": [120100])", R"("tbc": [20504])", R"("later": 1.50)"}) {
     CHECK(contains(files["wowlua.lock"], part));
   }
-  CHECK_FALSE(load(files).new_lock);
+  CHECK_FALSE(workspace_of(files).new_lock);
   files["wowlua.lock"] = R"({"version": 2, "new": 1})";
   CHECK(contains(describe(load(files).diagnostics), "E4320 wowlua.lock:1:13"));
-  CHECK_FALSE(load({{"A.toc", ""}}).new_lock);
+  CHECK_FALSE(workspace_of({{"A.toc", ""}}).new_lock);
 }

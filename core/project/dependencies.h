@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+
+#include "project/files.h"
+#include "project/json.h"
+#include "project/project.h"
+
+namespace wowlua {
+
+// What a manifest's dependencies add to one build. They are in its tree already.
+class Dependencies {
+ public:
+  Dependencies(Snapshot& snapshot, const Json& manifest, const std::set<std::string>& features,
+               const ProjectRequest& request, Report& report);
+
+  // Before the search for files.
+  void add_rules(FileRules& rules) const;
+  // After it: the libraries' entry files, packages and licences.
+  void add_to(LoadedProject& loaded, Project& project) const;
+
+ private:
+  struct Embedded {
+    std::string name;
+    std::string folder;
+    Json entry;  // the first that names it
+    Json manifest;
+    Place place;
+    std::string kind;
+    FlavorSet flavors = 0;
+    std::set<std::string> features;
+  };
+
+  void visit(const Json& manifest, const std::string& file, const std::set<std::string>& features,
+             FlavorSet flavors);
+  std::optional<Embedded> read(const Json& entry, const Place& place);
+  std::vector<LoadEntry> entry_files(const Embedded& library, FlavorId flavor) const;
+  std::vector<LoadEntry> listed_in_toc(const Embedded& library, const std::string& toc,
+                                       FlavorId flavor) const;
+  void add_entries(const Embedded& library, LoadedProject& loaded, Project& project,
+                   std::vector<size_t>& ahead) const;
+  void add_package(const Embedded& library, LoadedProject& loaded, const Project& project) const;
+
+  Snapshot& snapshot_;
+  const ProjectRequest& request_;
+  Report& report_;
+  std::map<std::string, Embedded> found_;
+  std::vector<const Embedded*> order_;  // each after those that it needs
+};
+
+}  // namespace wowlua

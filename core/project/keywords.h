@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "support/diagnostic.h"
+
+// The BigWigs packager's keywords: values such as `@project-version@`, and blocks such as
+// `--@debug@ … --@end-debug@` that a switch turns off. No change moves a line.
+namespace wowlua {
+
+enum class Markup : uint8_t { Lua, Xml, Toc };
+
+// What one text mentions.
+struct KeywordUse {
+  std::set<std::string> values;
+  std::set<std::string> switches;
+  std::set<std::string> locales;  // of `@localization(…)@`
+
+  bool empty() const { return values.empty() && switches.empty() && locales.empty(); }
+};
+
+KeywordUse find_keywords(std::string_view text);
+
+// What is to become of them. All else stays as it is written.
+struct KeywordChanges {
+  std::map<std::string, std::string> values;
+  std::set<std::string> off;
+  std::map<std::string, std::string> phrases;  // Lua, by locale
+  bool wants_phrases = false;                  // a locale that has none is W4030
+
+  bool empty() const { return values.empty() && off.empty() && !wants_phrases && phrases.empty(); }
+};
+
+// The diagnostics have no file name.
+std::string apply_keywords(std::string_view text, Markup markup, const KeywordChanges& changes,
+                           Diagnostics& diagnostics);
+
+// Authors load tools of their own there, which the repository need not have.
+bool in_debug_block(std::string_view xml, size_t position);
+Diagnostic absent_debug_file(const std::string& path, const Place& place);
+
+}  // namespace wowlua

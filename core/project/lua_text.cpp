@@ -1,0 +1,101 @@
+#include "project/lua_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "syntax/literals.h"
+
+namespace wowlua {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+// The end of the long bracket that opens at `at`; 0 if none does.
+size_t long_bracket_end(std::string_view text, size_t at) {
+  if (at >= text.size() || text[at] != '[') return 0;
+  const size_t second = text.find_first_not_of('=', at + 1);
+  if (second == kNone || text[second] != '[') return 0;
+  const std::string closer = ']' + std::string(second - at - 1, '=') + ']';
+  const size_t close = text.find(closer, second);
+  return close == kNone ? text.size() : close + closer.size();
+}
+
+std::string escape(std::string_view value) {
+  std::string text;
+  for (const char c : value) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\'' || c == '\\') text += '\\';
+    text += byte < ' ' ? fmt::format("\\{:03}", byte) : std::string{c};
+  }
+  return text;
+}
+
+}  // namespace
+
+void LuaStrings::advance() {
+  begin_ = end_;
+  const char first = text_[begin_];
+  if (text_.substr(begin_).starts_with("--")) {
+    kind_ = Kind::Comment;
+    end_ = long_bracket_end(text_, begin_ + 2);
+    if (end_ == 0) end_ = text_.find_first_of("\r\n", begin_);
+  } else if (first == '"' || first == '\'') {
+    kind_ = Kind::Quoted;
+    for (++end_; end_ < text_.size() && text_[end_] != first && text_[end_] != '\n'; ++end_) {
+      if (text_[end_] == '\\') end_ += text_.substr(end_ + 1).starts_with("\r\n") ? 2U : 1U;
+    }
+    ++end_;
+  } else if ((end_ = long_bracket_end(text_, begin_)) != 0) {
+    kind_ = Kind::Long;
+  } else {
+    kind_ = Kind::Code;
+    end_ = text_.find_first_of("-\"'[", begin_ + 1);
+  }
+  end_ = std::min(end_, text_.size());
+}
+
+LuaStrings::Kind LuaStrings::kind_at(size_t position) {
+  while (end_ <= position) advance();
+  return kind_;
+}
+
+bool LuaStrings::holds(size_t position) {
+  return kind_at(position) == Kind::Quoted || kind_ == Kind::Long;
+}
+
+std::string LuaStrings::fit(std::string_view value, size_t position) {
+  if (value.find_first_of("\"'\\]") == kNone) return std::string(value);
+  if (kind_at(position) == Kind::Quoted) return escape(value);
+  std::string text;
+  for (size_t i = 0; i < value.size(); ++i) {
+    text += value[i];
+    const bool may_close = i + 1 == value.size() || value[i + 1] == ']' || value[i + 1] == '=';
+    if (value[i] == ']' && may_close) text += ' ';
+  }
+  return text;
+}
+
+std::string LuaStrings::on_one_line() {
+  std::string line;
+  std::string buffer;
+  while (end_ < text_.size()) {
+    advance();
+    const std::string_view part = text_.substr(begin_, end_ - begin_);
+    const bool breaks = part.find_first_of("\r\n") != kNone;
+    const bool whole =
+        part.size() > 3 && part.back() == (kind_ == Kind::Long ? ']' : part[0]) &&
+        (kind_ != Kind::Long || long_bracket_end(std::string(part) + ' ', 0) == part.size());
+    if (kind_ == Kind::Comment) {
+      line += ' ';
+    } else if (kind_ != Kind::Code && breaks && whole) {
+      line += '"' + escape(string_value(part, buffer)) + '"';
+    } else {
+      std::ranges::replace_copy_if(
+          part, std::back_inserter(line), [](char c) { return c == '\r' || c == '\n'; }, ' ');
+    }
+  }
+  return line;
+}
+
+}  // namespace wowlua

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// For putting text into Lua that cannot be parsed until it is there.
+namespace wowlua {
+
+// Finds the strings and comments of a text. Positions must be asked for in rising order.
+class LuaStrings {
+ public:
+  explicit LuaStrings(std::string_view text) : text_(text) {}
+
+  // Whether the position is in a string.
+  bool holds(size_t position);
+  // `value`, spelled so that it cannot end the string or comment at that position.
+  std::string fit(std::string_view value, size_t position);
+
+  // The whole text on one line, without its comments.
+  std::string on_one_line();
+
+ private:
+  enum class Kind : uint8_t { Code, Quoted, Long, Comment };
+
+  void advance();
+  Kind kind_at(size_t position);
+
+  std::string_view text_;
+  Kind kind_ = Kind::Code;  // of the stretch from `begin_` to `end_`
+  size_t begin_ = 0;
+  size_t end_ = 0;
+};
+
+}  // namespace wowlua

@@ -1,0 +1,87 @@
+#include "project/remote.h"
+
+#include <algorithm>
+
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+bool has_control(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' '; });
+}
+
+bool is_made_of(std::string_view text, std::string_view bytes) {
+  return !text.empty() && text.find_first_not_of(bytes) == std::string_view::npos;
+}
+
+constexpr std::string_view kDigits = "0123456789";
+
+}  // namespace
+
+std::optional<Remote> remote_of(const Json& entry) {
+  if (!entry["git"] && !entry["svn"]) return std::nullopt;
+  Remote remote{.svn = bool(entry["svn"]),
+                .url = entry["git"].text_or(entry["svn"].text),
+                .subdir = normalize_path(entry["subdir"].text),
+                .submodules = entry["submodules"].flag_or(false)};
+  for (const char* selector : {"tag", "branch", "rev"}) {
+    if (!entry[selector]) continue;
+    remote.selector = selector;
+    remote.ref = entry[selector].text;
+  }
+  return remote;
+}
+
+std::string source_text(const Remote& remote) {
+  std::vector<std::string> query;
+  if (!remote.selector.empty()) query.push_back(remote.selector + '=' + remote.ref);
+  if (!remote.subdir.empty()) query.push_back("subdir=" + remote.subdir);
+  if (remote.submodules) query.emplace_back(remote.svn ? "externals=true" : "submodules=true");
+  return (remote.svn ? "svn+" : "git+") + remote.url + (query.empty() ? "" : "?") +
+         join(query, "&");
+}
+
+std::string shown_url(const Remote& remote) {
+  std::string url = remote.url;
+  const size_t host = url.find("//") + 2;
+  const size_t at = url.rfind('@', url.find('/', host));
+  return url.starts_with("http") && at != std::string::npos && at >= host
+             ? url.erase(host, at + 1 - host)
+             : url;
+}
+
+std::string remote_identity(const Remote& remote) {
+  std::string_view url = remote.url;
+  while (url.ends_with('/')) url.remove_suffix(1);
+  if (url.ends_with(".git")) url.remove_suffix(4);
+  const size_t scheme = url.find("://");
+  const size_t path = scheme == url.npos ? 0 : std::min(url.find('/', scheme + 3), url.size());
+  return lowercase(url.substr(0, path)).append(url.substr(path)) + '\n' + remote.subdir;
+}
+
+std::string remote_problem(const Remote& remote) {
+  // `ext::` and its kin name a program for git to run, and ssh reads a host as an option.
+  const size_t helper = remote.url.find("::");
+  if (remote.url.empty() || remote.url[0] == '-' || has_control(remote.url) ||
+      (helper != std::string::npos && helper < remote.url.find_first_of("/[")) ||
+      remote.url.find("://-") != std::string::npos || remote.url.find("@-") != std::string::npos) {
+    return "this is not a repository's address";
+  }
+  if (!remote.selector.empty() &&
+      (remote.ref.empty() || remote.ref[0] == '-' || has_control(remote.ref) ||
+       (remote.svn && remote.selector == "rev" && !is_made_of(remote.ref, kDigits)))) {
+    return '`' + remote.ref + "` is not a " + remote.selector;
+  }
+  return leaves_root(remote.subdir) ? "its subfolder leads out of the repository" : "";
+}
+
+bool is_pin(const Remote& remote, std::string_view pin) {
+  if (!remote.svn)
+    return (pin.size() == 40 || pin.size() == 64) && is_made_of(pin, "0123456789abcdef");
+  return is_made_of(pin.substr(pin.rfind('@') + 1), kDigits) && !has_control(pin) &&
+         pin.find_first_of("/\\") == std::string_view::npos;
+}
+
+}  // namespace wowlua

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "project/json.h"
+
+namespace wowlua {
+
+// Where a library is fetched from.
+struct Remote {
+  bool svn = false;
+  std::string url;
+  std::string selector;  // `tag`, `branch` or `rev`; empty for the default branch
+  std::string ref;
+  std::string subdir;
+  bool submodules = false;  // or svn's externals
+};
+
+// Null unless the manifest's entry has `git` or `svn`.
+std::optional<Remote> remote_of(const Json& entry);
+// As the lock spells it, without the pin.
+std::string source_text(const Remote& remote);
+// Its address without any credentials, for messages.
+std::string shown_url(const Remote& remote);
+// Equal for two spellings of one place, whatever their refs.
+std::string remote_identity(const Remote& remote);
+// Why it may not be handed to git or svn; empty if it may.
+std::string remote_problem(const Remote& remote);
+// A commit; for svn a revision, after `<tag>@` where the tag was `latest`.
+bool is_pin(const Remote& remote, std::string_view pin);
+
+}  // namespace wowlua

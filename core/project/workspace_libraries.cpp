@@ -1,0 +1,246 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "project/files.h"
+#include "project/workspace_reader.h"
+#include "support/path.h"
+
+namespace wowlua {
+namespace {
+
+constexpr size_t kMostDependencies = 1000;
+
+std::string path_source(Origins& origins, const Location& location) {
+  if (location.base.empty()) return "path+" + (location.folder.empty() ? "." : location.folder);
+  return "path+" + relative_path(join_path(location.base, location.folder), origins.root());
+}
+
+}  // namespace
+
+Diagnostic fetch_error(std::string code, const Fetch& library, const std::string& reason) {
+  return error(
+      std::move(code),
+      fmt::format("cannot fetch {} from {}: {}", library.name, shown_url(library.remote), reason),
+      library.place);
+}
+
+Diagnostic lock_error() {
+  return error("E4104", "the lockfile would have to change", {kLockFile},
+               "build once without --locked, and commit it");
+}
+
+struct Libraries::Mounting {
+  Member& member;
+  const std::map<std::string, Location>& member_libraries;
+  std::string libs;
+  std::map<std::string, std::string> sources;  // by name
+  std::set<std::string> mounted;
+  Layers layers;
+};
+
+const Lock& Libraries::lock() {
+  if (lock_) return *lock_;
+  const std::string home = workspace_.has_manifest ? "" : origins_.home();
+  Diagnostics problems;
+  try {
+    lock_.emplace(origins_.tree(home), kLockFile, problems);
+  } catch (const Failure& failure) {
+    problems.push_back(failure.diagnostic);
+  }
+  if (!has_errors(problems)) return *lock_;
+  problems[0].place.file = join_path(home, problems[0].place.file);
+  throw Failure{problems[0]};
+}
+
+LockedPackage& Libraries::record(const std::string& name, const std::string& source,
+                                 const std::string& user) {
+  LockedPackage& package =
+      packages_.try_emplace({name, source}, LockedPackage{name, "0.0.0", source}).first->second;
+  package.used_by.insert(user);
+  return package;
+}
+
+std::vector<LockedPackage> Libraries::packages() const {
+  std::vector<LockedPackage> list;
+  list.reserve(packages_.size());
+  for (const auto& each : packages_) list.push_back(each.second);
+  return list;
+}
+
+void Libraries::keep(const Remote& remote, const std::string& user) {
+  if (const std::optional<LockedPackage> old = lock().find(source_text(remote))) {
+    LockedPackage& package = record(old->name, old->source, user);
+    package.version = old->version;
+    package.pin = old->pin;
+  }
+}
+
+std::optional<Location> Libraries::fetch(const std::string& name, const Remote& remote,
+                                         const Place& place, const std::string& user) {
+  const auto fail = [&](const char* code, const std::string& reason) {
+    workspace_.diagnostics.push_back(fetch_error(code, {name, remote, "", place}, reason));
+    return std::nullopt;
+  };
+  const std::string source = source_text(remote);
+  if (!is_json_text(source)) return fail("E4002", "the address is not UTF-8");
+  if (const std::string why = remote_problem(remote); !why.empty()) return fail("E4002", why);
+  std::string pin = origins_.new_pin(source);
+  if (pin.empty()) pin = lock().find(source).value_or(LockedPackage()).pin;
+  if (!pin.empty() && !is_pin(remote, pin)) return fail("E4002", "its pin in the lock is damaged");
+
+  const bool first = !packages_.contains({name, source});
+  LockedPackage& package = record(name, source, user);
+  package.pin = pin;
+  const std::string base = pin.empty() ? "" : origins_.checkout(remote, pin);
+  if (first) {
+    package.version = "0.0.0+" + pin.substr(pin.rfind('@') + 1);
+    workspace_.remotes.push_back({name, remote, pin, place});
+    if (base.empty()) workspace_.missing.push_back(workspace_.remotes.back());
+  }
+  if (base.empty()) return std::nullopt;
+  const std::optional<std::string> folder = find_folder(origins_.tree(base), remote.subdir);
+  if (!folder) return fail("E4102", fmt::format("it has no folder `{}`", remote.subdir));
+  return Location{base, *folder, true};
+}
+
+std::optional<Location> Libraries::find(const Json& entry, const Location& home, const Place& place,
+                                        const std::string& user) {
+  if (const std::optional<Remote> remote = remote_of(entry)) {
+    return fetch(entry.key, *remote, place, user);
+  }
+  if (!entry["path"]) return std::nullopt;
+  const std::string& written = entry["path"].text;
+  Location location = home;
+  location.folder =
+      normalize_path(written.starts_with('/') ? written : join_path(home.folder, written));
+  if (leaves_root(location.folder) && home.fetched) {
+    workspace_.diagnostics.push_back(
+        error("E4323", fmt::format("the path of {} leads out of {}'s repository", entry.key, user),
+              place));
+    return std::nullopt;
+  }
+  if (leaves_root(location.folder)) {
+    std::tie(location.base, location.folder) = origins_.follow(home.base, location.folder);
+  }
+  Snapshot& tree = origins_.tree(location.base);
+  location.folder = spell_as_on_disk(tree, location.folder);
+  if (!has_files(tree, location.folder)) {
+    workspace_.diagnostics.push_back(
+        error("E4102", fmt::format("cannot find {}: there is no library in {}", entry.key, written),
+              place));
+    return std::nullopt;
+  }
+  if (!home.fetched) record(entry.key, path_source(origins_, location), user);
+  return location;
+}
+
+bool Libraries::is_consistent(const Json& entry, const std::string& source, const Place& place,
+                              Mounting& mounting) {
+  const std::optional<Remote> remote = remote_of(entry);
+  const std::string identity = remote ? remote_identity(*remote) : source;
+  const std::string version = remote ? remote->selector + '=' + remote->ref : "";
+  if (identities_.try_emplace(entry.key, identity).first->second != identity) {
+    workspace_.diagnostics.push_back(error(
+        "E4321", fmt::format("the dependency `{}` comes from two sources", entry.key), place));
+    return false;
+  }
+  if (mounting.sources.try_emplace(entry.key, version).first->second != version) {
+    workspace_.diagnostics.push_back(error(
+        "E4101", fmt::format("{} needs two versions of `{}`", mounting.member.name, entry.key),
+        place, "give each entry the same tag, branch or rev"));
+    return false;
+  }
+  return true;
+}
+
+void Libraries::mount(const Json& entry, const Location& home, const std::string& user,
+                      bool embedded, Mounting& mounting) {
+  if (entry["kind"].text == "types" || mounting.mounted.size() > kMostDependencies) return;
+  Member& member = mounting.member;
+  const bool own = home.base == member.base && home.folder == member.folder;
+  const Place place{join_path(join_path(home.base, home.folder),
+                              own ? member.manifest : ProjectRequest().manifest),
+                    entry.key_span.line, entry.key_span.column, entry.key_span.end_column};
+  Subfolder addon(origins_.tree(member.base), member.folder);
+  const std::string at = spell_as_on_disk(
+      addon, join_path(mounting.libs, normalize_path(entry["install-path"].text_or(entry.key))));
+  const std::optional<Remote> remote = remote_of(entry);
+  const auto sibling = mounting.member_libraries.find(entry.key);
+  std::optional<Location> location;
+  if (remote && embedded && has_files(addon, at)) {
+    keep(*remote, user);
+    location = {member.base, join_path(member.folder, at)};
+  } else if (remote || entry["path"]) {
+    location = find(entry, home, place, user);
+  } else if (sibling != mounting.member_libraries.end()) {
+    location = sibling->second;
+    record(entry.key, path_source(origins_, *location), user);
+  }
+  if (!location) return;
+  const std::string source = remote ? source_text(*remote) : path_source(origins_, *location);
+  if (!is_consistent(entry, source, place, mounting)) return;
+  if (!mounting.mounted.insert(entry.key + (embedded ? "" : " dev")).second) return;
+
+  Snapshot& tree = origins_.tree(location->base);
+  Diagnostics problems;
+  const Json manifest =
+      read_manifest(tree, join_path(location->folder, ProjectRequest().manifest), problems);
+  for (Diagnostic& each : problems) {
+    each.place.file = join_path(location->base, each.place.file);
+    if (each.severity == Severity::Error) workspace_.diagnostics.push_back(std::move(each));
+  }
+  if (const auto locked = packages_.find({entry.key, source}); locked != packages_.end()) {
+    locked->second.version = manifest["package"]["version"].text_or(locked->second.version);
+    for (const std::string& name : manifest["dependencies"].keys()) {
+      locked->second.dependencies.insert(name);
+    }
+  }
+  for (const Json& inner : manifest["dependencies"].items) {
+    mount(inner, *location, entry.key, embedded, mounting);
+  }
+  if (!embedded) return;
+
+  Membership& membership = member.membership;
+  membership.dependencies.emplace(entry.key, at);
+  membership.libraries.push_back(at);
+  const bool in_place =
+      location->base == member.base && location->folder == join_path(member.folder, at);
+  if (!in_place) membership.foreign.push_back(at);
+  Layer whole{at, location->base, location->folder, {}, at, true};
+  // A library's modules mirror its sources, above its licence and its assets.
+  const std::string sources = normalize_path(manifest["build"]["src"].text_or("src"));
+  if (entry["kind"].text_or(manifest["package"]["kind"].text) == "library" && !sources.empty()) {
+    mounting.layers.push_back(whole);
+    mounting.layers.back().folder = join_path(whole.folder, spell_as_on_disk(tree, sources));
+    whole.holes.push_back(mounting.layers.back().folder);
+  }
+  mounting.layers.push_back(whole);
+  // In the project, its files must not be found as the addon's own too.
+  for (Layer& layer : member.layers) {
+    if (layer.base == whole.base && !is_within(layer.folder, whole.folder)) {
+      layer.holes.push_back(whole.folder);
+    }
+  }
+  if (membership.packager && location->fetched) {
+    for (std::string& glob : move_patterns(read_pkgmeta(tree).ignore, whole.folder, at)) {
+      membership.ignore.push_back(std::move(glob));
+    }
+  }
+}
+
+void Libraries::mount_dependencies(Member& member, const Json& manifest,
+                                   const std::map<std::string, Location>& member_libraries) {
+  Mounting mounting{member, member_libraries,
+                    normalize_path(manifest["build"]["libs-dir"].text_or("libs"))};
+  const Location home{member.base, member.folder, !member.base.empty()};
+  for (const Json& entry : manifest["dependencies"].items) {
+    mount(entry, home, member.package, true, mounting);
+  }
+  for (const Json& entry : manifest["dev-dependencies"].items) {
+    mount(entry, home, member.package, false, mounting);
+  }
+  member.layers.insert(member.layers.begin(), mounting.layers.begin(), mounting.layers.end());
+}
+
+}  // namespace wowlua

@@ -1,0 +1,270 @@
+#include "commands/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/path.h"
+#include "support/suggest.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+bool has(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+// Null at the root, and in any folder that is no member's own.
+const Member* named_member(const Workspace& workspace, const std::string& root,
+                           const protocol::Request& request) {
+  const std::vector<Member>& members = workspace.members;
+  if (!request.package.empty()) {
+    std::vector<std::string> names;
+    for (const Member& member : members) {
+      if (member.package == request.package || equal_ignoring_case(member.name, request.package))
+        return &member;
+      names.push_back(member.package.empty() ? member.name : member.package);
+    }
+    // It may be the one whose name cannot be read.
+    const auto unreadable = std::ranges::find_if(members, &Member::is_unreadable);
+    if (unreadable != members.end()) return &*unreadable;
+    throw Failure{error("E4006", fmt::format("there is no member `{}`", request.package), {},
+                        "the members are " + join(names, ", "))};
+  }
+  if (members.size() == 1 || (request.manifest.empty() && request.directory == root))
+    return nullptr;
+  const std::string here = disk::real_path(
+      disk::absolute(request.manifest.empty() ? "." : request.manifest, request.directory));
+  const Member* found = nullptr;
+  for (const Member& member : members) {
+    const bool deeper = member.folder.size() > (found != nullptr ? found->folder.size() : 0);
+    if (deeper && member.base.empty() && is_within(here, join_path(root, member.folder)))
+      found = &member;
+  }
+  return found;
+}
+
+class Selector {
+ public:
+  Selector(Workbench& bench, const protocol::Request& request, Selection& selection)
+      : bench_(bench),
+        request_(request),
+        selection_(selection),
+        members_(select_members(*selection.workspace, bench.root(), request)) {
+    for (const Member* member : members_) offered_ |= member->flavors;
+  }
+
+  void run() {
+    const bool packages = request_.command == "package";
+    for (const std::string& name : request_.targets) check_target(name);
+    for (const Member* member : members_) {
+      if (member->is_unreadable()) {
+        add({member, nullptr, "dev", "dev"}, 0);
+        continue;
+      }
+      for (const std::string& profile :
+           packages ? std::vector<std::string>() : profiles_of(*member)) {
+        add({member, nullptr, profile, profile}, member->flavors);
+      }
+      for (const PublishTarget& target : member->targets) {
+        const bool named = request_.targets.empty() || has(request_.targets, target.name);
+        if (packages ? named : request_.matrix && !target.implied) add_target(*member, target);
+      }
+    }
+    load_new_builds();
+    share_targets();
+  }
+
+ private:
+  void check_target(const std::string& name) const {
+    std::vector<std::string> names;
+    for (const Member* member : members_) {
+      for (const PublishTarget& target : member->targets) names.push_back(target.name);
+    }
+    if (has(names, name) || std::ranges::any_of(members_, &Member::is_unreadable)) return;
+    throw Failure{error("E4006", fmt::format("there is no target `{}` to build", name), {},
+                        suggest(name, names))};
+  }
+
+  // A name that only other members know is not for this one. One that none knows is kept, for the
+  // build to refuse.
+  std::vector<std::string> known_to(const Member& member, const std::vector<std::string>& names,
+                                    std::vector<std::string> Member::*list) const {
+    std::vector<std::string> kept;
+    for (const std::string& name : names) {
+      const auto knows = [&](const Member* each) { return has(each->*list, name); };
+      if ((knows(&member) || std::ranges::none_of(members_, knows)) && !has(kept, name))
+        kept.push_back(name);
+    }
+    return kept;
+  }
+
+  std::vector<std::string> profiles_of(const Member& member) const {
+    if (!request_.matrix) {
+      return request_.profiles.empty() ? std::vector<std::string>{"dev"}
+                                       : known_to(member, request_.profiles, &Member::profiles);
+    }
+    std::vector<std::string> profiles{"dev", "release"};
+    profiles.insert(profiles.end(), member.profiles.begin(), member.profiles.end());
+    return profiles;
+  }
+
+  void add_target(const Member& member, const PublishTarget& target) {
+    const std::string folder = join_path(kTargets, plain_file_name(target.name));
+    const FlavorSet flavors = member.flavors & target.flavors;
+    if (flavors == 0) return;
+    if (!target.split) return add({&member, nullptr, folder, target.profile, &target}, flavors);
+    for (FlavorId id = 0; id < flavor_table().size(); ++id) {
+      if ((flavors & flavor_bit(id)) == 0) continue;
+      const std::string flavor(flavor_name(id));
+      add({&member, nullptr, fmt::format("{}-{}", folder, flavor), target.profile, &target, flavor},
+          flavor_bit(id));
+    }
+  }
+
+  // Null if the request wants none of `flavors`. Empty for all that the member has.
+  std::optional<std::vector<std::string>> flavor_names(const Member& member,
+                                                       FlavorSet flavors) const {
+    FlavorSet wanted = request_.flavors.empty() ? flavors : 0;
+    for (const std::string& name : request_.flavors) {
+      const std::optional<FlavorId> id = find_flavor(name);
+      if (!id || (offered_ & flavor_bit(*id)) == 0 || member.is_unreadable())
+        return request_.flavors;
+      wanted |= flavors & flavor_bit(*id);
+    }
+    std::vector<std::string> names;
+    if (wanted == member.flavors) return names;
+    for (FlavorId id = 0; id < flavor_table().size(); ++id) {
+      if ((wanted & flavor_bit(id)) != 0) names.emplace_back(flavor_name(id));
+    }
+    return names.empty() ? std::nullopt : std::optional(names);
+  }
+
+  void add(Selected cell, FlavorSet flavors) {
+    const Member& member = *cell.member;
+    std::optional<std::vector<std::string>> names = flavor_names(member, flavors);
+    if (!names) return;
+    if (!places_.insert(lowercase(join_path(cell.folder, member.name))).second &&
+        !member.is_unreadable()) {
+      throw Failure{
+          error("E4308",
+                fmt::format("two builds of {} would share the folder {}", member.name, cell.folder),
+                {}, "rename one of the profiles or targets")};
+    }
+    cell.live = &bench_.build(member,
+                              {.profile = cell.profile,
+                               .flavors = std::move(*names),
+                               .features = known_to(member, request_.features, &Member::features),
+                               .target = cell.target != nullptr ? *cell.target : PublishTarget()},
+                              request_);
+    selection_.cells.push_back(std::move(cell));
+  }
+
+  // Reading a project is the one stage of a build that does not spread over the cores by itself.
+  void load_new_builds() {
+    std::vector<Build*> builds;
+    for (const Selected& cell : selection_.cells) {
+      if (std::exchange(cell.live->is_new, false)) builds.push_back(&cell.build());
+    }
+    if (builds.size() > 1)
+      bench_.for_each()("reading", builds.size(), [&](size_t i) { builds[i]->load(); });
+  }
+
+  void share_targets() {
+    std::unordered_map<Hash, LiveBuild*> firsts;
+    for (Selected& cell : selection_.cells) {
+      const Hashed<LoadedProject> loaded =
+          cell.target != nullptr ? cell.build().load() : Hashed<LoadedProject>();
+      if (!loaded || !loaded->project) continue;
+      FlavorSet flavors = 0;
+      for (const FlavorPlan& flavor : loaded->project->flavors) flavors |= flavor_bit(flavor.id);
+      const Hash key = digest(cell.member->name, loaded->project->profile, flavors,
+                              cell.target->split, cell.target->nolib);
+      const auto [first, added] = firsts.try_emplace(key, cell.live);
+      if (added) continue;
+      cell.own_findings = apply_lints(loaded->diagnostics, loaded->lints);
+      cell.live = first->second;
+      cell.shares = true;
+    }
+  }
+
+  Workbench& bench_;
+  const protocol::Request& request_;
+  Selection& selection_;
+  const std::vector<const Member*> members_;
+  FlavorSet offered_ = 0;
+  std::set<std::string> places_;
+};
+
+}  // namespace
+
+std::string Selected::label() const {
+  return (member->name.empty() ? member->folder : member->name) + ' ' + folder;
+}
+
+std::vector<LiveBuild*> Selection::builds() const {
+  std::vector<LiveBuild*> all;
+  for (const Selected& cell : cells) {
+    if (!cell.shares) all.push_back(cell.live);
+  }
+  return all;
+}
+
+std::vector<const Member*> select_members(const Workspace& workspace, const std::string& root,
+                                          const protocol::Request& request) {
+  if (const Member* named = named_member(workspace, root, request)) return {named};
+  const bool packages = request.command == "package" && !workspace.bundled.empty();
+  std::vector<const Member*> members;
+  for (const Member& member : workspace.members) {
+    const bool wanted = member.is_default || (packages && has(workspace.bundled, member.name));
+    if (wanted && member.is_addon) members.push_back(&member);
+  }
+  // With libraries alone, the build says why there is nothing to make.
+  if (members.empty()) members.push_back(workspace.members.data());
+  return members;
+}
+
+Selection select_builds(Workbench& bench, Session& session) {
+  Selection selection{bench.workspace(session)};
+  if (!selection.workspace) return selection;
+  selection.whole = named_member(*selection.workspace, bench.root(), session.request()) == nullptr;
+  Selector(bench, session.request(), selection).run();
+  return selection;
+}
+
+std::set<std::string> output_folders(const Workspace& workspace, Workbench& bench,
+                                     const protocol::Request& request) {
+  std::set<std::string> folders;
+  if (workspace.members.empty()) folders.insert(workspace.out);
+  for (const Member& member : workspace.members) {
+    const Hashed<LoadedProject> loaded = bench.build(member, {}, request).build.load();
+    folders.insert(loaded->project ? loaded->project->out : workspace.out);
+  }
+  return folders;
+}
+
+void report_from(const LiveBuild& live, Findings findings, Session& session) {
+  for (Diagnostic& each : findings.diagnostics)
+    each.place.file = live.view->files.shown(each.place.file);
+  session.report(findings);
+}
+
+Hashed<LoadedProject> load_or_report(LiveBuild& live, Session& session) {
+  Hashed<LoadedProject> loaded = live.build.load();
+  if (loaded->project) return loaded;
+  report_from(live, with_excerpts(loaded->diagnostics, live.view->inputs), session);
+  return {};
+}
+
+std::string plain_file_name(std::string name) {
+  const auto is_special = [](char c) {
+    return (c < '0' || c > '9') && (c < 'A' || c > 'Z') && (c < 'a' || c > 'z') && c != '.' &&
+           c != '!' && c != '-';
+  };
+  std::ranges::replace_if(name, is_special, '_');
+  if (name.empty() || name[0] == '.' || name.back() == '.') name = '_' + name + '_';
+  return name;
+}
+
+}  // namespace wowlua

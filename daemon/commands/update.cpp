@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "commands/commands.h"
+#include "project/model.h"
+#include "support/suggest.h"
+
+namespace wowlua {
+namespace {
+
+std::string shown_pin(const Fetch& library) {
+  constexpr size_t kShortHash = 7;
+  return library.remote.svn ? library.pin : library.pin.substr(0, kShortHash);
+}
+
+bool is_named(const Fetch& library, const std::string& name) {
+  return library.name == library_name(name);
+}
+
+// Those that are asked for and have not been looked up yet, without their pins.
+std::vector<Fetch> due(const Workspace& workspace, const protocol::Request& request,
+                       std::set<std::string>& done) {
+  std::vector<Fetch> libraries;
+  for (const Fetch& library : workspace.remotes) {
+    const bool named = request.libraries.empty() ||
+                       std::ranges::any_of(request.libraries, std::bind_front(is_named, library));
+    if (!named || !done.insert(source_text(library.remote)).second) continue;
+    libraries.push_back(library);
+    libraries.back().pin.clear();
+  }
+  return libraries;
+}
+
+void check_names(const Workspace& workspace, const protocol::Request& request) {
+  std::vector<std::string> names;
+  for (const Fetch& library : workspace.remotes) names.push_back(library.name);
+  for (const std::string& name : request.libraries) {
+    if (std::ranges::count(names, library_name(name)) > 0) continue;
+    throw Failure{error("E4102", fmt::format("no library `{}` is fetched from git or svn", name),
+                        {}, suggest(name, names))};
+  }
+}
+
+bool update(Workbench& bench, Session& session) {
+  const protocol::Request& request = session.request();
+  const auto read = [&] { return bench.libraries().read(manifest_name(request)); };
+  std::map<std::string, std::string> before;
+  std::set<std::string> done;
+  // A library's new version may bring libraries of its own.
+  for (Hashed<Workspace> workspace = read(); !has_errors(workspace->diagnostics);
+       workspace = read()) {
+    for (const Fetch& library : workspace->remotes)
+      before.try_emplace(source_text(library.remote), shown_pin(library));
+    std::vector<Fetch> libraries = due(*workspace, request, done);
+    if (libraries.empty()) libraries = workspace->missing;
+    if (libraries.empty()) break;
+    if (!bench.fetch(libraries, session)) return false;
+  }
+  const Hashed<Workspace> workspace = bench.workspace(session);
+  if (!workspace) return false;
+  check_names(*workspace, request);
+  if (request.locked && workspace->new_lock) throw Failure{lock_error()};
+  bench.libraries().write_lock(*workspace, request.umask);
+  for (const Fetch& library : workspace->remotes) {
+    const std::string& old = before[source_text(library.remote)];
+    if (old == shown_pin(library)) continue;
+    session.status("Updated",
+                   fmt::format("{} {}to {}", library.name, old.empty() ? "" : "from " + old + ' ',
+                               shown_pin(library)));
+  }
+  if (!workspace->new_lock) session.status("Unchanged", "every pin is current");
+  return true;
+}
+
+}  // namespace
+
+bool run_update(Workbench& bench, Session& session) {
+  // No later build may go on with half of an update.
+  bench.libraries().drop_new_pins();
+  const uint32_t exit = session.attempt([&] { return update(bench, session); });
+  bench.libraries().drop_new_pins();
+  return exit == protocol::kSuccess;
+}
+
+}  // namespace wowlua

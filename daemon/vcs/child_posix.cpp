@@ -1,0 +1,132 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <system_error>
+
+#include "support/path.h"
+#include "support/text.h"
+#include "vcs/child.h"
+
+namespace wowlua {
+namespace {
+
+constexpr int kPollMs = 200;
+
+class Pipe {
+ public:
+  Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0)
+      throw std::system_error(errno, std::generic_category(), "pipe");
+  }
+  Pipe(const Pipe&) = delete;
+  ~Pipe() {
+    close(ends_[0]);
+    if (ends_[1] >= 0) close(ends_[1]);
+  }
+
+  int reader() const { return ends_[0]; }
+  int writer() const { return ends_[1]; }
+  void close_writer() {
+    close(ends_[1]);
+    ends_[1] = -1;
+  }
+
+ private:
+  std::array<int, 2> ends_{};
+};
+
+std::string find_program(const ChildCommand& command) {
+  for (const std::string_view variable : command.environment) {
+    if (!variable.starts_with("PATH=")) continue;
+    for (const std::string_view folder : split(variable.substr(variable.find('=') + 1), ":")) {
+      std::string path = join_path(folder, command.arguments[0]);
+      if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
+    }
+  }
+  return "";
+}
+
+std::vector<char*> pointers(const std::vector<std::string>& texts) {
+  std::vector<char*> list;
+  list.reserve(texts.size() + 1);
+  for (const std::string& text : texts) list.push_back(const_cast<char*>(text.c_str()));
+  list.push_back(nullptr);
+  return list;
+}
+
+// Gives an error number.
+int spawn(const std::string& program, const ChildCommand& command, const Pipe& out, const Pipe& err,
+          pid_t& id) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, out.writer(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err.writer(), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
+  // An ssh or credential helper that outlives it must not keep our lock or a client's socket.
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+  const int failure =
+      posix_spawn(&id, program.c_str(), &actions, &attributes, pointers(command.arguments).data(),
+                  pointers(command.environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return failure;
+}
+
+void take_output(pollfd& from, std::string& text) {
+  if (from.revents == 0) return;
+  std::array<char, 16384> buffer{};
+  const ssize_t size = read(from.fd, buffer.data(), buffer.size());
+  if (size > 0) text.append(buffer.data(), static_cast<size_t>(size));
+  if (size == 0 || (size < 0 && errno != EINTR)) from.fd = -1;
+}
+
+}  // namespace
+
+ChildResult run_child(const ChildCommand& command) {
+  const std::string program = find_program(command);
+  if (program.empty())
+    return {.err = command.arguments[0] + " is not installed, or not on the PATH"};
+  Pipe out;
+  Pipe err;
+  pid_t id = 0;
+  if (const int failure = spawn(program, command, out, err, id)) {
+    return {.err = "cannot run " + program + ": " + std::generic_category().message(failure)};
+  }
+  out.close_writer();
+  err.close_writer();
+
+  ChildResult result;
+  int status = -1;
+  bool ended = false;
+  std::array<pollfd, 2> pipes{{{out.reader(), POLLIN}, {err.reader(), POLLIN}}};
+  while (!ended && (pipes[0].fd >= 0 || pipes[1].fd >= 0)) {
+    if (command.is_wanted && !command.is_wanted()) kill(-id, SIGKILL);
+    if (poll(pipes.data(), pipes.size(), kPollMs) > 0) {
+      take_output(pipes[0], result.out);
+      take_output(pipes[1], result.err);
+    } else {
+      // A shared ssh connection holds the pipes long after git has gone.
+      siginfo_t state{};
+      waitid(P_PID, static_cast<id_t>(id), &state, WEXITED | WNOHANG | WNOWAIT);
+      ended = state.si_pid != 0 && poll(pipes.data(), pipes.size(), 0) == 0;
+    }
+  }
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  result.ok = status == 0;
+  return result;
+}
+
+}  // namespace wowlua

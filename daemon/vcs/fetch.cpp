@@ -1,0 +1,210 @@
+#include "vcs/fetch.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <pugixml.hpp>
+
+#include "codec.h"
+#include "disk/disk.h"
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+namespace {
+
+constexpr uint32_t kPrivate = 077;
+
+[[noreturn]] void fail(const std::string& reason) { throw Failure{error("E4102", reason)}; }
+
+std::string output_of(const ChildResult& result) {
+  if (result.ok) return std::string(trim(result.out));
+  const std::vector<std::string_view> lines = split(result.err, "\r\n");
+  fail(lines.empty() ? "it was interrupted" : std::string(trim(lines[0])));
+}
+
+// To git, a colon before any slash marks a host or a scheme. A drive's letter is neither.
+bool is_folder_address(std::string_view url) {
+  const size_t colon = url.find(':');
+  return colon == std::string_view::npos || colon == 1 || url.find_first_of("/\\") < colon;
+}
+
+// A folder beside the checkouts, which is deleted unless it has become one of them.
+class Workplace {
+ public:
+  explicit Workplace(const std::string& home)
+      : parent_(join_path(home, "cache")),
+        folder_(join_path(parent_, disk::new_temporary_prefix())) {
+    disk::make_folders(parent_, kPrivate);
+  }
+  Workplace(const Workplace&) = delete;
+  ~Workplace() {
+    std::error_code left_behind;
+    std::filesystem::remove_all(folder_, left_behind);
+  }
+
+  const std::string& parent() const { return parent_; }
+  const std::string& folder() const { return folder_; }
+
+  void publish(const std::string& target) const {
+    check_links("", disk::real_path(folder_));
+    std::error_code failure;
+    std::filesystem::rename(folder_, target, failure);
+    // Another process may have been quicker.
+    if (failure && disk::list_folder(target).empty()) fail(failure.message());
+  }
+
+ private:
+  void check_links(const std::string& folder, const std::string& real) const {
+    const auto check = [&](std::string_view name) {
+      const std::string path = join_path(folder, name);
+      const std::string link = join_path(real, path);
+      const std::string target = disk::absolute(
+          std::filesystem::read_symlink(link).generic_string(), std::string(parent_path(link)));
+      if (is_within(disk::real_path(target), real)) return;
+      throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository", path))};
+    };
+    for (const DirEntry& entry : disk::list_folder(join_path(real, folder), check)) {
+      if (entry.folder && !entry.link && entry.name != ".git" && entry.name != ".svn") {
+        check_links(join_path(folder, entry.name), real);
+      }
+    }
+  }
+
+  std::string parent_;
+  std::string folder_;
+};
+
+bool is_there(const std::string& home, const Remote& remote, const std::string& pin) {
+  return !disk::list_folder(checkout_folder(home, remote, pin)).empty();
+}
+
+std::string fetch_git(const Clients& clients, const std::string& home, const Remote& remote,
+                      std::string pin) {
+  const Workplace place(home);
+  const bool local = is_folder_address(remote.url) || remote.url.starts_with("file:");
+  const auto reach = local ? Clients::Reach::NetworkAndDisk : Clients::Reach::Network;
+  // The same bytes on every system, whatever the user's settings for line ends.
+  const auto git = [&](CommandLine arguments) {
+    arguments.insert(arguments.begin(), {"-c", "core.autocrlf=false", "-c", "core.eol=lf"});
+    return clients.git(place.folder(), arguments, reach);
+  };
+  output_of(clients.git(place.parent(),
+                        {"clone", "--quiet", "--no-checkout", "--no-local",
+                         "--template=", "--origin=origin", "--", remote.url, place.folder()},
+                        reach));
+  std::string wanted = !pin.empty()                  ? pin
+                       : remote.selector == "tag"    ? "refs/tags/" + remote.ref
+                       : remote.selector == "branch" ? "refs/remotes/origin/" + remote.ref
+                       : remote.selector == "rev"    ? remote.ref
+                                                     : "HEAD";
+  if (wanted == "refs/tags/latest") {
+    const std::string newest =
+        output_of(git({"for-each-ref", "--count=1", "--merged=HEAD", "--sort=-version:refname",
+                       "--sort=-creatordate", "--format=%(refname)", "refs/tags"}));
+    wanted = newest.empty() ? "HEAD" : newest;
+  }
+  const auto find = [&](const std::string& name) {
+    return git({"rev-parse", "--quiet", "--verify", name + "^{commit}"});
+  };
+  ChildResult found = find(wanted);
+  // The packager takes a branch's name for a commit.
+  if (!found.ok) found = find("refs/remotes/origin/" + wanted);
+  // A commit that no branch or tag leads to is sent only when asked for.
+  if (!found.ok && is_pin(remote, wanted) && git({"fetch", "--quiet", "origin", wanted}).ok)
+    found = find(wanted);
+  if (!found.ok) {
+    fail(!pin.empty()              ? fmt::format("it no longer has the pinned commit {}", pin)
+         : remote.selector.empty() ? "it has no default branch"
+                                   : fmt::format("it has no {} `{}`", remote.selector, remote.ref));
+  }
+  pin = output_of(found);
+  if (is_there(home, remote, pin)) return pin;
+  output_of(git({"checkout", "--quiet", "--detach", pin}));
+  if (remote.submodules && disk::read_file(join_path(place.folder(), ".gitmodules"))) {
+    output_of(git({"submodule", "--quiet", "update", "--init", "--recursive", "--checkout"}));
+  }
+  place.publish(checkout_folder(home, remote, pin));
+  return pin;
+}
+
+// The address of what holds `trunk`, and the path below `trunk`.
+std::pair<std::string, std::string> split_trunk(const std::string& url) {
+  constexpr std::string_view kTrunk = "/trunk/";
+  const size_t at = (url + '/').rfind(kTrunk);
+  if (at == std::string::npos) return {url, ""};
+  return {url.substr(0, at), url.substr(at + kTrunk.size() - 1)};
+}
+
+// Empty if there is none.
+std::string newest_svn_tag(const Clients& clients, const std::string& directory,
+                           const std::string& url) {
+  const ChildResult listed =
+      clients.svn(directory, {"list", "--xml", "--", split_trunk(url).first + "/tags@"});
+  // A project need not have that folder, but a server that cannot be reached has not said so.
+  if (!listed.ok && listed.err.find("W160013") == std::string::npos) output_of(listed);
+  pugi::xml_document document;
+  document.load_string(listed.out.c_str());
+  std::pair<uint64_t, std::string> newest;
+  for (const pugi::xml_node entry : document.child("lists").child("list").children("entry")) {
+    newest = std::max(newest, {entry.child("commit").attribute("revision").as_ullong(),
+                               entry.child_value("name")});
+  }
+  return newest.second;
+}
+
+// `tag` is that of the pin, where the remote says `latest`.
+std::string svn_address(const Remote& remote, std::string tag) {
+  if (remote.selector == "tag" && remote.ref != "latest") tag = remote.ref;
+  if (tag.empty()) return remote.url;
+  const auto [project, below] = split_trunk(remote.url);
+  return project + "/tags/" + tag + below;
+}
+
+std::string fetch_svn(const Clients& clients, const std::string& home, const Remote& remote,
+                      std::string pin) {
+  const Workplace place(home);
+  if (pin.empty() && remote.selector == "rev") pin = remote.ref;
+  if (pin.empty()) {
+    const std::string tag =
+        remote.ref == "latest" ? newest_svn_tag(clients, place.parent(), remote.url) : "";
+    // The last `@` of an address always starts a revision.
+    pin = (tag.empty() ? "" : tag + '@') +
+          output_of(clients.svn(place.parent(), {"info", "--show-item=last-changed-revision", "--",
+                                                 svn_address(remote, tag) + '@'}));
+    if (!is_pin(remote, pin)) fail("svn gave no revision");
+  }
+  if (is_there(home, remote, pin)) return pin;
+  const size_t at = pin.rfind('@');
+  const std::string address = svn_address(remote, at == std::string::npos ? "" : pin.substr(0, at));
+  CommandLine checkout{"checkout", "--quiet", "--revision=" + pin.substr(at + 1)};
+  if (!remote.submodules) checkout.emplace_back("--ignore-externals");
+  // From where it is now, as a folder in a tag last changed before the tag was made.
+  checkout.insert(checkout.end(), {"--", address + '@', std::string(file_name(place.folder()))});
+  output_of(clients.svn(place.parent(), checkout));
+  place.publish(checkout_folder(home, remote, pin));
+  return pin;
+}
+
+}  // namespace
+
+Remote resolve_remote(Remote remote, const std::string& root) {
+  if (!is_folder_address(remote.url)) return remote;
+  remote.url = disk::absolute(remote.url, root);
+  if (remote.svn) remote.url.insert(0, remote.url.starts_with('/') ? "file://" : "file:///");
+  return remote;
+}
+
+std::string checkout_folder(const std::string& home, const Remote& remote, const std::string& pin) {
+  constexpr size_t kDigits = 20;
+  const std::string tag = remote.svn && remote.selector == "tag" ? remote.ref : "";
+  const Hash key = digest(remote.svn, remote.url, tag, remote.submodules, pin);
+  return fmt::format("{}/cache/{}", home, to_hex(key).substr(0, kDigits));
+}
+
+std::string fetch_remote(const Clients& clients, const std::string& home, const Remote& remote,
+                         std::string pin) {
+  return (remote.svn ? fetch_svn : fetch_git)(clients, home, remote, std::move(pin));
+}
+
+}  // namespace wowlua

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "project/remote.h"
+#include "vcs/clients.h"
+
+// Libraries' repositories, each checked out once for each pin, and then never changed.
+namespace wowlua {
+
+// With the address made absolute, if it is a folder's.
+Remote resolve_remote(Remote remote, const std::string& root);
+std::string checkout_folder(const std::string& home, const Remote& remote, const std::string& pin);
+
+// Makes sure that checkout_folder() exists, for `pin` or else for the newest that the remote has.
+// Gives that pin. Throws Failure with a code and the reason alone, and then leaves nothing behind.
+std::string fetch_remote(const Clients& clients, const std::string& home, const Remote& remote,
+                         std::string pin);
+
+}  // namespace wowlua

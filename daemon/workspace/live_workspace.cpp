@@ -1,0 +1,149 @@
+#include "workspace/live_workspace.h"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "codec.h"
+#include "link/xml.h"
+#include "support/path.h"
+#include "vcs/fetch.h"
+
+namespace wowlua {
+namespace {
+
+// The time goes on waiting for servers, so this is apart from the number of cores.
+constexpr size_t kMostFetches = 8;
+
+struct Job {
+  std::vector<const Fetch*> libraries;  // folders of one checkout
+  std::string pin;
+  std::optional<Diagnostic> problem;
+};
+
+std::vector<Job> make_jobs(const std::vector<Fetch>& libraries) {
+  std::vector<Job> jobs;
+  std::unordered_map<Hash, size_t> positions;
+  for (const Fetch& library : libraries) {
+    Remote whole = library.remote;
+    whole.subdir.clear();
+    const auto [position, added] = positions.try_emplace(digest(whole, library.pin), jobs.size());
+    if (added) jobs.push_back({{}, library.pin});
+    jobs[position->second].libraries.push_back(&library);
+  }
+  return jobs;
+}
+
+void run_side_by_side(size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::future<void>> threads(std::min(count, kMostFetches));
+  for (std::future<void>& thread : threads) {
+    thread = std::async(std::launch::async, [&] {
+      for (size_t index = next++; index < count; index = next++) work(index);
+    });
+  }
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+}  // namespace
+
+LiveWorkspace::LiveWorkspace(Graph& graph, Trees& trees, std::string home)
+    : graph_(graph),
+      trees_(trees),
+      home_(std::move(home)),
+      pins_node_(graph, [this] { return hashed(new_pins_); }),
+      references_(graph, "reading XML", [this](const std::string& path) {
+        std::vector<std::string> texts;
+        const Blob bytes = trees_.inputs("").bytes(path);
+        for (XmlReference& each : read_xml(bytes ? std::string_view(*bytes) : "").references) {
+          texts.push_back(std::move(each.text));
+        }
+        return hashed(std::move(texts));
+      }) {}
+
+Single<Workspace>& LiveWorkspace::workspace(const std::string& manifest) {
+  if (const auto found = workspaces_.find(manifest); found != workspaces_.end())
+    return found->second;
+  const auto read = [this, manifest] {
+    return hashed(read_workspace(*this, std::string(file_name(trees_.root())), manifest));
+  };
+  return workspaces_.try_emplace(manifest, graph_, read).first->second;
+}
+
+std::pair<std::string, std::string> LiveWorkspace::follow(const std::string& base,
+                                                          const std::string& path) {
+  return trees_.place_of(normalize_path(disk::absolute(path, trees_.absolute(base))));
+}
+
+std::string LiveWorkspace::checkout(const Remote& remote, const std::string& pin) {
+  const std::string folder = checkout_folder(home_, resolve_remote(remote, trees_.root()), pin);
+  return trees_.inputs(folder).entries("").empty() ? "" : folder;
+}
+
+std::string LiveWorkspace::new_pin(const std::string& source) {
+  const Hashed<Pins> pins = pins_node_.get();
+  const auto found = pins->find(source);
+  return found == pins->end() ? "" : found->second;
+}
+
+std::string LiveWorkspace::home() {
+  return fmt::format("{}/locks/{}", home_, to_hex(hash_bytes(trees_.root())));
+}
+
+std::vector<std::string> LiveWorkspace::xml_references(const std::string& path) {
+  return *references_.get(path);
+}
+
+bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session) {
+  std::vector<Job> jobs = make_jobs(libraries);
+  const Clients clients(session.request().environment, [&] { return session.is_open(); });
+  std::mutex speaking;
+  size_t started = 0;
+  run_side_by_side(jobs.size(), [&](size_t index) {
+    Job& job = jobs[index];
+    const Fetch& first = *job.libraries[0];
+    {
+      const std::lock_guard lock(speaking);
+      session.status("Fetching", fmt::format("{} from {} ({}/{})", first.name,
+                                             shown_url(first.remote), ++started, jobs.size()));
+      session.flush();
+    }
+    try {
+      job.pin = fetch_remote(clients, home_, resolve_remote(first.remote, trees_.root()), job.pin);
+    } catch (const Failure& failure) {
+      job.problem = failure.diagnostic;
+    }
+  });
+
+  std::vector<Fetch> resolved;
+  bool sound = true;
+  for (const Job& job : jobs) {
+    for (const Fetch* library : job.libraries) {
+      if (library->pin.empty()) resolved.push_back({library->name, library->remote, job.pin});
+      if (!job.problem) continue;
+      session.report(fetch_error(job.problem->code, *library, job.problem->message));
+      sound = false;
+    }
+  }
+  if (sound) adopt_pins(resolved);
+  return sound;
+}
+
+void LiveWorkspace::adopt_pins(const std::vector<Fetch>& libraries) {
+  for (const Fetch& library : libraries) new_pins_[source_text(library.remote)] = library.pin;
+  pins_node_.invalidate(kLockFile);
+}
+
+void LiveWorkspace::drop_new_pins() {
+  if (!std::exchange(new_pins_, {}).empty()) pins_node_.invalidate(kLockFile);
+}
+
+void LiveWorkspace::write_lock(const Workspace& workspace, uint32_t umask) {
+  if (workspace.new_lock) {
+    disk::write_file(join_path(workspace.has_manifest ? trees_.root() : home(), kLockFile),
+                     *workspace.new_lock, umask);
+  }
+  drop_new_pins();
+}
+
+}  // namespace wowlua

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "project/history.h"
+#include "vcs/clients.h"
+#include "workspace/trees.h"
+
+namespace wowlua {
+
+// What git and svn say of the trees. An answer is a node that has read the repository's own files,
+// so a client is started again only when those have changed.
+class Repositories {
+ public:
+  // Absolute folders; all are empty where there is no version control.
+  struct Checkout {
+    std::string top;
+    std::string own;     // `.git`, or a work tree's part of it; empty for svn
+    std::string shared;  // with the refs
+  };
+
+  Repositories(Graph& graph, Trees& trees);
+
+  // For the clients that are started from now on. It must outlive them.
+  void use(const std::vector<std::string>& environment) { environment_ = &environment; }
+  // Notices a repository that has appeared or gone around a tree.
+  bool catch_up();
+
+  // These are for use inside a node. `path` is in the tree of `base`.
+  Hashed<Checkout> checkout(const std::string& base) { return checkouts_.get(base); }
+  std::string answer(const std::string& base, Question question, const std::string& path);
+  // A file in or below an absolute folder.
+  Blob read(const std::string& folder, const std::string& path);
+
+ private:
+  struct Query {
+    std::string base;
+    CommandLine arguments;  // none asks whether it is dirty
+  };
+
+  Hashed<Checkout> find_checkout(const std::string& base);
+  std::vector<std::string> tracked_files(const Checkout& checkout);
+  Hashed<Hash> read_state(const std::string& base);
+  void read_folder(const std::string& base, const std::string& folder, Hash& state);
+  Blob run(const std::string& query);
+  std::string output(const std::string& base, CommandLine arguments);
+  std::string ask_git(const std::string& base, Question question, const std::string& file);
+  std::string ask_svn(const std::string& base, Question question, const std::string& file);
+
+  Trees& trees_;
+  const std::vector<std::string>* environment_ = nullptr;
+  Table<Checkout> checkouts_;
+  Table<Hash> states_;
+  Table<std::string> outputs_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> marks_;    // the `.git` or `.svn` above each base
+  std::set<Table<std::string>::Pointer> kept_;  // beyond the builds that asked
+};
+
+}  // namespace wowlua

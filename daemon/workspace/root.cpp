@@ -1,0 +1,66 @@
+#include "workspace/root.h"
+
+#include <algorithm>
+
+#include "disk/project_files.h"
+#include "project/workspace.h"
+#include "support/path.h"
+
+namespace wowlua {
+namespace {
+
+constexpr std::string_view kDescriptions[] = {"wowlua.json", ".pkgmeta", "pkgmeta.yaml"};
+
+bool is_project(const std::string& folder) {
+  return std::ranges::any_of(disk::list_folder(folder), [](const DirEntry& entry) {
+    return !entry.folder &&
+           (std::ranges::count(kDescriptions, entry.name) > 0 || has_extension(entry.name, ".toc"));
+  });
+}
+
+bool exists(const std::string& folder, std::string_view name) {
+  return disk::link_status(join_path(folder, name)).kind != disk::Kind::Missing;
+}
+
+bool claims(const std::string& folder, const std::string& member) {
+  if (std::ranges::none_of(kDescriptions, std::bind_front(exists, folder))) return false;
+  Graph graph;
+  ProjectFiles files(folder, nullptr);
+  Inputs inputs(graph, files);
+  return is_member_folder(inputs, relative_path(member, folder));
+}
+
+// No workspace reaches into another repository.
+std::string workspace_of(const std::string& project) try {
+  for (std::string folder = project; folder != parent_path(folder) && !exists(folder, ".git");) {
+    folder = std::string(parent_path(folder));
+    if (!folder.empty() && claims(folder, project)) return folder;
+  }
+  return project;
+} catch (const Failure&) {
+  return project;
+}
+
+}  // namespace
+
+std::string find_root(const protocol::Request& request) {
+  if (!request.manifest.empty()) {
+    const std::string manifest = disk::absolute(request.manifest, request.directory);
+    if (disk::status(manifest).kind != disk::Kind::File) disk::fail("read", manifest, ENOENT);
+    const std::string folder = disk::real_path(std::string(parent_path(manifest)));
+    return file_name(manifest) == kDescriptions[0] ? workspace_of(folder) : folder;
+  }
+  std::string directory = disk::real_path(request.directory);
+  if (request.command == "init") return directory;
+  try {
+    for (std::string folder = directory; folder != parent_path(folder);
+         folder = std::string(parent_path(folder))) {
+      if (is_project(folder)) return workspace_of(folder);
+    }
+  } catch (const Failure&) {
+    // A folder that may not be listed ends the search.
+  }
+  return directory;
+}
+
+}  // namespace wowlua

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "disk/project_files.h"
+
+namespace wowlua {
+
+// The folders that a project reads: its own, and those of its libraries and repositories that lie
+// elsewhere. Each is named by its `base`, as in Layer, and is watched from its first use.
+class Trees {
+ public:
+  Trees(std::string root, Graph& graph, Watcher* watcher)
+      : root_(std::move(root)), graph_(graph), watcher_(watcher) {}
+
+  // These are thread-safe.
+  Inputs& inputs(const std::string& base) { return open(base).inputs; }
+  ProjectFiles& files(const std::string& base) { return open(base).files; }
+  const std::string& root() const { return root_; }
+  std::string absolute(const std::string& base, const std::string& path = "") const;
+  // The base and the path of an absolute folder.
+  std::pair<std::string, std::string> place_of(const std::string& folder) const;
+
+  // Takes in what has happened on disk. Says whether any input may have changed.
+  bool catch_up();
+  Monitor::Urgency urgency();
+  // As Inputs::edits().
+  uint64_t edits() const;
+
+ private:
+  struct Opened {
+    Opened(const std::string& folder, Graph& graph, Watcher* watcher)
+        : files(folder, watcher), inputs(graph, files) {}
+
+    ProjectFiles files;
+    Inputs inputs;
+  };
+
+  Opened& open(const std::string& base);
+
+  const std::string root_;
+  Graph& graph_;
+  Watcher* watcher_;
+  std::mutex mutex_;
+  std::map<std::string, Opened> opened_;
+};
+
+}  // namespace wowlua
