@@ -140,10 +140,12 @@ void copy_tree(const std::string& from, const std::string& to) {
   }
 }
 
+void remove_tree(const std::string& folder) { remove_tree(folder, link_status(folder).kind); }
+
 void move_tree(const std::string& from, const std::string& to) {
   if (rename(from, to)) return;
   copy_tree(from, to);
-  remove_tree(from, link_status(from).kind);
+  remove_tree(from);
 }
 
 }  // namespace wowlua::disk

@@ -66,8 +66,8 @@ bool Clients::is_dirty(const std::string& work_tree) const {
       arguments.push_back("--config-env=" + filter + key + "=WOWLUA_NOTHING");
     }
   }
-  arguments.insert(arguments.end(),
-                   {"status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"});
+  arguments.insert(arguments.end(), {"-c", "core.fileMode=false", "status", "--porcelain",
+                                     "--untracked-files=no", "--ignore-submodules=dirty"});
   const ChildResult status = git(work_tree, arguments);
   return !status.ok || !status.out.empty();
 }

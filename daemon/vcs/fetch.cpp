@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <pugixml.hpp>
 
 #include "codec.h"
@@ -38,39 +37,32 @@ class Workplace {
     disk::make_folders(parent_, kPrivate);
   }
   Workplace(const Workplace&) = delete;
-  ~Workplace() {
-    std::error_code left_behind;
-    std::filesystem::remove_all(folder_, left_behind);
+  ~Workplace() try { disk::remove_tree(folder_); } catch (const Failure&) {
+    return;  // it stays, under a name that no checkout has
   }
 
   const std::string& parent() const { return parent_; }
   const std::string& folder() const { return folder_; }
 
   void publish(const std::string& target) const {
-    check_links("", disk::real_path(folder_));
-    std::error_code failure;
-    std::filesystem::rename(folder_, target, failure);
-    // Another process may have been quicker.
-    if (failure && disk::list_folder(target).empty()) fail(failure.message());
+    const std::string real = disk::real_path(folder_);
+    disk::walk(real, [&](std::string_view path, disk::Kind kind) {
+      if (kind != disk::Kind::Link) return;
+      const std::string link = join_path(real, path);
+      if (is_within(disk::real_path(
+                        disk::absolute(disk::read_link(link), std::string(parent_path(link)))),
+                    real))
+        return;
+      throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository", path))};
+    });
+    // Another process may be fetching the same.
+    const disk::Handle lock = disk::lock_folder(parent_);
+    if (!disk::list_folder(target).empty()) return;
+    disk::remove_if_empty(target);
+    disk::move_tree(folder_, target);
   }
 
  private:
-  void check_links(const std::string& folder, const std::string& real) const {
-    const auto check = [&](std::string_view name) {
-      const std::string path = join_path(folder, name);
-      const std::string link = join_path(real, path);
-      const std::string target = disk::absolute(
-          std::filesystem::read_symlink(link).generic_string(), std::string(parent_path(link)));
-      if (is_within(disk::real_path(target), real)) return;
-      throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository", path))};
-    };
-    for (const DirEntry& entry : disk::list_folder(join_path(real, folder), check)) {
-      if (entry.folder && !entry.link && entry.name != ".git" && entry.name != ".svn") {
-        check_links(join_path(folder, entry.name), real);
-      }
-    }
-  }
-
   std::string parent_;
   std::string folder_;
 };
