@@ -48,12 +48,14 @@ class Workplace {
     const std::string real = disk::real_path(folder_);
     disk::walk(real, [&](std::string_view path, disk::Kind kind) {
       if (kind != disk::Kind::Link) return;
-      const std::string link = join_path(real, path);
-      if (is_within(disk::real_path(
-                        disk::absolute(disk::read_link(link), std::string(parent_path(link)))),
-                    real))
-        return;
-      throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository", path))};
+      const std::string leads_to = disk::real_path(
+          disk::absolute(disk::read_link(std::string(path)), std::string(parent_path(path))));
+      // Its own settings may hold the credentials that it was fetched with.
+      const bool inside = is_within(leads_to, real) && !is_within(leads_to, real + "/.git") &&
+                          !is_within(leads_to, real + "/.svn");
+      if (inside) return;
+      throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository",
+                                               relative_path(path, real)))};
     });
     // Another process may be fetching the same.
     const disk::Handle lock = disk::lock_folder(parent_);
