@@ -131,9 +131,7 @@ class TreeBuilder {
   std::vector<std::unordered_set<std::string>> keys_;
 };
 
-std::string quote(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+std::string quote(std::string_view text) { return nlohmann::json(text).dump(); }
 
 std::string scalar_text(const Json& value) {
   if (value.kind == Json::Kind::String) return quote(value.text);

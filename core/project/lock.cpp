@@ -78,6 +78,9 @@ std::optional<std::string> Lock::update(const Interfaces& interfaces,
   }
   for (const LockedPackage& package : packages) {
     const std::string source = package.source + (package.pin.empty() ? "" : "#" + package.pin);
+    if (!is_json_text(source)) {
+      throw Failure{error("E4002", fmt::format("the path of `{}` is not UTF-8", package.name))};
+    }
     Json& entry = list.items.emplace_back();
     entry.add("name", Json(package.name));
     entry.add("version", Json(package.version));

@@ -77,12 +77,13 @@ class Packager {
     const std::string path = spell_as_on_disk(own, external.folder);
     Location location{"", join_path(folder_, path)};
     if (has_files(own, path)) {
-      libraries.keep(external.remote, package_);
+      libraries.keep(external.remote, library_name(package_));
     } else if (external.mercurial) {
       return diagnostics_.push_back(
           warning("W4333", fmt::format("{} is not fetched: wowlua takes git and svn, not hg", path),
                   place, "put the library into that folder"));
-    } else if (auto found = libraries.fetch(library_name(path), external.remote, place, package_)) {
+    } else if (auto found = libraries.fetch(library_name(path), external.remote, place,
+                                            library_name(package_))) {
       location = std::move(*found);
     } else {
       return;
