@@ -74,6 +74,9 @@ void Analyzer::import_name(const Declaration& declared, const dialect::Entry& en
   if (!whole) out_.scan.imports[position].names.push_back(name);
   if (module != nullptr && module->exports.contains(name) && !whole) {
     item = &module->exports.at(name);
+  } else if (module != nullptr && declared.has(dialect::kTypesOnly) &&
+             module->id.starts_with("wowlua:")) {
+    // As with any type that we do not know, its name does no harm.
   } else if (module != nullptr && (!whole || module->kind == ImportedModule::Kind::Script)) {
     const bool script = module->kind == ImportedModule::Kind::Script;
     report("E1012",

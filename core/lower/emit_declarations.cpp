@@ -54,8 +54,12 @@ std::string Emitter::export_table(uint32_t import) {
     needs_runtime_ = true;
     return fresh("__wl") + field_text("locale " + context.id.substr(0, context.id.find('/')));
   }
+  // A module that exports no value never marks itself as loaded.
+  const bool unchecked = module.lazy || std::ranges::all_of(module.exports, [](const auto& each) {
+                           return each.second.kind == Export::Kind::Type;
+                         });
   return fmt::format("{}({}{})", runtime("require"), quote_string(module.id),
-                     module.lazy ? ", true" : "");
+                     unchecked ? ", true" : "");
 }
 
 // A name that is never read as a value needs no local.

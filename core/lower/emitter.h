@@ -105,11 +105,6 @@ class Emitter {
   void statement(NodeId id);
   bool open_scope(bool needed);
   void close_scope(bool opened);
-  void local(NodeId id);
-  void names(NodeId owner);
-  void destructuring(NodeId id);
-  void assignment(NodeId id);
-  void compound_assignment(NodeId id);
   void call_statement(NodeId id);
   void if_statement(NodeId id);
   void for_statement(NodeId id);
@@ -117,6 +112,13 @@ class Emitter {
   void repeat_statement(NodeId id);
   void loop_body(NodeId id, bool followed);
   void function(NodeId id, bool explicit_self = false, const std::function<void()>& on_entry = {});
+
+  // emit_assignments.cpp
+  void local(NodeId id);
+  void names(NodeId owner);
+  void destructuring(NodeId id);
+  void assignment(NodeId id);
+  void compound_assignment(NodeId id);
 
   // emit_declarations.cpp
   void declaration(const Declaration& declared);

@@ -102,6 +102,12 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
   } else if (!has_errors(lowered.diagnostics)) {
     lowered.text = lowering::emit(analysis);
     check_output(analysis);
+    // A check takes an upvalue, and must not cost the build.
+    if (has_errors(lowered.diagnostics) && context.instruments.checks > Coverage::Decorated) {
+      ModuleContext unchecked = context;
+      unchecked.instruments.checks = Coverage::Decorated;
+      return lower(source, unchecked);
+    }
     if (context.instruments.rename_private) lowered.methods = lowering::find_method_use(analysis);
   }
   if (has_errors(lowered.diagnostics)) lowered.text.clear();

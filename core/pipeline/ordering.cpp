@@ -32,6 +32,18 @@ bool is_available(const std::string& path, FlavorId flavor, const Reach& reach,
          !std::binary_search(project.left_out.begin(), project.left_out.end(), path);
 }
 
+void add_needs(const Outline& outline, const FlavorOutlines& outlines, RuntimeNeeds& needs) {
+  needs.slices.insert(outline.slices.begin(), outline.slices.end());
+  needs.meta_reads.insert(outline.meta_reads.begin(), outline.meta_reads.end());
+  if (outline.is_module) needs.module_ids.insert(outline.id);
+  // Plain Lua may define one too.
+  for (const Outline::Import& each : outline.imports) {
+    const auto target = each.order_only ? outlines.end() : outlines.find(each.file);
+    if (target != outlines.end() && !target->second->is_module)
+      needs.module_ids.insert(target->second->id);
+  }
+}
+
 }  // namespace
 
 Ordering::Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Imports& imports,
@@ -42,6 +54,7 @@ Ordering::Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Impor
       imports_(imports),
       modules_(modules),
       meta_(meta),
+      sorted_(stage.graph, std::bind_front(&Ordering::sort, this)),
       loads_(stage.graph, std::bind_front(&Ordering::find_loads, this)),
       placements_(stage.graph, "",
                   [this](const std::string& path) {
@@ -95,40 +108,58 @@ ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
   return options;
 }
 
-std::vector<OrderInput> Ordering::sort(const Reach& reach, Loads& loads) {
+Hashed<Ordering::Sorted> Ordering::sort() {
   const Hashed<Project> project = stage_.project.get();
-  const Outlines all = gather_outlines(reach);
+  const Hashed<Reach> reach = sources_.reach();
+  const Outlines all = gather_outlines(*reach);
   modules_.choose_renames();
-  std::vector<Hashed<Arranged>> flavors;
-  std::vector<const Arranged*> plain;
-  std::set<std::string> kept;
+  // Flavors mostly have the same files, and are then sorted once.
+  const FlavorSet every = flavors_of(*project);
+  const bool alike = std::ranges::all_of(
+                         all, [](const auto& each) { return each.second->variants.size() == 1; }) &&
+                     std::ranges::all_of(reach->files, [&](const auto& each) {
+                       return (each.second & every) == every;
+                     });
+  Sorted sorted;
+  Hash previous;
   for (const FlavorPlan& flavor : project->flavors) {
+    const Reach::Flavor& lists = reach->flavors[sorted.flavors.size()];
+    const ArrangeOptions wanted = options(flavor);
+    const Hash given = digest(lists, wanted);
+    if (std::exchange(previous, given) == given && alike) {
+      sorted.flavors.push_back(sorted.flavors.back());
+      continue;
+    }
     FlavorOutlines outlines;
     for (const auto& [path, variants] : all) {
-      if (is_available(path, flavor.id, reach, *project))
+      if (is_available(path, flavor.id, *reach, *project))
         outlines.emplace_hint(outlines.end(), path, variants->at(flavor.id));
     }
-    const Arranged& arranged = *flavors.emplace_back(
-        stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass,
-                          reach.flavors[flavors.size()], outlines, options(flavor)));
-    plain.push_back(&arranged);
+    sorted.flavors.push_back(
+        stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass, lists, outlines, wanted));
+    for (const std::string& path : sorted.flavors.back()->kept) {
+      add_needs(*outlines.at(path), outlines, sorted.runtime);
+      if (outlines.at(path)->has_claims) sorted.claimants.insert(path);
+    }
+  }
+  return hashed(std::move(sorted));
+}
+
+std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
+  const Hashed<Project> project = stage_.project.get();
+  loads.runtime = sorted.runtime;
+  std::vector<const Arranged*> plain;
+  std::set<std::string_view> kept;
+  for (const FlavorPlan& flavor : project->flavors) {
+    const Arranged& arranged = *plain.emplace_back(&*sorted.flavors[plain.size()]);
     append(loads.diagnostics, arranged.diagnostics);
     // An import that is lazy on one flavor is so on all, so that the file is the same on all.
     for (const auto& [importer, file] : arranged.lazy) loads.placements[importer].lazy.insert(file);
     for (const auto& [importer, file] : arranged.absent)
       loads.placements[importer].absent.insert(file);
     for (const std::string& path : arranged.kept) {
-      const Outline& outline = *outlines.at(path);
       kept.insert(path);
-      if (outline.has_claims) loads.claimants[path] |= flavor_bit(flavor.id);
-      loads.runtime.slices.insert(outline.slices.begin(), outline.slices.end());
-      loads.runtime.meta_reads.insert(outline.meta_reads.begin(), outline.meta_reads.end());
-      if (outline.is_module) loads.runtime.module_ids.insert(outline.id);
-      for (const Outline::Import& each : outline.imports) {
-        const auto target = outlines.find(each.file);
-        if (!each.order_only && target != outlines.end())
-          loads.runtime.module_ids.insert(target->second->id);
-      }
+      if (sorted.claimants.contains(path)) loads.claimants[path] |= flavor_bit(flavor.id);
     }
   }
   for (const Arranged* arranged : plain) {
@@ -197,7 +228,7 @@ Hashed<Loads> Ordering::find_loads() {
   const Hashed<Reach> reach = sources_.reach();
   Loads loads{.files = reach->files, .diagnostics = reach->diagnostics};
   const std::vector<OrderInput> sorted =
-      reach->needs_sorting ? sort(*reach, loads) : std::vector<OrderInput>();
+      reach->needs_sorting ? apply(*sorted_.get(), loads) : std::vector<OrderInput>();
   const bool needs_runtime = !loads.runtime.slices.empty() || !loads.runtime.module_ids.empty() ||
                              !stage_.loaded.get()->language.expose_meta.empty();
   std::vector<Link> first = locale_lines(loads);

@@ -42,8 +42,16 @@ class Ordering {
  private:
   using Outlines = std::map<std::string, Hashed<PerFlavor<Outline>>>;
 
+  // Most changes to a file's outline leave this as it was.
+  struct Sorted {
+    std::vector<Hashed<Arranged>> flavors;
+    RuntimeNeeds runtime;
+    std::set<std::string> claimants;
+  };
+
   Hashed<Loads> find_loads();
-  std::vector<OrderInput> sort(const Reach& reach, Loads& loads);
+  Hashed<Sorted> sort();
+  std::vector<OrderInput> apply(const Sorted& sorted, Loads& loads);
   Outlines gather_outlines(const Reach& reach);
   ArrangeOptions options(const FlavorPlan& flavor);
   Forms<Code> runtime();
@@ -56,6 +64,7 @@ class Ordering {
   Imports& imports_;
   Modules& modules_;
   Meta& meta_;
+  Single<Sorted> sorted_;
   Single<Loads> loads_;
   Table<Placement> placements_;
   Table<Forms<Code>> codes_;

@@ -111,7 +111,7 @@ Language read_language(const Json& manifest, const ResolvedProfile& profile,
       Value::of(profile.settings["minify"].text_or(profile.release ? "strip" : "none"));
   about["compiler"] = Value::of(std::string(tool_version()));
   about["dirty"] = Value::boolean(false);
-  about["commit"] = about["target"] = {};
+  for (const char* key : {"commit", "target"}) about[key] = {};
   settings["build"] = std::move(about);
   Json config = manifest["config"] ? manifest["config"] : Json::object();
   if (profile.settings["config"]) config.merge(profile.settings["config"]);
@@ -135,7 +135,8 @@ Value flavor_settings(const Language& language, const Project& project, const Fl
   const Value none = Value::list({});
   addon["title"] = Value::of(project.name);
   addon["notes"] = {};
-  addon["flavors"] = addon["savedVariables"] = addon["savedVariablesPerCharacter"] = none;
+  for (const char* key : {"flavors", "savedVariables", "savedVariablesPerCharacter"})
+    addon[key] = none;
   addon["dependencies"]["required"] = none;
   addon["dependencies"]["optional"] = none;
   for (const FlavorPlan& each : project.flavors) {

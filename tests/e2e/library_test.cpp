@@ -113,6 +113,19 @@ run(1))"}});
   CHECK(box.json("build").codes == Words{"W7010", "W7010"});
 }
 
+TEST_CASE("a check that would pass one of Lua's limits is left out", "[e2e][library]") {
+  std::string locals;
+  std::string sum = "n";
+  for (int i = 0; i < 60; ++i) {
+    locals += "local v" + std::to_string(i) + " = 1\n";
+    sum += " + v" + std::to_string(i);
+  }
+  const Sandbox box({{"wowlua.json", manifest()},
+                     {"src/main.wowlua",
+                      locals + "export function f(n: number) return " + sum + " end print(f(1))"}});
+  CHECK(play(box, "dev", "play()") == "61\n");
+}
+
 TEST_CASE("locales head the TOC, and an edit to one compiles nothing", "[e2e][library]") {
   const Sandbox box(translated());
   for (const std::string profile : {"dev", "release"}) {

@@ -251,6 +251,13 @@ TEST_CASE("code reads the build's facts, and the time stands still until an inpu
   CHECK(box.json("build --release").codes == Words{"E4307"});
 }
 
+TEST_CASE("code reads the manifest's lists", "[e2e][modules]") {
+  const Sandbox box({{"wowlua.json", manifest(kThree + R"(, "addon": {"saved-variables": ["A"]})")},
+                     {"src/main.wowlua", R"(import addon, build from "wowlua:meta"
+print(table.concat(addon.flavors, " "), addon.savedVariables[1], #addon.savedVariablesPerCharacter, build.target))"}});
+  CHECK(play(box, "dev") == "standard mists vanilla\tA\t0\tnil\n");
+}
+
 TEST_CASE("a module that nothing uses is left out of a release", "[e2e][modules]") {
   const Sandbox box(
       {{"wowlua.json", manifest(R"("build": {"keep": ["kept"]})")},
