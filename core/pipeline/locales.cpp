@@ -48,8 +48,9 @@ Hashed<Locales::Listing> Locales::list() {
   if (users.contains(nullptr))
     add_catalog("", language.locales_folder, language.base_locale, listing);
   for (const Package& package : language.packages) {
-    if (users.contains(&package))
-      add_catalog(package.name, join_path(package.folder, "locales"), "enUS", listing);
+    if (!users.contains(&package)) continue;
+    add_catalog(package.name, join_path(package.folder, package.settings.find("locales-dir")->text),
+                package.settings.find("locale-base")->text, listing);
   }
   return hashed(std::move(listing));
 }

@@ -244,6 +244,9 @@ void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
   }
   package.settings["config"] = to_value(config);
   package.settings["features"] = feature_flags(manifest, library.features);
+  package.settings["locales-dir"] =
+      Value::of(normalize_path(manifest["build"]["locales-dir"].text_or("locales")));
+  package.settings["locale-base"] = Value::of(manifest["build"]["locale-base"].text_or("enUS"));
   Value& assets = package.settings["assets"] = Value::list({});
   for (const std::string& path : project.assets) {
     if (!is_within(path, library.folder)) continue;
