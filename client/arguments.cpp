@@ -30,9 +30,11 @@ void add_text(CLI::App& app, const char* name, std::string& text, const char* ty
   app.add_option(name, text, help)->type_name(type);
 }
 
-void add_choice(CLI::App& app, const char* name, std::string& text,
-                const std::vector<std::string>& choices, const char* help) {
-  app.add_option(name, text, help)->check(CLI::IsMember(choices))->type_name("");
+CLI::Option* add_choice(CLI::App& app, const char* name, std::string& text,
+                        const std::vector<std::string>& choices, const char* help) {
+  return app.add_option(name, text, help)
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(CLI::detail::join(choices, "|"));
 }
 
 void add_common(CLI::App& app, Arguments& arguments, std::string& format) {
@@ -82,9 +84,13 @@ void add_profile(CLI::App& command, protocol::Request& request) {
   add_flavors(command, request);
 }
 
-void add_game(CLI::App& command, protocol::Request& request) {
+void add_wow(CLI::App& command, protocol::Request& request) {
   add_text(command, "--wow", request.wow, "DIR",
            "The game's folder (default: WOWLUA_WOW_PATH, or the usual places)");
+}
+
+void add_game(CLI::App& command, protocol::Request& request) {
+  add_wow(command, request);
   add_list(command, "--client", request.clients, "Only these clients: retail, classic_era, ...");
 }
 
@@ -95,11 +101,12 @@ void add_force(CLI::App& command, protocol::Request& request) {
 
 // A command's options are only set up if it is the one that was typed: building them all would be a
 // tenth of a build with nothing to do.
-void add_commands(CLI::App& app, Arguments& arguments) {
+void add_commands(CLI::App& app, Arguments& arguments, bool with_all_options) {
   protocol::Request& request = arguments.request;
   const auto add = [&](const char* name, const char* help, std::function<void(CLI::App&)> options) {
     CLI::App* command =
         app.add_subcommand(name, help)->footer("See `wowlua --help` for common options.");
+    if (with_all_options) options(*command);
     command->preparse_callback(
         [command, options = std::move(options)](size_t) { options(*command); });
   };
@@ -178,18 +185,61 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command.add_subcommand("stats", "Show its place and size");
     command.add_subcommand("clear", "Empty it");
   });
+  add("doctor", "Show the daemon, the cache, the watcher and the game's clients",
+      [&](CLI::App& command) { add_wow(command, request); });
+  add("completions", "Print a shell's completion script", [&](CLI::App& command) {
+    add_choice(command, "shell", arguments.shell, {"bash", "zsh", "fish", "powershell"},
+               "The shell")
+        ->required();
+  });
+}
+
+// Shows only an option's value, and none of the rules that a mistake brings up anyway.
+class PlainFormatter final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string value = option->get_type_name();
+    return option->get_items_expected_max() == 0 || value == "TEXT" ? "" : " " + value;
+  }
+};
+
+void define(CLI::App& app, Arguments& arguments, std::string& format, bool with_all_options) {
+  app.name("wowlua")->description("wowlua builds World of Warcraft addons.");
+  app.fallthrough()->require_subcommand(0, 1)->footer(kFooter);
+  app.formatter(std::make_shared<PlainFormatter>())->get_formatter()->column_width(28);
+  app.set_version_flag("-V,--version", "wowlua " + std::string(tool_version()),
+                       "Print the version");
+  add_common(app, arguments, format);
+  add_commands(app, arguments, with_all_options);
+}
+
+CommandOutline outline(const CLI::App& app) {
+  CommandOutline command{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    CommandOutline::Option& entry = command.options.emplace_back();
+    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+    entry.help = option->get_description();
+    if (option->get_items_expected_max() > 0) entry.value = option->get_type_name();
+  }
+  for (const CLI::App* below : app.get_subcommands({})) command.commands.push_back(outline(*below));
+  return command;
 }
 
 }  // namespace
 
+CommandOutline outline_program() {
+  CLI::App app;
+  Arguments unused;
+  std::string format;
+  define(app, unused, format, true);
+  return outline(app);
+}
+
 std::optional<int> parse_arguments(int count, char** values, Arguments& arguments) {
-  CLI::App app("wowlua builds World of Warcraft addons.", "wowlua");
-  app.fallthrough()->require_subcommand(0, 1)->footer(kFooter);
-  app.get_formatter()->column_width(28);
-  app.set_version_flag("-V,--version", "wowlua " + std::string(tool_version()));
+  CLI::App app;
   std::string format = kFormats[0];
-  add_common(app, arguments, format);
-  add_commands(app, arguments);
+  define(app, arguments, format, false);
   try {
     app.parse(count, values);
   } catch (const CLI::ParseError& answer) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "completions.h"
 #include "protocol.h"
 #include "scaffold.h"
 
@@ -19,6 +20,7 @@ struct Arguments {
   bool no_daemon = false;
   bool no_cache = false;
   std::string code;        // for `explain`
+  std::string shell;       // for `completions`
   std::string trace_file;  // empty for standard input
   bool clipboard = false;
   NewPackage package;
@@ -26,5 +28,7 @@ struct Arguments {
 
 // Gives an exit status instead if the command line has been answered: with help, or an error.
 std::optional<int> parse_arguments(int count, char** values, Arguments& arguments);
+// All commands and options that it knows.
+CommandOutline outline_program();
 
 }  // namespace wowlua

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <chrono>
 #include <stdexcept>
-#include <utility>
+#include <thread>
 
 #include "codes.h"
 #include "connection.h"
 #include "endpoint.h"
+#include "retries.h"
 #include "surroundings.h"
 #include "system.h"
 #include "terminal.h"
@@ -14,29 +14,6 @@ namespace wowlua {
 namespace {
 
 using protocol::Output;
-
-// Says whether to try another daemon after one has gone away. It may have been replaced or killed,
-// but if this project crashes it, more tries only repeat that.
-class Retries {
- public:
-  bool allow_another(size_t builds) {
-    const Clock::time_point now = Clock::now();
-    const bool lasted = now - std::exchange(started_, now) > kLongLife;
-    // A second build follows an edit, so no loop gets that far by itself.
-    if (builds > 1 || (builds == 1 && lasted)) left_ = kPatience;
-    left_ -= builds == 0 ? kPatience / kFruitlessTries : 1;
-    return left_ > 0;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr int kPatience = 12;
-  static constexpr int kFruitlessTries = 3;
-  static constexpr std::chrono::seconds kLongLife{10};
-
-  int left_ = kPatience;
-  Clock::time_point started_ = Clock::now();
-};
 
 int explain(std::string wanted, Terminal& terminal) {
   std::transform(wanted.begin(), wanted.end(), wanted.begin(), ::toupper);
@@ -90,7 +67,7 @@ int ask_running_daemon(const protocol::Request& request, const std::string& home
 
 std::unique_ptr<Connection> connect(const Arguments& arguments, const std::string& home) {
   const std::string& command = arguments.request.command;
-  if (command.starts_with("cache/")) {
+  if (command.starts_with("cache/") || command == "doctor") {
     // A running daemon has part of the cache in its memory, but none is started for this.
     std::unique_ptr<Connection> running = Connection::find(home);
     return running ? std::move(running) : Connection::run_once(home, true);
@@ -104,6 +81,10 @@ std::unique_ptr<Connection> connect(const Arguments& arguments, const std::strin
 int run(Arguments& arguments, Terminal& terminal) {
   protocol::Request& request = arguments.request;
   if (request.command == "explain") return explain(arguments.code, terminal);
+  if (request.command == "completions") {
+    terminal.show(Output{completion_script(outline_program(), arguments.shell)});
+    return protocol::kSuccess;
+  }
   if (request.command == "new") {
     terminal.show(protocol::Status{"Created", create_package(arguments.package)});
     return protocol::kSuccess;
@@ -125,6 +106,8 @@ int run(Arguments& arguments, Terminal& terminal) {
     if (const std::optional<int> exit = converse(*connection, hello + line, terminal, builds))
       return *exit;
     if (!retries.allow_another(request.watch ? builds : 0)) break;
+    // One that is dying may still take a connection.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   terminal.show(protocol::Diagnostic{.severity = "error",
                                      .message = "the daemon keeps ending without an answer",

@@ -7,6 +7,8 @@
 
 #include "system.h"
 
+extern "C" char** environ;
+
 namespace wowlua {
 
 void prepare_streams() {}

@@ -2,6 +2,7 @@
 #include <io.h>
 
 #include <cstdlib>
+#include <cwchar>
 
 #include "native_windows.h"
 #include "system.h"
@@ -37,6 +38,15 @@ bool errors_go_to_terminal() {
 std::string environment(const char* name) {
   const wchar_t* value = _wgetenv(wide(name).c_str());
   return value == nullptr ? "" : narrow(value);
+}
+
+std::vector<std::string> whole_environment() {
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
+                                                                           FreeEnvironmentStringsW);
+  std::vector<std::string> variables;
+  for (const wchar_t* each = block.get(); *each != 0; each += std::wcslen(each) + 1)
+    variables.push_back(narrow(each));
+  return variables;
 }
 
 std::string user_home() { return our_path(wide(environment("USERPROFILE"))); }

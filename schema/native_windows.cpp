@@ -74,6 +74,16 @@ Pipe::Pipe() {
   write.reset(to);
 }
 
+size_t Pipe::take(std::string& text) const {
+  DWORD size = 0;
+  if (PeekNamedPipe(read.get(), nullptr, 0, nullptr, &size, nullptr) == 0 || size == 0) return 0;
+  const size_t start = text.size();
+  text.resize(start + size);
+  ReadFile(read.get(), text.data() + start, size, &size, nullptr);
+  text.resize(start + size);
+  return size;
+}
+
 std::string read_some(HANDLE pipe) {
   std::array<char, 16384> part;
   DWORD count = 0;

@@ -47,13 +47,14 @@ Owned try_lock(const std::string& name);
 Owned create_pipe(const std::string& name, DWORD flags);
 
 struct Spawn {
-  std::vector<std::string> arguments;  // a program with no folder is looked for on PATH alone
+  std::vector<std::string> arguments;  // a bare name is looked for on the PATH of `environment`
   std::string directory;               // empty for ours
   std::optional<std::vector<std::string>> environment;  // `NAME=value`
   // The child inherits these and nothing else. Null is NUL.
   HANDLE input = nullptr;
   HANDLE output = nullptr;
   HANDLE errors = nullptr;
+  HANDLE job = nullptr;
   DWORD flags = 0;
 };
 
@@ -64,6 +65,9 @@ DWORD wait_for_exit(HANDLE process, DWORD timeout_ms = INFINITE);
 
 struct Pipe {
   Pipe();
+  // Appends what there is, without waiting. Gives its size.
+  size_t take(std::string& text) const;
+
   Owned read;
   Owned write;
 };

@@ -55,6 +55,8 @@ constexpr std::array<std::string_view, 5> kMethods = {"diagnostic", "status", "o
                                                       "summary"};
 constexpr int kInvalidRequest = -32600;
 constexpr int kDeepest = 256;
+// The parser takes quadratic time over many, and all clients would wait.
+constexpr size_t kMostValues = 10000;
 
 // Paths and source lines are bytes, and need not be UTF-8.
 std::string dump(const Json& json) {
@@ -71,8 +73,12 @@ std::string call(std::string_view id, std::string_view method, const Json& param
   return message(id, R"("method":)" + dump(method) + R"(,"params":)" + dump(params));
 }
 
-Json parse(std::string_view line) {
-  return Json::parse(line, [](int depth, Json::parse_event_t, const Json&) {
+Json parse(std::string_view line, size_t most_values = SIZE_MAX) {
+  return Json::parse(line, [&](int depth, Json::parse_event_t event, const Json&) {
+    using enum Json::parse_event_t;
+    if ((event == value || event == object_end || event == array_end) && most_values-- == 0) {
+      throw std::runtime_error("the message has too many values");
+    }
     if (depth > kDeepest) throw std::runtime_error("JSON may nest 256 levels deep at most");
     return true;
   });
@@ -108,7 +114,7 @@ std::string encode_error(std::string_view text, std::string_view id) {
 Call decode_call(std::string_view line) {
   Call result;
   try {
-    const Json json = parse(line);
+    const Json json = parse(line, kMostValues);
     result.id = dump(json.value("id", Json()));
     const std::string method = json.at("method");
     const Json params = json.value("params", Json::object());

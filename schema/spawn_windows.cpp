@@ -1,5 +1,6 @@
 #include <array>
-#include <cstdlib>
+#include <cstring>
+#include <sstream>
 
 #include "native_windows.h"
 
@@ -23,15 +24,21 @@ std::string command_line(const std::vector<std::string>& arguments) {
 }
 
 // Windows itself would look in the current folder first, which may be a stranger's checkout.
-std::wstring find_program(const std::string& name) {
+std::wstring find_program(const Spawn& what) {
+  const std::string& name = what.arguments[0];
   if (name.find_first_of("/\\") != std::string::npos) return wide(name);
-  const wchar_t* folders = _wgetenv(L"PATH");
-  std::wstring path(UNICODE_STRING_MAX_CHARS, L'\0');
-  path.resize(SearchPathW(folders == nullptr ? L";" : folders, wide(name + ".exe").c_str(), nullptr,
-                          UNICODE_STRING_MAX_CHARS, path.data(), nullptr));
-  if (path.empty())
-    throw std::system_error(ENOENT, std::generic_category(), "cannot start " + name);
-  return path;
+  for (const std::string& variable : what.environment.value_or(std::vector<std::string>())) {
+    if (_strnicmp(variable.c_str(), "PATH=", 5) != 0) continue;
+    std::istringstream folders(variable.substr(5));
+    for (std::string folder; std::getline(folders, folder, ';');) {
+      std::erase(folder, '"');
+      if (folder.find(':') != 1 && !folder.starts_with(R"(\\)")) continue;
+      std::wstring path = wide(folder.append("\\").append(name).append(".exe"));
+      if (GetFileAttributesW(path.c_str()) != INVALID_FILE_ATTRIBUTES) return path;
+    }
+  }
+  throw std::system_error(ENOENT, std::generic_category(),
+                          name + " is not installed, or not on the PATH");
 }
 
 Owned inheritable(HANDLE handle) {
@@ -49,7 +56,7 @@ Owned inheritable(HANDLE handle) {
 }  // namespace
 
 Owned spawn(const Spawn& what) {
-  const std::wstring program = find_program(what.arguments[0]);
+  const std::wstring program = find_program(what);
   std::wstring line = wide(command_line(what.arguments));
   const std::wstring directory = wide(what.directory);
   std::wstring environment;
@@ -74,14 +81,16 @@ Owned spawn(const Spawn& what) {
                             handles.data(), sizeof handles, nullptr, nullptr);
 
   PROCESS_INFORMATION child{};
-  const BOOL started =
-      CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
-                     what.flags | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
-                     what.environment ? environment.data() : nullptr,
-                     directory.empty() ? nullptr : directory.c_str(), &startup.StartupInfo, &child);
+  const BOOL started = CreateProcessW(
+      program.c_str(), line.data(), nullptr, nullptr, TRUE,
+      what.flags | CREATE_SUSPENDED | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
+      what.environment ? environment.data() : nullptr,
+      directory.empty() ? nullptr : directory.c_str(), &startup.StartupInfo, &child);
   const std::error_code failure = last_error();
   DeleteProcThreadAttributeList(startup.lpAttributeList);
   if (started == 0) throw std::system_error(failure, "cannot start " + what.arguments[0]);
+  if (what.job != nullptr) AssignProcessToJobObject(what.job, child.hProcess);
+  ResumeThread(child.hThread);
   CloseHandle(child.hThread);
   return own(child.hProcess);
 }

@@ -112,8 +112,8 @@ std::optional<Location> Libraries::find(const Json& entry, const Location& home,
   if (!entry["path"]) return std::nullopt;
   const std::string& written = entry["path"].text;
   Location location = home;
-  location.folder =
-      normalize_path(written.starts_with('/') ? written : join_path(home.folder, written));
+  const bool absolute = written.starts_with('/') || written.find(':') == 1;
+  location.folder = normalize_path(absolute ? written : join_path(home.folder, written));
   if (leaves_root(location.folder) && home.fetched) {
     workspace_.diagnostics.push_back(
         error("E4323", fmt::format("the path of {} leads out of {}'s repository", entry.key, user),

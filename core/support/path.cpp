@@ -24,7 +24,8 @@ bool has_extension(std::string_view path, std::string_view extension) {
 }
 
 std::string normalize_path(std::string_view path) {
-  std::string result = path.starts_with('/') ? "/" : "";
+  // Two slashes start a Windows share.
+  std::string result = path.starts_with("//") ? "//" : path.starts_with('/') ? "/" : "";
   for (const std::string_view part : split(path, "/\\")) {
     if (part == ".." && !result.empty() && file_name(result) != "..") {
       result.resize(parent_path(result).size());
@@ -36,7 +37,8 @@ std::string normalize_path(std::string_view path) {
 }
 
 bool leaves_root(std::string_view normalized) {
-  return normalized.starts_with('/') || is_within(normalized, "..");
+  // The second is a Windows drive.
+  return normalized.starts_with('/') || normalized.find(":/") == 1 || is_within(normalized, "..");
 }
 
 bool is_within(std::string_view path, std::string_view folder) {

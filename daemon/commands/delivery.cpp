@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "output/game.h"
 #include "support/path.h"
 
@@ -93,15 +91,18 @@ class Delivery {
   void link(Destination& client) {
     const std::string& folder = client.folder();
     if (is_linked(client)) {
-      if (std::filesystem::read_symlink(folder) == own_.folder()) return;
+      if (disk::read_link(folder) == own_.folder()) return;
       disk::remove_file(folder);
+    }
+    const std::string addons(parent_path(folder));
+    disk::make_folders(addons, request_.umask);
+    if (disk::drive_of(addons) == disk::Drive::Wsl) {
+      return fall_back(client, "the game cannot follow a link that is made under WSL");
     }
     if (!client.make_way(options_, result_.work)) {
       return fall_back(client, "it holds files that wowlua did not write");
     }
-    disk::make_folders(std::string(parent_path(folder)), request_.umask);
-    std::error_code failure;
-    std::filesystem::create_directory_symlink(own_.folder(), folder, failure);
+    const std::error_code failure = disk::make_link(own_.folder(), folder);
     if (failure) fall_back(client, failure.message());
   }
 
@@ -151,8 +152,7 @@ void deliver(Workbench& bench, const protocol::Request& request, const Selection
 }
 
 bool is_our_link(const std::string& path, const std::string& dist) {
-  return disk::link_status(path).kind == Kind::Link &&
-         is_within(std::filesystem::read_symlink(path).string(), dist);
+  return disk::link_status(path).kind == Kind::Link && is_within(disk::read_link(path), dist);
 }
 
 }  // namespace wowlua

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "commands/commands.h"
 #include "commands/delivery.h"
 #include "output/game.h"
@@ -24,10 +22,10 @@ void clean(const std::string& out, const std::string& addon, const WriteOptions&
   const std::string ledgers = join_path(dist, kLedgers);
   std::vector<std::string> folders;
   if (disk::link_status(ledgers).kind == disk::Kind::Folder) {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(ledgers)) {
-      const std::string path = relative_path(entry.path().string(), ledgers);
+    disk::walk(ledgers, [&](std::string_view entry, disk::Kind) {
+      const std::string path = relative_path(entry, ledgers);
       if (path.ends_with(kLedgerSuffix)) folders.push_back(path.substr(0, path.rfind('.')));
-    }
+    });
   }
   Written work;
   for (const std::string& folder : folders) {

@@ -16,13 +16,6 @@ constexpr size_t kLargestSource = size_t{256} << 20;
 constexpr std::string_view kTemporary = ".wowlua-tmp-";
 constexpr uint32_t kPrivate = 077;
 
-void remove_tree(const std::string& path, Kind kind) {
-  if (kind != Kind::Folder) return remove_file(path);
-  each_entry(path,
-             [&](std::string_view name, Kind own) { remove_tree(join_path(path, name), own); });
-  if (!remove_if_empty(path)) fail("delete", path, ENOTEMPTY);
-}
-
 }  // namespace
 
 void fail(std::string_view verb, const std::string& path, int error_number) {
@@ -140,7 +133,11 @@ void copy_tree(const std::string& from, const std::string& to) {
   }
 }
 
-void remove_tree(const std::string& folder) { remove_tree(folder, link_status(folder).kind); }
+void remove_tree(const std::string& path) {
+  if (link_status(path).kind != Kind::Folder) return remove_file(path);
+  each_entry(path, [&](std::string_view name, Kind) { remove_tree(join_path(path, name)); });
+  if (!remove_if_empty(path)) fail("delete", path, ENOTEMPTY);
+}
 
 void move_tree(const std::string& from, const std::string& to) {
   if (rename(from, to)) return;

@@ -13,21 +13,6 @@ namespace {
 
 bool is_folder(const std::string& path) { return disk::status(path).kind == disk::Kind::Folder; }
 
-std::string find_game(const protocol::Request& request) {
-  constexpr const char* kHelp =
-      "give the folder that holds `_retail_` or `_classic_` with --wow, or set WOWLUA_WOW_PATH";
-  if (!request.wow.empty()) {
-    std::string game = disk::absolute(request.wow, request.directory);
-    if (is_folder(game)) return game;
-    throw Failure{
-        error("E4342", fmt::format("the game folder {} does not exist", game), {}, kHelp)};
-  }
-  for (const std::string& game : usual_game_folders(request.user_home)) {
-    if (is_folder(game)) return game;
-  }
-  throw Failure{error("E4342", "cannot find World of Warcraft", {}, kHelp)};
-}
-
 // The game ignores letter case, so a second spelling beside `Addons` would hide one of the two.
 std::string child(const std::string& folder, std::string_view name) {
   std::string exact = join_path(folder, name);
@@ -48,6 +33,21 @@ bool is_client(std::string_view folder, std::string_view name) {
 }
 
 }  // namespace
+
+std::string find_game(const protocol::Request& request) {
+  constexpr const char* kHelp =
+      "give the folder that holds `_retail_` or `_classic_` with --wow, or set WOWLUA_WOW_PATH";
+  if (!request.wow.empty()) {
+    std::string game = disk::absolute(request.wow, request.directory);
+    if (is_folder(game)) return game;
+    throw Failure{
+        error("E4342", fmt::format("the game folder {} does not exist", game), {}, kHelp)};
+  }
+  for (const std::string& game : usual_game_folders(request.user_home)) {
+    if (is_folder(game)) return game;
+  }
+  throw Failure{error("E4342", "cannot find World of Warcraft", {}, kHelp)};
+}
 
 std::vector<std::string> find_addon_folders(const protocol::Request& request,
                                             const LoadedProject& loaded, Diagnostics& notes) {

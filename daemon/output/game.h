@@ -8,6 +8,9 @@
 
 namespace wowlua {
 
+// The folder that holds the clients. Throws Failure if there is none.
+std::string find_game(const protocol::Request& request);
+
 // `<game>/<client>/Interface/AddOns` for each installed client of the project's flavors that the
 // request wants. They need not exist yet. Notes say which flavors have none. Throws Failure if
 // there is no game.

@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 constexpr auto kUnsettledWait = 25ms;
 constexpr auto kWritingWait = 300ms;
 constexpr auto kPollInterval = 200ms;
+constexpr int kRestPerSweep = 3;
 constexpr auto kTidyDelay = 1000ms;
 constexpr size_t kSpareBytes = size_t{16} << 20;  // of results that no live build uses
 
@@ -113,13 +114,19 @@ void LiveProject::follow_changes() {
   waiting_for_ = Monitor::Urgency::None;
   sessions_ -= watches_.remove_if([](const Watch& watch) { return !watch.session->is_open(); });
   if (watches_.empty()) return;
-  if (bench_.catch_up()) rebuild();
+  const auto start = std::chrono::steady_clock::now();
+  const bool changed = bench_.catch_up();
+  // Sweeping a large project on a slow drive must not take up a core.
+  poll_interval_ =
+      std::max(kPollInterval, std::chrono::ceil<std::chrono::milliseconds>(
+                                  kRestPerSweep * (std::chrono::steady_clock::now() - start)));
+  if (changed) rebuild();
   if (!poll_.is_waiting()) poll();
 }
 
 // For all that events cannot cover, and to notice a client that has left.
 void LiveProject::poll() {
-  poll_.start(kPollInterval, [this] { settle_.is_waiting() ? poll() : follow_changes(); });
+  poll_.start(poll_interval_, [this] { settle_.is_waiting() ? poll() : follow_changes(); });
 }
 
 void LiveProject::rebuild() {

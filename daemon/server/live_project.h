@@ -39,6 +39,7 @@ class LiveProject {
   std::list<Watch> watches_;
   std::atomic<size_t> sessions_ = 0;  // queued, running or watching
   Monitor::Urgency waiting_for_ = Monitor::Urgency::None;
+  std::chrono::milliseconds poll_interval_{};
   Loop loop_;
   Loop::Timer settle_;
   Loop::Timer poll_;

@@ -27,12 +27,12 @@ class Server {
  public:
   explicit Server(const ServiceOptions& options) : options_(options), service_(options) {}
 
-  // A daemon has a `listener`, at `endpoint`.
-  [[noreturn]] void run(Native listener, const std::string& endpoint, const std::string& identity) {
+  // Only a daemon has a `listener`.
+  [[noreturn]] void run(Native listener, const std::string& identity) {
     identity_ = identity;
     signals_.async_wait([this](Error, int) { stop(false); });
     if (options_.is_daemon) {
-      listener_.emplace(io_, listener, endpoint);
+      listener_.emplace(io_, listener, options_.endpoint);
       accept();
       wait_until_idle(kIdleLives);
     } else {
@@ -40,7 +40,7 @@ class Server {
     }
     io_.run();
 
-    if (options_.is_daemon) stop_listening(endpoint);
+    if (options_.is_daemon) stop_listening(options_.endpoint);
     service_.shut_down(dismiss_watchers_);
     for (const auto& session : stoppers_) session->finish(protocol::kSuccess);
     io_.restart();
@@ -128,18 +128,17 @@ class Server {
 
 }  // namespace
 
-void serve(const ServiceOptions& options) {
+void serve(ServiceOptions options) {
   const std::string program = this_program();
   const std::string identity = program_identity(program);
-  std::string path;
   Native listener = -1;
   if (options.is_daemon) {
-    path = endpoint(options.home, program);
-    if (!claim(path)) return;
-    listener = listen_at(path);
+    options.endpoint = endpoint(options.home, program);
+    if (!claim(options.endpoint)) return;
+    listener = listen_at(options.endpoint);
     detach();
   }
-  Server(options).run(listener, path, identity);
+  Server(options).run(listener, identity);
 }
 
 }  // namespace wowlua

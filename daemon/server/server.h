@@ -7,6 +7,6 @@ namespace wowlua {
 // Serves until told to stop or idle for an hour, then ends the process. A daemon listens at its
 // endpoint, and returns at once if another already does. Otherwise the one client is on standard
 // input, and the process ends when it leaves.
-void serve(const ServiceOptions& options);
+void serve(ServiceOptions options);
 
 }  // namespace wowlua

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cache_tables.h"
+#include "server/doctor.h"
 #include "server/process.h"
 #include "support/path.h"
 #include "version.h"
@@ -26,11 +27,12 @@ Service::Service(const ServiceOptions& options)
                                                           std::string(kCacheTables), kCacheVersion})
                  : nullptr),
       cache_(store_.get()),
-      shared_{options.home, store_.get(), cache_, workers_, options.is_daemon} {}
+      shared_{options.home, store_.get(), cache_, workers_, options.is_daemon},
+      endpoint_(options.endpoint) {}
 
 bool Service::knows(std::string_view command) {
   return command == "daemon/status" || command == "cache/stats" || command == "cache/clear" ||
-         LiveProject::knows(command);
+         command == "doctor" || LiveProject::knows(command);
 }
 
 void Service::handle(const std::shared_ptr<Session>& session) {
@@ -39,6 +41,8 @@ void Service::handle(const std::shared_ptr<Session>& session) {
   const uint32_t exit = session->attempt([&] {
     if (command == "daemon/status") {
       report_status(*session);
+    } else if (command == "doctor") {
+      run_doctor(shared_, *session);
     } else if (command.starts_with("cache/")) {
       manage_cache(*session);
     } else {
@@ -51,7 +55,7 @@ void Service::handle(const std::shared_ptr<Session>& session) {
 }
 
 LiveProject& Service::project_for(const protocol::Request& request) {
-  if (!request.directory.starts_with('/')) {
+  if (!disk::is_absolute(request.directory)) {
     throw Failure{error("", "a request needs an absolute `directory`")};
   }
   const std::string root = find_root(request);
@@ -79,7 +83,8 @@ void Service::report_status(Session& session) const {
                                              {"pid", process_id()},
                                              {"version", std::string(tool_version())},
                                              {"home", shared_.home},
-                                             {"projects", std::ssize(projects_)}});
+                                             {"projects", std::ssize(projects_)},
+                                             {"endpoint", endpoint_}});
   session.reply(protocol::Output{text, json + "\n"});
 }
 

@@ -12,6 +12,7 @@ struct ServiceOptions {
   std::string home;
   bool is_daemon = true;
   bool use_cache = true;
+  std::string endpoint;  // a daemon's
 };
 
 // Answers requests: those about the daemon itself, and the rest by way of their project. For one
@@ -42,6 +43,7 @@ class Service {
   Cache cache_;
   Workers workers_;
   Shared shared_;
+  std::string endpoint_;
   std::map<std::string, Entry> projects_;
 };
 

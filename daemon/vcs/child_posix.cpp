@@ -20,8 +20,8 @@ constexpr int kPollMs = 200;
 class Pipe {
  public:
   Pipe() {
-    if (pipe2(ends_.data(), O_CLOEXEC) != 0)
-      throw std::system_error(errno, std::generic_category(), "pipe");
+    if (pipe(ends_.data()) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+    for (const int end : ends_) fcntl(end, F_SETFD, FD_CLOEXEC);
   }
   Pipe(const Pipe&) = delete;
   ~Pipe() {
@@ -68,14 +68,19 @@ int spawn(const std::string& program, const ChildCommand& command, const Pipe& o
   posix_spawn_file_actions_adddup2(&actions, err.writer(), STDERR_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
-  // An ssh or credential helper that outlives it must not keep our lock or a client's socket.
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+  // An ssh or credential helper that outlives it must not keep our lock or a client's socket.
+#ifdef __APPLE__
+  constexpr short kFlags = POSIX_SPAWN_CLOEXEC_DEFAULT;
+#else
+  constexpr short kFlags = 0;
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+#endif
+  posix_spawnattr_setflags(&attributes, kFlags | POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
   const int failure =
       posix_spawn(&id, program.c_str(), &actions, &attributes, pointers(command.arguments).data(),
                   pointers(command.environment).data());

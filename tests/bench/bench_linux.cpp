@@ -115,7 +115,7 @@ Subject copy_of(const std::string& addon) {
 
 Subject new_addon() {
   return {"tiny", [](const std::string& folder) {
-            must({{WOWLUA_PROGRAM, "new", "tiny"}, std::string(parent_path(folder))});
+            must({{wowlua_program(), "new", "tiny"}, std::string(parent_path(folder))});
           }};
 }
 

@@ -61,7 +61,7 @@ Subject::~Subject() {
 }
 
 Launch Subject::launch(const std::string& arguments) const {
-  return with_words({{WOWLUA_PROGRAM},
+  return with_words({{wowlua_program()},
                      folder_,
                      {"WOWLUA_HOME=" + root_ + "/home", "WOWLUA_WOW_PATH=" + root_ + "/game"}},
                     arguments);

@@ -11,7 +11,7 @@ using namespace wowlua;
 using namespace wowlua::test;
 namespace fs = std::filesystem;
 
-TEST_CASE("events and the sweep find the same changes", "[daemon]") {
+TEST_CASE("events and the sweep find the same changes", "[daemon][posix]") {
   const std::string root = make_temporary_folder();
   Watcher watcher;
   Monitor monitor(root, GENERATE(true, false) ? &watcher : nullptr);

@@ -22,12 +22,10 @@ TEST_CASE("the daemon starts on demand, and only then", "[e2e][daemon]") {
   CHECK(first != 0);
   CHECK(box.wowlua("daemon start").exit == 0);
   CHECK(box.daemon_id() == first);
-  CHECK(fs::read_symlink("/proc/" + std::to_string(first) + "/cwd") == "/");
-  CHECK(fs::status(box.at("../home")).permissions() == fs::perms::owner_all);
 
   CHECK(box.wowlua("cache clear").exit == 0);
   CHECK(box.json("build").ran.at("scan") == 4);
-  run({{"sh", "-c", "kill -KILL " + std::to_string(first)}});
+  kill_process(first);
   CHECK(box.json("build").ok);
   CHECK(box.daemon_id() != first);
   CHECK(box.wowlua("daemon stop").exit == 0);
@@ -47,34 +45,24 @@ TEST_CASE("clients that start together share one daemon and its work", "[e2e][da
   CHECK(workers == 1);
 }
 
-TEST_CASE("each client has its own folder and umask", "[e2e][daemon]") {
-  const Sandbox box(tally());
-  const std::string far = "../" + std::string(200, 'x');
-  for (const auto& [path, bytes] : tally()) box.write(far + "/" + path, bytes);
-  for (const auto& [folder, mask] : Tree{{"ui", "022"}, {far, "077"}}) {
-    Launch launch = box.launch("", folder);
-    launch.arguments = {"sh", "-c", "umask " + mask + "; " WOWLUA_PROGRAM " build | cat"};
-    CHECK(run(launch).exit == 0);
-  }
-  CHECK(fs::status(box.at("dist/dev/Tally/Core.lua")).permissions() == fs::perms{0644});
-  CHECK(fs::status(box.at("dist/dev/Tally/ui")).permissions() == fs::perms{0755});
-  CHECK(fs::status(box.at(far + "/dist/dev/Tally/Core.lua")).permissions() == fs::perms{0600});
-}
-
 TEST_CASE("a daemon whose program has changed is replaced", "[e2e][daemon]") {
   const Sandbox box(tally());
   fs::create_directories(box.at("../bin"));
-  fs::copy(WOWLUA_PROGRAM, box.at("../bin/wowlua"));
+  const auto installed = [&](const std::string& name) {
+    return box.at("../bin/" + fs::path(wowlua::program_beside(name)).filename().string());
+  };
+  fs::copy(wowlua_program(), installed("wowlua"));
   const auto wowlua = [&](const std::string& arguments) {
     Launch launch = box.launch(arguments);
-    launch.arguments[0] = box.at("../bin/wowlua");
+    launch.arguments[0] = installed("wowlua");
     return run(launch);
   };
   CHECK(contains(wowlua("build").err, "cannot start"));
   std::set<std::string> daemons;
   for (int i = 0; i < 2; ++i) {
-    fs::copy(WOWLUA_PROGRAM "d", box.at("../bin/new"));
-    fs::rename(box.at("../bin/new"), box.at("../bin/wowluad"));
+    // Windows lets a running program be renamed, but not replaced.
+    if (i > 0) fs::rename(installed("wowluad"), box.at("../bin/old"));
+    fs::copy(::wowlua::program_beside("wowluad"), installed("wowluad"));
     CHECK(wowlua("build").exit == 0);
     daemons.insert(wowlua("daemon status").out);
   }

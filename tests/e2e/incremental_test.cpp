@@ -84,16 +84,17 @@ TEST_CASE("a new daemon on a copy of the checkout runs no pass", "[e2e][incremen
   CHECK(box.json("build --release --no-cache").ran.at("compile") == 4);
 }
 
-TEST_CASE("changes that keep size and time, or hide behind links, are seen", "[e2e][incremental]") {
+TEST_CASE("changes that keep size and time, or hide behind links, are seen",
+          "[e2e][incremental][links]") {
   const Sandbox box({{"A.toc", kRetail + "a.lua\nhard.lua\nsoft.lua\nlinked/b.lua\n"},
                      {"a.lua", "x=1"},
                      {"../far/hard.lua", "x=1"},
                      {"../far/soft.lua", "x=1"},
                      {"../far/linked/b.lua", "x=1"}});
   fs::create_hard_link(box.at("../far/hard.lua"), box.at("hard.lua"));
-  fs::create_symlink(box.at("../far/soft.lua"), box.at("soft.lua"));
-  fs::create_directory_symlink(box.at("../far/linked"), box.at("linked"));
-  fs::create_symlink("loop", box.at("loop"));
+  box.link("soft.lua", box.at("../far/soft.lua"));
+  box.link("linked", box.at("../far/linked"));
+  box.link("loop", "loop");
   REQUIRE(box.json("build").ok);
   for (const std::string path :
        {"a.lua", "../far/hard.lua", "../far/soft.lua", "../far/linked/b.lua"}) {

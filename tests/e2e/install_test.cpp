@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "disk/disk.h"
 #include "tests/support/addons.h"
 
 using namespace wowlua::test;
@@ -97,7 +98,7 @@ TEST_CASE("dev outlives a killed daemon, and ends with a stopped one", "[e2e][de
   const Sandbox box(with_game(tally()));
   Watching dev(box, "dev");
   REQUIRE(dev.next());
-  run({{"sh", "-c", "kill -KILL " + std::to_string(box.daemon_id())}});
+  kill_process(box.daemon_id());
   box.write("Last.lua", "print('back')");
   CHECK(dev.delivers(kInstalled + "/Last.lua", "print('back')"));
   box.wowlua("daemon stop");
@@ -170,9 +171,12 @@ TEST_CASE("the sources and repositories are never written, even by force", "[e2e
   }
   box.write(kInstalled + "/deep/.git/HEAD", "ref");
   CHECK(box.json("install --force").codes == Words{"E4331"});
-  fs::remove_all(box.at(kInstalled));
+}
 
-  fs::create_directory_symlink(box.at(), box.at(kInstalled));
+TEST_CASE("nor are they written through a link", "[e2e][install][links]") {
+  const Sandbox box(with_game(tally()));
+  fs::create_directories(box.at(kInstalled + "/.."));
+  box.link(kInstalled, box.at());
   CHECK(box.json("install --force").codes == Words{"E4331"});
   CHECK(box.json("uninstall").codes == Words{"E4331"});
   CHECK(box.tree(".") == tally());
@@ -187,7 +191,7 @@ TEST_CASE("the sources and repositories are never written, even by force", "[e2e
 
   REQUIRE(box.json("install").ok);
   fs::remove_all(box.at(kInstalled + "/ui"));
-  fs::create_directory_symlink(box.at("ui"), box.at(kInstalled + "/ui"));
+  box.link(kInstalled + "/ui", box.at("ui"));
   CHECK(box.json("install --release --force").codes == Words{"E4331"});
   box.wowlua("uninstall");
   box.wowlua("clean");
@@ -215,13 +219,13 @@ TEST_CASE("a path may change its case, or turn from a file into a folder", "[e2e
   }
 }
 
-TEST_CASE("dev --link links to dist, and install copies again", "[e2e][install]") {
+TEST_CASE("dev --link links to dist, and install copies again", "[e2e][install][links]") {
   const Sandbox box(with_game(tally()));
   box.json("install");
   REQUIRE(Watching(box, "dev --link").next().value().ok);
-  CHECK(fs::read_symlink(box.at(kInstalled)) == box.at("dist/dev/Tally"));
+  CHECK(wowlua::disk::read_link(box.at(kInstalled)) == box.at("dist/dev/Tally"));
   REQUIRE(box.json("install --release").ok);
-  CHECK_FALSE(fs::is_symlink(box.at(kInstalled)));
+  CHECK(wowlua::disk::read_link(box.at(kInstalled)).empty());
   CHECK(box.has("dist/dev/Tally/Core.lua"));
 
   box.write(kInstalled + "/notes.txt", "mine");

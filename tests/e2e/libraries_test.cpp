@@ -74,7 +74,7 @@ TEST_CASE("a git library is taken at its tag, branch, commit or subfolder", "[e2
   }
 }
 
-TEST_CASE("a failed fetch names the library and changes nothing", "[e2e]") {
+TEST_CASE("a failed fetch names the library and changes nothing", "[e2e][links]") {
   const Sandbox box;
   commit(box, "../queue", library("one"));
   depend(box, "'git': '../queue'");
@@ -82,7 +82,7 @@ TEST_CASE("a failed fetch names the library and changes nothing", "[e2e]") {
   const Tree before = box.tree("dist");
   const std::string lock = box.read("wowlua.lock");
   box.write("../leaky/Q.lua", "");
-  fs::create_symlink("../../../queue/LICENSE", box.at("../leaky/LICENSE"));
+  box.link("../leaky/LICENSE", "../../../queue/LICENSE");
   commit(box, "../leaky");
   const std::pair<std::string, std::string> cases[] = {
       {"'git': '../absent'", "E4102"},      {"'git': '../queue', 'tag': 'v9'", "E4102"},

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "endpoint.h"
 
 // Programs and files, for the tests and the benchmark.
 namespace wowlua::test {
@@ -23,7 +26,7 @@ struct Finished {
 
 class Process {
  public:
-  explicit Process(const Launch& launch);
+  explicit Process(Launch launch);
   Process(const Process&) = delete;
   ~Process();  // kills it
 
@@ -31,18 +34,27 @@ class Process {
   std::optional<std::string> read_line(int timeout_ms = 20000);
   // Its standard error so far.
   const std::string& errors() const { return result_.err; }
+  int id() const { return id_; }
   Finished wait();
 
  private:
+  static constexpr int kHungMs = 120000;
+
+  // These, wait() and the destructor are written for each system.
+  struct State;
+  void start(const Launch& launch);
   bool pump(int timeout_ms);
 
   int id_ = 0;
-  int out_ = -1;
-  int err_ = -1;
+  std::shared_ptr<State> state_;
   Finished result_;
 };
 
 inline Finished run(const Launch& launch) { return Process(launch).wait(); }
+
+void kill_process(int id);
+// The one beside the running program.
+const std::string& wowlua_program();
 
 using Tree = std::map<std::string, std::string>;
 

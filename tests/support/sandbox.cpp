@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "disk/disk.h"
 #include "support/text.h"
 
 namespace wowlua::test {
@@ -44,15 +45,20 @@ Sandbox::Sandbox(const Tree& files) : root_(make_temporary_folder()) {
 Sandbox::~Sandbox() {
   fs::create_directories(at());
   wowlua("daemon stop");
-  fs::remove_all(root_);
+  disk::remove_tree(root_);
 }
 
 std::string Sandbox::at(const std::string& path) const {
-  return (fs::path(root_) / "checkout" / path).lexically_normal();
+  return (fs::path(root_) / "checkout" / path).lexically_normal().generic_string();
 }
 
 bool Sandbox::has(const std::string& path) const {
-  return fs::exists(fs::symlink_status(at(path)));
+  return disk::link_status(at(path)).kind != disk::Kind::Missing;
+}
+
+void Sandbox::link(const std::string& path, const std::string& target) const {
+  if (const std::error_code failure = disk::make_link(target, at(path)))
+    throw std::system_error(failure, path);
 }
 
 Words Sandbox::names(const std::string& folder) const {
@@ -62,10 +68,10 @@ Words Sandbox::names(const std::string& folder) const {
 }
 
 Launch Sandbox::launch(const std::string& arguments, const std::string& folder) const {
-  Launch launch{
-      {WOWLUA_PROGRAM},
-      at(folder),
-      {"HOME=" + root_, "WOWLUA_HOME=" + at("../home"), "WOWLUA_WOW_PATH=" + at("../game")}};
+  Launch launch{{wowlua_program()},
+                at(folder),
+                {"HOME=" + root_, "USERPROFILE=" + root_, "WOWLUA_HOME=" + at("../home"),
+                 "WOWLUA_WOW_PATH=" + at("../game")}};
   for (const std::string_view word : split(arguments, " ")) launch.arguments.emplace_back(word);
   return launch;
 }
@@ -89,7 +95,7 @@ bool Sandbox::equals_clean(const Built& built, const std::string& arguments) con
   fs::copy(at(), at("../clean"), fs::copy_options::recursive);
   fs::remove_all(at("../clean/dist"));
   const Built clean = json(arguments + " --no-daemon --no-cache", "../clean");
-  const std::string profile = fs::path(built.path).parent_path();
+  const std::string profile = fs::path(built.path).parent_path().generic_string();
   return clean.exit == built.exit && clean.id == built.id && clean.codes == built.codes &&
          (!built.ok || tree("../clean/" + profile) == tree(profile));
 }

@@ -36,6 +36,8 @@ class Sandbox {
   void write(const std::string& path, std::string_view bytes) const { put_file(at(path), bytes); }
   std::string read(const std::string& path) const { return get_file(at(path)); }
   bool has(const std::string& path) const;
+  // A test that makes one is tagged [links].
+  void link(const std::string& path, const std::string& target) const;
   Tree tree(const std::string& folder) const { return get_tree(at(folder)); }
   Words names(const std::string& folder) const;
 

@@ -1,0 +1,116 @@
+#include "protocol.h"
+
+#include "connection.h"
+#include "retries.h"
+#include "tests/support/addons.h"
+
+using namespace wowlua;
+using namespace wowlua::test;
+
+namespace {
+
+std::unique_ptr<Connection> connect(const Sandbox& box) {
+  REQUIRE(box.wowlua("daemon start").exit == 0);
+  return Connection::find(box.at("../home"));
+}
+
+std::string build_request(const Sandbox& box, const std::string& more = "") {
+  return R"({"jsonrpc":"2.0","id":7,"method":"build","params":{"directory":")" + box.at("ui") +
+         '"' + more + "}}\n";
+}
+
+// Passes over notifications. Empty at the end.
+std::string next_response(Connection& connection) {
+  while (const std::optional<std::string> line = connection.read_line()) {
+    if (line->starts_with(R"({"jsonrpc":"2.0","id":)")) return *line;
+  }
+  return "";
+}
+
+const std::string kSuccess = R"({"jsonrpc":"2.0","id":7,"result":{"exit":0}})";
+
+}  // namespace
+
+TEST_CASE("an editor builds with one line, and may go on after a bad one", "[e2e][protocol]") {
+  const Sandbox box(tally());
+  const auto editor = connect(box);
+  editor->send("nonsense\n");
+  CHECK(contains(next_response(*editor), R"("id":null,"error")"));
+  editor->send(R"({"id":1,"method":"bild"})"
+               "\n");
+  CHECK(contains(next_response(*editor), "no such method"));
+  std::string wide = R"({"id":1,"method":"build","params":{"x":[)";
+  for (int i = 0; i < 200000; ++i) wide += "{},";
+  editor->send(wide + "{}]}}\n");
+  CHECK(contains(next_response(*editor), "too many values"));
+
+  editor->send(build_request(box));
+  CHECK(next_response(*editor) == kSuccess);
+  CHECK(box.play("dist/dev/Tally/Tally.toc") == kTallyPrints);
+}
+
+TEST_CASE("half a message, or one over the limit, affects nobody else", "[e2e][protocol]") {
+  const Sandbox box(tally());
+  const std::string request = build_request(box);
+  const auto slow = connect(box);
+  const int daemon = box.daemon_id();
+  slow->send(request.substr(0, 30));
+  connect(box)->send(request.substr(0, 30));
+  connect(box)->send(request);
+
+  const auto large = connect(box);
+  large->send(std::string(protocol::kLargestMessage + 1, ' '));
+  CHECK(contains(next_response(*large), "over the limit of 16 MiB"));
+  CHECK(next_response(*large).empty());
+
+  CHECK(box.json("build").ok);
+  slow->send(request.substr(30));
+  CHECK(next_response(*slow) == kSuccess);
+  CHECK(box.daemon_id() == daemon);
+}
+
+TEST_CASE("a client that does not read is dropped before it fills the memory", "[e2e][protocol]") {
+  constexpr int kSent = 24;
+  const Sandbox box(tally());
+  const auto deaf = connect(box);
+  const int daemon = box.daemon_id();
+  // The answer repeats the id.
+  const std::string line = R"({"method":"none","id":")" + std::string(1 << 20, 'x') + "\"}\n";
+  deaf->send(line);
+  CHECK(box.json("build").ok);
+  for (int i = 1; i < kSent; ++i) deaf->send(line);
+  int answers = 0;
+  while (answers < kSent && deaf->read_line()) ++answers;
+  CHECK(answers < kSent);
+  CHECK(box.daemon_id() == daemon);
+}
+
+TEST_CASE("a client may have only so many requests under way", "[e2e][protocol]") {
+  const Sandbox box(tally());
+  const auto greedy = connect(box);
+  for (int i = 0; i < 17; ++i) greedy->send(build_request(box, R"(,"watch":true)"));
+  CHECK(contains(next_response(*greedy), "too many requests"));
+  CHECK(box.json("build").ok);
+}
+
+TEST_CASE("a daemon that keeps dying does not become a loop", "[e2e][protocol]") {
+  const Sandbox box(tally());
+  Watching watch(box, "build --watch");
+  int builds = 0;
+  for (; builds < 20 && watch.next(); ++builds) kill_process(box.daemon_id());
+  REQUIRE(builds == 12);
+  const Finished finished = watch.process().wait();
+  CHECK(finished.exit == protocol::kInternalError);
+  CHECK(contains(finished.err, "keeps ending"));
+}
+
+TEST_CASE("how often a daemon is started again depends on how far it got", "[client]") {
+  const auto tries = [](size_t builds) {
+    int count = 1;
+    for (Retries retries; count < 100 && retries.allow_another(builds);) ++count;
+    return count;
+  };
+  CHECK(tries(0) == 3);
+  CHECK(tries(1) == 12);
+  CHECK(tries(2) == 100);
+}
