@@ -61,7 +61,7 @@ struct Writer {
       write(value.first);
       write(value.second);
     } else {
-      std::apply([this](const auto&... member) { (write(member), ...); }, members(value));
+      std::apply([this](const auto&... member) { (this->write(member), ...); }, members(value));
     }
   }
 };
@@ -98,7 +98,9 @@ struct Reader {
       return {read<std::remove_const_t<typename T::first_type>>(), read<typename T::second_type>()};
     } else {
       std::apply(
-          [this](auto&... member) { ((member = read<std::decay_t<decltype(member)>>()), ...); },
+          [this](auto&... member) {
+            ((member = this->read<std::decay_t<decltype(member)>>()), ...);
+          },
           members(value));
     }
     return value;

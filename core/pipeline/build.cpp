@@ -24,6 +24,8 @@ Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>&
 
 Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
     : passes_(cache),
+      finding_(gated_part(graph)),
+      making_(gated_part(graph)),
       loaded_(graph, [&inputs, request = std::move(
                                    request)] { return hashed(load_project(inputs, request)); }),
       project_(graph, [this] { return hashed(load()->project.value_or(Project{})); }),
@@ -34,16 +36,17 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
               return cache.get(digest(tool_identity(), std::string("time"), id_node_.get()),
                                [this] { return moment_.seconds; });
             }),
-      stage_{graph, inputs, passes_, loaded_, project_, id_node_, time_},
-      scanner_(stage_),
-      sources_(stage_, scanner_),
-      imports_(stage_, sources_),
+      early_{finding_, inputs, passes_, loaded_, project_, id_node_, time_},
+      stage_{making_, inputs, passes_, loaded_, project_, id_node_, time_},
+      scanner_(early_),
+      sources_(early_, scanner_),
+      imports_(early_, sources_),
       meta_(stage_),
       modules_(stage_, scanner_, imports_, meta_),
       ordering_(stage_, scanner_, sources_, imports_, modules_, meta_),
       units_(stage_, scanner_, ordering_),
-      planned_(graph, [this] { return hashed(make_plan(stage_, ordering_, units_)); }),
-      plan_(graph, [this] { return planned_.get()->plan; }),
+      planned_(making_, [this] { return hashed(make_plan(stage_, ordering_, units_)); }),
+      plan_(making_, [this] { return planned_.get()->plan; }),
       findings_(graph, std::bind_front(&Build::diagnose, this)),
       outputs_(stage_, sources_, units_, plan_),
       settings_(graph, [this] { return hashed(digest(project_.get(), load()->language)); }),
@@ -84,7 +87,12 @@ Hashed<Findings> Build::update(const Moment& moment) {
   if (moment.fixed != before.fixed || (moment.fixed && moment.seconds != before.seconds)) {
     time_.invalidate("the build's time");
   }
-  if (load()->project) update_id();
+  if (load()->project) {
+    GraphNode::settle(finding_);
+    update_id();
+    GraphNode::settle(finding_);
+    GraphNode::settle(making_);
+  }
   Hashed<Findings> findings = findings_.get();
   scanner_.drop_trees();
   if (has_errors(findings->diagnostics)) return findings;

@@ -44,10 +44,14 @@ class Build {
   void update_id();
 
   Passes passes_;  // before the nodes, which count themselves out of it
+  // The build id lies between these two: it is made from the first, and read in the second.
+  Graph finding_;
+  Graph making_;
   Single<LoadedProject> loaded_;
   Single<Project> project_;
   Single<std::string> id_node_;
   Single<int64_t> time_;
+  Stage early_;
   Stage stage_;
   Scanner scanner_;
   Sources sources_;

@@ -17,10 +17,17 @@ struct GraphNode::Run {
   std::vector<std::shared_ptr<const void>> held;
 };
 
+Graph gated_part(Graph& graph) {
+  const auto for_each = [&graph](std::string_view what, size_t count, const auto& work) {
+    graph.for_each(what, count, work);
+  };
+  return {for_each, graph.edges, true};
+}
+
 thread_local GraphNode::Run* GraphNode::running_ = nullptr;
 
 GraphNode::~GraphNode() {
-  const std::lock_guard lock(graph_.edges);
+  const std::lock_guard lock(*graph_.edges);
   unlink();
 }
 
@@ -29,16 +36,43 @@ void GraphNode::unlink() {
 }
 
 void GraphNode::invalidate(const std::string& cause) {
-  mark_readers();
+  become_suspect();
   must_run_ = true;
   cause_ = cause;
 }
 
+void GraphNode::become_suspect() {
+  if (must_run_ || !suspects_.empty()) return;  // its readers were told when it first became so
+  if (!gate_) return mark_readers();
+  if (!readers_.empty()) graph_.waiting.emplace_back(this, hash_);
+}
+
 void GraphNode::mark_readers() {
-  if (must_run_ || !suspects_.empty()) return;  // they were told when it first became so
   for (const Reader& reader : readers_) {
-    reader.node->mark_readers();
+    reader.node->become_suspect();
     reader.node->suspects_.push_back(reader.position);
+  }
+}
+
+// The lowest first, as what lies behind a waiting gate only looks current.
+void GraphNode::settle(Graph& graph) {
+  auto& waiting = graph.waiting;
+  std::sort(waiting.begin(), waiting.end(),
+            [](const auto& a, const auto& b) { return a.first->height_ > b.first->height_; });
+  try {
+    for (; !waiting.empty(); waiting.pop_back()) {
+      const auto& [gate, known] = waiting.back();
+      gate->refresh({});
+      if (gate->hash_ != known) break;
+    }
+  } catch (...) {
+    // It throws again when it is read, if it is still wanted.
+  }
+  // The higher gates may no longer be wanted, which only a read from the top can tell.
+  while (!waiting.empty()) {
+    GraphNode* gate = waiting.back().first;
+    waiting.pop_back();
+    gate->mark_readers();
   }
 }
 
@@ -120,10 +154,12 @@ void GraphNode::run() {
   suspects_.clear();
   held_.swap(run.held);
   // The old reads go with `run`, after the lock: a node that dies takes it too.
-  const std::lock_guard lock(graph_.edges);
+  const std::lock_guard lock(*graph_.edges);
   unlink();
   reads_.swap(run.reads);
+  height_ = 0;
   for (size_t i = 0; i < reads_.size(); ++i) {
+    height_ = std::max(height_, reads_[i].node->height_ + 1);
     std::list<Reader>& readers = reads_[i].node->readers_;
     reads_[i].reverse = readers.insert(readers.end(), {this, i});
   }

@@ -23,19 +23,33 @@ namespace wowlua {
 using ForEach = std::function<void(std::string_view what, size_t count,
                                    const std::function<void(size_t)>& work)>;
 
+class GraphNode;
+
 struct Graph {
   ForEach for_each;
-  std::mutex edges;
+  std::shared_ptr<std::mutex> edges = std::make_shared<std::mutex>();
+  bool gated = false;
+  std::vector<std::pair<GraphNode*, Hash>> waiting;  // gates, and the hash that their readers know
 };
+
+// A part of `graph` in which each Single is a gate. Such a node sums up all files and all files
+// read it, so marks that went through it would make every save cost as much as the project is
+// large. They wait there instead. Call GraphNode::settle() before reading anything in this part,
+// and only when each of its Singles could be run.
+Graph gated_part(Graph& graph);
 
 class GraphNode {
  public:
-  GraphNode(Graph& graph, std::string_view what) : graph_(graph), what_(what) {}
+  GraphNode(Graph& graph, std::string_view what, bool gate = false)
+      : graph_(graph), what_(what), gate_(gate) {}
   GraphNode(const GraphNode&) = delete;
   virtual ~GraphNode();
 
   // For a node that reads something outside the graph, when that has changed. Not during a build.
   void invalidate(const std::string& cause);
+
+  // Brings the waiting gates up to date, and lets the marks through if one has changed.
+  static void settle(Graph& graph);
 
   // The input whose change the running node is answering; empty in a first build.
   static std::string current_cause();
@@ -68,6 +82,7 @@ class GraphNode {
   struct Run;
 
   static void refresh_all(const std::vector<GraphNode*>& nodes, const std::string& cause);
+  void become_suspect();
   void mark_readers();
   bool a_read_changed();
   void unlink();
@@ -76,7 +91,9 @@ class GraphNode {
 
   Graph& graph_;
   std::string_view what_;
-  std::mutex mutex_;  // held while it is brought up to date
+  const bool gate_;
+  uint32_t height_ = 0;  // the longest way down its reads
+  std::mutex mutex_;     // held while it is brought up to date
   Hash hash_;
   bool must_run_ = true;
   std::vector<size_t> suspects_;  // positions of the reads that may have changed
@@ -91,8 +108,8 @@ class Cell final : public GraphNode {
  public:
   using Pointer = std::shared_ptr<Cell>;
 
-  Cell(Graph& graph, std::string_view what, std::function<Hashed<T>()> function)
-      : GraphNode(graph, what), function_(std::move(function)) {}
+  Cell(Graph& graph, std::string_view what, std::function<Hashed<T>()> function, bool gate = false)
+      : GraphNode(graph, what, gate), function_(std::move(function)) {}
 
   static Hashed<T> get(const Pointer& cell) {
     read({cell});
@@ -120,7 +137,7 @@ template <class T>
 class Single {
  public:
   Single(Graph& graph, std::function<Hashed<T>()> function)
-      : cell_(std::make_shared<Cell<T>>(graph, "", std::move(function))) {}
+      : cell_(std::make_shared<Cell<T>>(graph, "", std::move(function), graph.gated)) {}
 
   Hashed<T> get() const { return Cell<T>::get(cell_); }
   void invalidate(const std::string& cause) { cell_->invalidate(cause); }

@@ -16,24 +16,39 @@ constexpr std::chrono::nanoseconds kYoung = std::chrono::seconds(3);
 
 Monitor::~Monitor() { forget(""); }
 
-void Monitor::look(const std::string& path) {
-  const std::lock_guard lock(mutex_);
-  enter(path);
-}
+void Monitor::look(const std::string& path) { look(path, false); }
 
-void Monitor::look_closely(const std::string& path) {
+void Monitor::look_closely(const std::string& path) { look(path, true); }
+
+// The system calls are made without the lock, or the threads of a cold build would take turns.
+void Monitor::look(const std::string& path, bool closely) {
   std::unique_lock lock(mutex_);
-  Known& known = enter(path);
-  if (std::exchange(known.close, true)) return;
+  const auto found = known_.find(path);
+  if (found != known_.end() && (found->second.close || !closely)) return;
+  if (path.empty() || !enter(std::string(parent_path(path))).watched_folder) {
+    enter(path);
+    return;
+  }
   lock.unlock();
   // The names are counted once the watch stands, so that a new one cannot slip in between.
-  const std::optional<int> watch = watcher_->add_file(join_path(root_, path), *this, path);
-  const Stamp now = stamp(path, false);
+  const std::string absolute = join_path(root_, path);
+  const auto watch = closely ? watcher_->add_file(absolute, *this, path) : std::nullopt;
+  const disk::Status own = disk::link_status(absolute);
   lock.lock();
-  known.watch = watch;
-  if (now.status.names > 1 || (!watch && now.status.kind != disk::Kind::Missing)) {
-    swept_[path] = now;
+  Known& known = enter(path, own);
+  if (!closely) return;
+  if (std::exchange(known.close, true)) {
+    if (watch) watcher_->remove(*watch, *this, path);
+    return;
   }
+  known.watch = watch;
+  if (own.names > 1 || (!watch && own.kind != disk::Kind::Missing))
+    swept_[path] = stamp(path, false);
+}
+
+void Monitor::replacing(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  enter(path, disk::Status{});
 }
 
 void Monitor::made(const std::string& folder) {
@@ -44,12 +59,12 @@ void Monitor::made(const std::string& folder) {
   look(folder);
 }
 
-Monitor::Known& Monitor::enter(const std::string& path) {
+Monitor::Known& Monitor::enter(const std::string& path, const std::optional<disk::Status>& seen) {
   if (const auto found = known_.find(path); found != known_.end()) return found->second;
   const bool parent_watched = !path.empty() && enter(std::string(parent_path(path))).watched_folder;
   if (Watcher::kIgnoresCase) spellings_[lowercase(path)].insert(path);
   const std::string absolute = join_path(root_, path);
-  const disk::Status own = disk::link_status(absolute);
+  const disk::Status own = seen ? *seen : disk::link_status(absolute);
   const bool link = own.kind == disk::Kind::Link;
   const bool folder = (link ? disk::status(absolute) : own).kind == disk::Kind::Folder;
   // The stamp comes first: if the folder is replaced in between, the sweep sees it.

@@ -30,6 +30,8 @@ class Monitor final : private Watcher::Listener {
   void look(const std::string& path);
   // The same for a source, which may yet get another name and be written through that.
   void look_closely(const std::string& path);
+  // The same for a file that we are about to put in the place of whatever is there.
+  void replacing(const std::string& path);
   // For a folder that we have just made, and so know to be empty.
   void made(const std::string& folder);
 
@@ -55,7 +57,8 @@ class Monitor final : private Watcher::Listener {
 
   void on_event(const std::string& path, Watcher::Event event) override;
   void take_in(const std::string& path, Watcher::Event event);
-  Known& enter(const std::string& path);
+  void look(const std::string& path, bool closely);
+  Known& enter(const std::string& path, const std::optional<disk::Status>& seen = {});
   Stamp stamp(const std::string& path, bool identity_only) const;
   void forget(const std::string& folder);
 

@@ -43,7 +43,8 @@ bool Destination::is_ours_or_free() const {
                      [](const DirEntry& entry) { return disk::is_temporary(entry.name); });
 }
 
-// The outermost folder of `path` that is a file or a link instead. We never go through a link.
+// The outermost folder of `path` that is missing, or is a file or a link instead. We never go
+// through a link.
 std::optional<std::string> Destination::blocked_at(const std::string& path) {
   for (size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
     const auto [folder, is_new] = on_disk_.try_emplace(path.substr(0, end));
@@ -53,7 +54,6 @@ std::optional<std::string> Destination::blocked_at(const std::string& path) {
       folder->second.kind = disk::link_status(absolute).kind;
       if (folder->second.kind == Kind::File) folder->second.hash = disk::hash_file(absolute);
     }
-    if (folder->second.kind == Kind::Missing) break;
     if (folder->second.kind != Kind::Folder) return folder->first;
   }
   return std::nullopt;
@@ -96,7 +96,7 @@ Destination::Work Destination::plan(const Image& image, const WriteOptions& opti
     } else if (holder == path && now.kind == Kind::File && now.hash == content->second.hash) {
       if (!ledger_.wrote(path, now.hash)) work.unrecorded.emplace_back(path, now.hash);
       continue;
-    } else if (holder != path || (now.kind != Kind::File && now.kind != Kind::Missing)) {
+    } else if (now.kind != Kind::Missing && (holder != path || now.kind != Kind::File)) {
       const auto inside = ledger_.files().lower_bound(holder + '/');
       const bool ours = now.kind == Kind::Folder && inside != ledger_.files().end() &&
                         is_within(inside->first, holder);
@@ -174,11 +174,15 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
     }
     temporaries.push_back(fmt::format("{}/{}{}", join_path(folder_, parent_path(path)),
                                       temporary_prefix_, temporaries.size()));
-    monitor_.look(path);
+    monitor_.replacing(path);
   }
+  // Only one thread at a time can add to a folder, so they start from both ends of the list.
+  const auto from_both_ends = [&](size_t count, const std::function<void(size_t)>& work) {
+    options.for_each("", count, [&](size_t i) { work(i % 2 == 0 ? i / 2 : count - 1 - i / 2); });
+  };
   Ledger::Entries entries(paths.size());
   try {
-    options.for_each("", paths.size(), [&](size_t i) {
+    from_both_ends(paths.size(), [&](size_t i) {
       entries[i] = {paths[i], write_content(temporaries[i], image.files.at(paths[i]),
                                             options.source_of, options.umask)};
     });
@@ -191,7 +195,7 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
     };
     const auto before_tocs =
         static_cast<size_t>(std::count_if(paths.begin(), paths.end(), std::not_fn(is_toc)));
-    options.for_each("", before_tocs, place);
+    from_both_ends(before_tocs, place);
     for (size_t i = before_tocs; i < paths.size(); ++i) place(i);
     result.written += paths.size();
   } catch (...) {

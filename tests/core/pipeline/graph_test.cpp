@@ -83,3 +83,33 @@ TEST_CASE_METHOD(Fixture, "a roster visits only what changed", "[graph]") {
   CHECK(runs == 4);
   CHECK(roster.update().empty());
 }
+
+TEST_CASE_METHOD(Fixture, "a gate keeps a change from the nodes behind it", "[graph]") {
+  Graph part = gated_part(graph);
+  const Single<int> gate(part, [&] { return count.get(); });
+  Table<int> behind(part, "", [&](const std::string&) { return gate.get(); });
+  Roster<int> roster(part, behind);
+  roster.follow(keys);
+  roster.update();
+  size_t visited = 0;
+  graph.for_each = [&](std::string_view, size_t items, const auto& work) {
+    for (size_t i = 0; i < items; ++i, ++visited) work(i);
+  };
+  const auto changed_by = [&](int value) {
+    set("7", value);
+    visited = 0;
+    GraphNode::settle(part);
+    return roster.update().size();
+  };
+  CHECK(changed_by(9) == 0);
+  CHECK(visited == 0);
+  CHECK(changed_by(8) == keys.size());
+  CHECK(*roster[0] == 499);
+
+  disk.erase("7");
+  numbers.find("7")->invalidate("7");
+  GraphNode::settle(part);
+  CHECK_THROWS(roster.update());
+  CHECK(changed_by(7) == keys.size());
+  CHECK(*roster[0] == 500);
+}
