@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 
 #include "link/output_path.h"
+#include "link/segments.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -15,18 +15,6 @@ namespace wowlua {
 namespace {
 
 using Kind = Placed::Kind;
-
-// A line of a TOC: either `link`, or a bundle of `members`.
-struct Line {
-  const Link* link = nullptr;
-  std::vector<std::string> members;
-  std::vector<FlavorSet>
-      variants;  // of each member: two flavors share a bundle only if these agree
-
-  bool operator<(const Line& other) const {
-    return std::tie(members, variants) < std::tie(other.members, other.variants);
-  }
-};
 
 bool has(const std::vector<std::string>& sorted, const std::string& item) {
   return std::binary_search(sorted.begin(), sorted.end(), item);
@@ -37,9 +25,10 @@ class Planner {
   Planner(const Project& project, const Shapes& shapes) : project_(project), shapes_(shapes) {}
 
   AddonLayout plan(const std::vector<const Order*>& orders) {
-    std::vector<std::vector<Line>> flavors;
+    std::vector<std::vector<LoadLine>> flavors;
     for (const FlavorPlan& flavor : project_.flavors)
       flavors.push_back(cut(*orders[flavors.size()], flavor.id));
+    cut_out_common_runs(flavors, shapes_.large);
     find_per_flavor(orders);
     // The author's files are placed first: it is ours that give way.
     place_sources();
@@ -61,10 +50,10 @@ class Planner {
                          [&](FlavorSet each) { return (each & flavor_bit(flavor)) != 0; });
   }
 
-  // Every run of files that can be bundled is one segment, so no fewer are possible.
-  std::vector<Line> cut(const Order& order, FlavorId flavor) {
+  // Every run of files that can be bundled is one segment.
+  std::vector<LoadLine> cut(const Order& order, FlavorId flavor) {
     for (const std::string& file : order.by_path) alone_[file] |= flavor_bit(flavor);
-    std::vector<Line> lines;
+    std::vector<LoadLine> lines;
     for (const Link& link : order.lines) {
       const bool free = link.is_plain() && !has(order.by_path, link.path);
       const bool wanted = free && project_.profile.bundle && !is_unbundled(link.path);
@@ -159,25 +148,29 @@ class Planner {
     }
   }
 
-  std::vector<FlavorPlan> place_bundles(const std::vector<std::vector<Line>>& flavors) {
-    std::map<Line, size_t> users;
-    for (const std::vector<Line>& lines : flavors) {
-      for (const Line& line : lines) ++users[line];
+  std::vector<FlavorPlan> place_bundles(const std::vector<std::vector<LoadLine>>& flavors) {
+    std::map<LoadLine, size_t> users;
+    for (const std::vector<LoadLine>& lines : flavors) {
+      for (const LoadLine& line : lines) ++users[line];
     }
-    std::map<Line, std::string> shared;
+    std::map<LoadLine, std::string> shared;
+    std::map<LoadLine, std::string> of_some;  // named for the first flavor that loads it
     std::vector<FlavorPlan> plans;
-    for (const std::vector<Line>& lines : flavors) {
+    for (const std::vector<LoadLine>& lines : flavors) {
       const FlavorPlan& flavor = project_.flavors[plans.size()];
       FlavorPlan plan{flavor.id, flavor.interfaces, flavor.fields};
       const std::string own_stem = fmt::format("{}.{}", project_.name, flavor_name(flavor.id));
       size_t own = 0;
-      for (const Line& line : lines) {
+      for (const LoadLine& line : lines) {
         const Placed bundle{Kind::Bundle, line.members, flavor_bit(flavor.id)};
         if (line.link != nullptr) {
           plan.entries.push_back(
               {shipped_path(project_, layout_, *line.link, flavor.id), line.link->conditions});
         } else if (users[line] < flavors.size()) {
-          plan.entries.push_back({place_bundle(own_stem, ++own, bundle)});
+          const auto [path, is_new] = of_some.try_emplace(line);
+          if (is_new || !is_worth_sharing(line.members, shapes_.large))
+            path->second = place_bundle(own_stem, ++own, bundle);
+          plan.entries.push_back({path->second});
         } else {
           const auto [path, is_new] = shared.try_emplace(line);
           if (is_new) path->second = place_bundle(project_.name, shared.size(), bundle);

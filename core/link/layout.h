@@ -25,6 +25,7 @@ struct Placed {
 struct Shapes {
   std::set<std::string> apart;                             // cannot be bundled
   std::map<std::string, std::vector<FlavorSet>> variants;  // of the files that have several
+  std::set<std::string> large;                             // as in segments.h
   bool has_bindings = false;                               // code declares some
 };
 

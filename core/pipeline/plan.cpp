@@ -105,6 +105,7 @@ Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
       reasons.emplace(path, *verdict.apart).first->second.place.file = path;
     }
     if (!verdict.variants.empty()) shapes.variants.emplace(path, verdict.variants);
+    if (verdict.large) shapes.large.insert(path);
     if (verdict.changed) changed.insert(path);
     if (is_library(*project, path) && !is_xml(path) && !is_declaration(path)) {
       library_files.push_back({path, verdict.license_header});

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "link/output_path.h"
+#include "link/segments.h"
 #include "pipeline/compile.h"
 #include "project/directives.h"
 #include "support/text.h"
@@ -174,6 +175,8 @@ Hashed<Units::Built> Units::build(const std::string& path) {
                                 : make_unit(path, *form, diagnostics, verdict);
     for (Diagnostic& each : diagnostics) verdict.diagnostics.emplace_back(flavors, std::move(each));
     verdict.changed = verdict.changed || (unit.text.hash() != source && !is_locale(path));
+    verdict.large = verdict.large || (project->profile.bundle && project->flavors.size() > 1 &&
+                                      unit.text->size() >= kLargeFile);
     if (is_library(*project, path)) verdict.license_header = unit.scan->license_header;
     built.units.add(flavors, hashed(std::move(unit)));
   }

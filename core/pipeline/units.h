@@ -18,6 +18,7 @@ struct Verdict {
   std::vector<FlavorSet> variants;  // only if it has several
   std::optional<Diagnostic> apart;  // why it cannot be bundled
   bool changed = false;             // it does not ship byte for byte
+  bool large = false;               // enough to be worth sharing between flavors
   std::string license_header;       // of a library's file
 };
 

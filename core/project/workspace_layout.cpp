@@ -196,20 +196,6 @@ class Packager {
 
 }  // namespace
 
-std::string spell_as_on_disk(Snapshot& tree, const std::string& path) {
-  std::string spelled;
-  for (const std::string_view part : split(path, "/")) {
-    spelled = join_path(spelled, part);
-    spelled = find_folder(tree, spelled).value_or(spelled);
-  }
-  return spelled;
-}
-
-bool has_files(Snapshot& tree, const std::string& folder) {
-  return !tree.list(folder, [](const DirEntry& entry) { return !is_transient(entry.name); })
-              .empty();
-}
-
 std::vector<Member> lay_out(Origins& origins, Libraries& libraries, const std::string& folder,
                             const std::string& folder_name, const Pkgmeta& pkgmeta,
                             bool has_manifest, Diagnostics& diagnostics) {

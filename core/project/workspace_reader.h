@@ -6,6 +6,7 @@
 #include "project/lock.h"
 #include "project/pkgmeta.h"
 #include "project/workspace.h"
+#include "support/glob.h"
 
 // The steps of read_workspace().
 namespace wowlua {
@@ -85,6 +86,9 @@ void share_files(Origins& origins, std::vector<Member>& members,
 void check_members(const std::vector<Member>& members, const std::vector<Json>& manifests,
                    Diagnostics& diagnostics);
 
+GlobSet folder_globs(const Json& list);
+// Whether `members` of a manifest's `workspace` takes in the folder.
+bool is_listed(const Json& workspace, const std::string& folder);
 // `path` with its folders that exist spelled as they are on disk.
 std::string spell_as_on_disk(Snapshot& tree, const std::string& path);
 bool has_files(Snapshot& tree, const std::string& folder);

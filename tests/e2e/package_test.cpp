@@ -54,6 +54,31 @@ TEST_CASE("a matrix shares its work, and names a failing cell", "[e2e]") {
   }
 }
 
+TEST_CASE("flavors do not each store much the same code", "[e2e]") {
+  const std::string large = "local _ = '" + std::string(40000, 'x') + "'\n";
+  Tree files{{"a.lua", "--@retail@\nprint('retail')\n--@end-retail@\n"},
+             {"c.lua", large + "--@retail@\nprint('retail')\n--@end-retail@\n_G.c = _"}};
+  std::string toc = "## Interface: 120100, 50504, 11509\na.lua\n";
+  std::string prints;
+  for (int i = 0; i < 40; ++i) {
+    files["b" + std::to_string(i) + ".lua"] = "print(" + std::to_string(i) + ")";
+    toc += "b" + std::to_string(i) + ".lua\n";
+    prints += std::to_string(i) + "\n";
+  }
+  files["Tally.toc"] = toc + "c.lua\n";
+  const Sandbox box(files);
+  REQUIRE(box.json("build --release").ok);
+  CHECK(box.names("dist/release/Tally") ==
+        Words{"LICENSES.txt", "Tally.lua", "Tally.mists.2.lua", "Tally.mists.lua",
+              "Tally.standard.2.lua", "Tally.standard.lua", "Tally.toc", "Tally.vanilla.lua"});
+  CHECK(box.play("dist/release/Tally/Tally.toc") == "retail\n" + prints + "retail\n");
+  CHECK(box.play("dist/release/Tally/Tally.toc", "vanilla classic enUS") == prints);
+  box.write("b7.lua", "print('seven')");
+  const Built built = box.json("build --release");
+  CHECK(built.ran.at("segment") == 1);
+  CHECK(box.equals_clean(built, "build --release"));
+}
+
 TEST_CASE("a package is reproducible, and is not made twice", "[e2e]") {
   const Sandbox box(with_targets(kCurse + ", 'wago': {'type': 'wago', 'project-id': 'abcdefgh'}"));
   box.json("build");
