@@ -1,6 +1,7 @@
 #include "link/segments.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <unordered_map>
 #include <utility>
 
@@ -37,8 +38,8 @@ Placings find_placings(const std::vector<std::vector<LoadLine>>& flavors) {
 }
 
 LoadLine part_of(const LoadLine& line, size_t begin, size_t end) {
-  const auto from = static_cast<ptrdiff_t>(begin);
-  const auto to = static_cast<ptrdiff_t>(end);
+  const auto from = static_cast<std::ptrdiff_t>(begin);
+  const auto to = static_cast<std::ptrdiff_t>(end);
   return {nullptr,
           {line.members.begin() + from, line.members.begin() + to},
           {line.variants.begin() + from, line.variants.begin() + to}};

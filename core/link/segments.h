@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "flavors.h"
 #include "order/order.h"
 
 // Which bundles the flavors share. Few files load fastest, so a flavor has as few as can be, unless

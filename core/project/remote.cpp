@@ -43,6 +43,16 @@ std::string source_text(const Remote& remote) {
          join(query, "&");
 }
 
+// To git, a colon before any slash marks a host or a scheme. A drive's letter is neither.
+bool is_folder_address(std::string_view url) {
+  const size_t colon = url.find(':');
+  return colon == std::string_view::npos || colon == 1 || url.find_first_of("/\\") < colon;
+}
+
+bool is_local_address(std::string_view url) {
+  return is_folder_address(url) || starts_with_ignoring_case(url, "file:");
+}
+
 std::string shown_url(const Remote& remote) {
   std::string url = remote.url;
   const size_t host = url.find("//") + 2;

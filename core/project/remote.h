@@ -21,6 +21,9 @@ struct Remote {
 std::optional<Remote> remote_of(const Json& entry);
 // As the lock spells it, without the pin.
 std::string source_text(const Remote& remote);
+// Whether the address is a plain path, and whether it is that or a `file:` URL.
+bool is_folder_address(std::string_view url);
+bool is_local_address(std::string_view url);
 // Its address without any credentials, for messages.
 std::string shown_url(const Remote& remote);
 // Equal for two spellings of one place, whatever their refs.

@@ -49,6 +49,7 @@ class Reader {
       check_members(members_, manifests_, diagnostics_);
       share_files(origins_, members_, manifests_);
     }
+    if (root_["workspace"]) check_out();
     choose_defaults();
     choose_bundle();
     workspace_.members = std::move(members_);
@@ -201,6 +202,20 @@ class Reader {
         }
       }
     }
+  }
+
+  void check_out() {
+    const std::string& out = workspace_.out;
+    const auto overlaps = [&](const Member& member) {
+      return member.base.empty() && !member.folder.empty() &&
+             (is_within_any_case(out, member.folder) || is_within_any_case(member.folder, out));
+    };
+    if (!out.empty() && !is_within_any_case(out, ".git") &&
+        std::ranges::none_of(members_, overlaps))
+      return;
+    Report{root_file_, diagnostics_}.fail(
+        "E4002", "`build.out` must be a folder of its own, apart from the members",
+        root_["build"]["out"].span);
   }
 
   void choose_defaults() {

@@ -16,6 +16,21 @@ std::string path_source(Origins& origins, const Location& location) {
   return "path+" + relative_path(join_path(location.base, location.folder), origins.root());
 }
 
+bool is_absolute_text(std::string_view path) {
+  return path.starts_with('/') || path.starts_with('\\') || path.find(':') == 1;
+}
+
+// A plain path starts at the manifest that has it.
+std::optional<Remote> remote_in(const Json& entry, const Location& home) {
+  std::optional<Remote> remote = remote_of(entry);
+  const std::string start = join_path(home.base, home.folder);
+  if (remote && !start.empty() && is_folder_address(remote->url) &&
+      !is_absolute_text(remote->url)) {
+    remote->url = normalize_path(join_path(start, remote->url));
+  }
+  return remote;
+}
+
 }  // namespace
 
 Diagnostic fetch_error(std::string code, const Fetch& library, const std::string& reason) {
@@ -101,26 +116,33 @@ std::optional<Location> Libraries::fetch(const std::string& name, const Remote& 
   if (base.empty()) return std::nullopt;
   const std::optional<std::string> folder = find_folder(origins_.tree(base), remote.subdir);
   if (!folder) return fail("E4102", fmt::format("it has no folder `{}`", remote.subdir));
-  return Location{base, *folder, true};
+  return Location{base, *folder, true, !is_local_address(remote.url)};
 }
 
 std::optional<Location> Libraries::find(const Json& entry, const Location& home, const Place& place,
                                         const std::string& user) {
-  if (const std::optional<Remote> remote = remote_of(entry)) {
+  if (const std::optional<Remote> remote = remote_in(entry, home)) {
+    if (home.from_server && is_local_address(remote->url)) {
+      workspace_.diagnostics.push_back(
+          fetch_error("E4323", {entry.key, *remote, "", place},
+                      user + " comes from a server, and may name nothing on this computer"));
+      return std::nullopt;
+    }
     return fetch(entry.key, *remote, place, user);
   }
   if (!entry["path"]) return std::nullopt;
   const std::string& written = entry["path"].text;
   Location location = home;
-  const bool absolute = written.starts_with('/') || written.find(':') == 1;
-  location.folder = normalize_path(absolute ? written : join_path(home.folder, written));
-  if (leaves_root(location.folder) && home.fetched) {
+  location.folder =
+      normalize_path(is_absolute_text(written) ? written : join_path(home.folder, written));
+  const bool outside = is_absolute_text(written) || leaves_root(location.folder);
+  if (outside && home.fetched) {
     workspace_.diagnostics.push_back(
         error("E4323", fmt::format("the path of {} leads out of {}'s repository", entry.key, user),
               place));
     return std::nullopt;
   }
-  if (leaves_root(location.folder)) {
+  if (outside) {
     std::tie(location.base, location.folder) = origins_.follow(home.base, location.folder);
   }
   Snapshot& tree = origins_.tree(location.base);
@@ -165,7 +187,7 @@ void Libraries::mount(const Json& entry, const Location& home, const std::string
   Subfolder addon(origins_.tree(member.base), member.folder);
   const std::string at = spell_as_on_disk(
       addon, join_path(mounting.libs, normalize_path(entry["install-path"].text_or(entry.key))));
-  const std::optional<Remote> remote = remote_of(entry);
+  const std::optional<Remote> remote = remote_in(entry, home);
   const auto sibling = mounting.member_libraries.find(entry.key);
   std::optional<Location> location;
   if (remote && embedded && has_files(addon, at)) {

@@ -33,6 +33,7 @@ struct Location {
   std::string base;
   std::string folder;
   bool fetched = false;
+  bool from_server = false;  // so it may name nothing on this computer
 };
 
 // Finds libraries, and keeps account of them for the lock.

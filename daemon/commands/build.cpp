@@ -47,7 +47,7 @@ class Round {
     if (std::exchange(state_.outcome, outcome) == outcome && !edited && !wrote) {
       session_.discard();
     } else {
-      tell(first || wrote);
+      tell(first);
     }
     return exit;
   }
@@ -116,7 +116,7 @@ class Round {
     }
   }
 
-  void tell(bool installed) {
+  void tell(bool first) {
     session_.report(delivered_.work.notes);
     report_surroundings(bench_, delivered_.standing);
     for (const Diagnostic& each : delivered_.standing) {
@@ -129,9 +129,9 @@ class Round {
     for (const Selected& cell : selection_.cells) {
       if (summary_.ok && request_.stats) session_.reply(measure(cell, selection_.cells.size() > 1));
     }
-    if (summary_.ok && installed) {
-      const char* reminder = request_.command == "dev" ? " (/reload in the game)" : "";
-      for (const std::string& folder : delivered_.installed)
+    const char* reminder = request_.command == "dev" ? " (/reload in the game)" : "";
+    for (const std::string& folder : delivered_.installed) {
+      if (summary_.ok && (first || delivered_.renewed.contains(folder)))
         session_.status("Installed", folder + reminder);
     }
     // Sizes take time in proportion to the files, which a save in `dev` must not.

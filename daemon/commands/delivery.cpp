@@ -39,23 +39,29 @@ class Delivery {
 
   void copy_to_game() {
     for (Destination* client : clients_) {
+      const size_t before = changes();
       if (!request_.link) copy(*client);
+      if (changes() != before) result_.renewed.insert(client->folder());
     }
   }
 
   void write_own() {
+    const size_t before = changes();
     own_.write(build_.addon(), options_, result_.work);
     Written uncounted;
     maps_.write(build_.maps(), options_, uncounted);
     append(result_.work.notes, uncounted.notes);
     for (Destination* client : clients_) {
       if (request_.link) link(*client);
+      if (request_.link && changes() != before) result_.renewed.insert(client->folder());
     }
   }
 
   const std::string& out() const { return project_.out; }
 
  private:
+  size_t changes() const { return result_.work.written + result_.work.removed; }
+
   Destination& with_ledger_inside(const std::string& folder) {
     return bench_.destination(folder, join_path(folder, kInstallLedger));
   }

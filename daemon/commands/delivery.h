@@ -8,6 +8,7 @@ struct Delivered {
   Written work;
   std::vector<std::string> folders;    // each cell's own, absolute
   std::vector<std::string> installed;  // in the game
+  std::set<std::string> renewed;       // those of them that have changed
   Diagnostics standing;                // notes that the next build would repeat
 };
 

@@ -22,12 +22,6 @@ std::string output_of(const ChildResult& result) {
   fail(lines.empty() ? "it was interrupted" : std::string(trim(lines[0])));
 }
 
-// To git, a colon before any slash marks a host or a scheme. A drive's letter is neither.
-bool is_folder_address(std::string_view url) {
-  const size_t colon = url.find(':');
-  return colon == std::string_view::npos || colon == 1 || url.find_first_of("/\\") < colon;
-}
-
 // A folder beside the checkouts, which is deleted unless it has become one of them.
 class Workplace {
  public:
@@ -76,8 +70,8 @@ bool is_there(const std::string& home, const Remote& remote, const std::string& 
 std::string fetch_git(const Clients& clients, const std::string& home, const Remote& remote,
                       std::string pin) {
   const Workplace place(home);
-  const bool local = is_folder_address(remote.url) || remote.url.starts_with("file:");
-  const auto reach = local ? Clients::Reach::NetworkAndDisk : Clients::Reach::Network;
+  const auto reach =
+      is_local_address(remote.url) ? Clients::Reach::NetworkAndDisk : Clients::Reach::Network;
   // The same bytes on every system, whatever the user's settings for line ends.
   const auto git = [&](CommandLine arguments) {
     arguments.insert(arguments.begin(), {"-c", "core.autocrlf=false", "-c", "core.eol=lf"});
@@ -176,6 +170,14 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
   // From where it is now, as a folder in a tag last changed before the tag was made.
   checkout.insert(checkout.end(), {"--", address + '@', std::string(file_name(place.folder()))});
   output_of(clients.svn(place.parent(), checkout));
+  if (remote.submodules && !is_local_address(remote.url)) {
+    const std::string roots =
+        output_of(clients.svn(place.folder(), {"info", "--recursive", "--include-externals",
+                                               "--show-item=repos-root-url"}));
+    if (roots.starts_with("file:") || roots.find("\nfile:") != std::string::npos) {
+      throw Failure{error("E4323", "one of its externals is a repository on this computer")};
+    }
+  }
   place.publish(checkout_folder(home, remote, pin));
   return pin;
 }

@@ -67,6 +67,9 @@ std::vector<DirEntry> AddonFiles::list(const std::string& folder) {
       }
     }
   }
+  // No reference may ship these: they can hold credentials.
+  std::erase_if(entries,
+                [](const DirEntry& entry) { return entry.name == ".git" || entry.name == ".svn"; });
   if (layers_.size() == 1) return entries;
   std::ranges::stable_sort(entries, {}, &DirEntry::name);
   entries.erase(std::ranges::unique(entries, {}, &DirEntry::name).begin(), entries.end());

@@ -126,6 +126,25 @@ TEST_CASE("the externals of .pkgmeta are fetched, and nothing enters the checkou
   CHECK(box.names(".") == files);
 }
 
+TEST_CASE("a fetched library ships nothing from outside its files", "[e2e]") {
+  const Sandbox box(Tree{{"../secret/Q.lua", "secret"}});
+  depend(box, "'git': '../queue'");
+  box.write("wowlua.json", replaced(box.read("wowlua.json"), "Q.lua", "Q.xml"));
+  const std::pair<Tree, std::string> cases[] = {
+      {{{"Q.xml", R"(<Ui><Script file=".git/config"/></Ui>)"}}, "E5002"},
+      {{{"Q.xml", "<Ui/>"}, {"wowlua.json", manifest_with("'build': {'src': '../..'}")}}, "E4002"},
+      {{{"wowlua.json",
+         manifest_with("'dependencies': {'more': {'path': '" + box.at("../secret") + "'}}")}},
+       "E4323"}};
+  for (const auto& [files, code] : cases) {
+    commit(box, "../queue", files);
+    fs::remove(box.at("wowlua.lock"));
+    box.wowlua("update");
+    CHECK(box.json("build").codes == Words{code});
+    CHECK_FALSE(box.has("dist"));
+  }
+}
+
 TEST_CASE("a path library is watched", "[e2e]") {
   const Sandbox box(Tree{{"../queue/Q.lua", "print(1)"}});
   depend(box, "'path': '../queue', 'bundle': false");

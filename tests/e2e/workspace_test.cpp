@@ -98,6 +98,9 @@ TEST_CASE("a workspace hands down its settings, and has one lock", "[e2e]") {
     box.write("addons/two/wowlua.json", manifest_with(more, "two"));
     CHECK(box.json("build").codes == Words{code});
   }
+  box.write("addons/two/wowlua.json", manifest_with("", "two"));
+  box.write("wowlua.json", replaced(box.read("wowlua.json"), "\"out\"}", "\"addons/two/src\"}"));
+  CHECK(box.json("build").codes == Words{"E4002"});
 }
 
 TEST_CASE("keywords follow the profile, the flavor and the commit", "[e2e]") {
