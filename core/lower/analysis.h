@@ -121,7 +121,7 @@ enum class Core : uint8_t {
 };
 
 // What becomes of a Declaration.
-struct Plan {
+struct Treatment {
   struct Applied {
     const dialect::Decorator* decorator;
     bool registers;  // else it may replace the value
@@ -183,7 +183,7 @@ struct Analysis {
     return facts[id].meaning != 0 && meaning(id).is == Meaning::Is::Constant ? &meaning(id).value
                                                                              : nullptr;
   }
-  const Plan& plan(const Declaration& declared) const {
+  const Treatment& plan(const Declaration& declared) const {
     return plans[static_cast<size_t>(&declared - syntax.declarations.data())];
   }
   std::optional<Provenance> provenance(NodeId id) const;
@@ -199,7 +199,7 @@ struct Analysis {
   Tree tree;
   std::vector<Fact> facts;        // by node
   std::vector<Binding> bindings;  // by symbol
-  std::vector<Plan> plans;        // by declaration
+  std::vector<Treatment> plans;   // by declaration
   std::deque<Meaning> meanings;
   std::vector<bool> is_local;                    // by name: whether any local has it
   std::unordered_map<NodeId, Routine> routines;  // by Function

@@ -25,7 +25,7 @@ bool lists(std::string_view list, std::string_view name) {
 }  // namespace
 
 void Analyzer::class_declaration(const Declaration& declared) {
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   ClassShape& shape = planned.item.shape;
   if (declared.node != 0) base(declared);
   planned.item.kind = Export::Kind::Class;
@@ -77,12 +77,12 @@ std::string Analyzer::native_type(NodeId path) {
 void Analyzer::base(const Declaration& declared) {
   // Each class has a copy of what it inherits.
   constexpr size_t kMostInherited = 1000;
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   ClassShape& shape = planned.item.shape;
   const NodeId path = declared.node;
   expression(path);
   const Export* item = out_.meaning(path).item;
-  planned.base = Plan::Base::Class;
+  planned.base = Treatment::Base::Class;
   if (item != nullptr && item->kind == Export::Kind::Class) {
     planned.inherited = &item->shape;
     if (item->shape.members.size() <= kMostInherited) {
@@ -91,7 +91,7 @@ void Analyzer::base(const Declaration& declared) {
     }
     shape.widget = item->shape.widget;
   } else if (const std::string native = native_type(path); !native.empty()) {
-    planned.base = Plan::Base::Native;
+    planned.base = Treatment::Base::Native;
     shape.widget = native;
     return;
   } else if ((item != nullptr && item->kind == Export::Kind::Enum) || is(path) == Is::Constant ||
@@ -104,8 +104,8 @@ void Analyzer::base(const Declaration& declared) {
 }
 
 void Analyzer::member(const Declaration& declared) {
-  Plan& planned = plan(declared);
-  Plan& owner = plan(*frame_.owner);
+  Treatment& planned = plan(declared);
+  Treatment& owner = plan(*frame_.owner);
   const bool is_static = declared.has(dialect::kStatic);
   if (declared.form == Form::Constructor) {
     for (const NodeId id : tree_.children(declared.node)) {
@@ -195,7 +195,7 @@ void Analyzer::add_member(const Declaration& declared, NameId name, uint8_t kind
 }
 
 void Analyzer::find_super_call(NodeId block) {
-  if (plan(*frame_.owner).base == Plan::Base::None) return;
+  if (plan(*frame_.owner).base == Treatment::Base::None) return;
   for (const NodeId id : tree_.children(block)) {
     const Node& callee = tree_[tree_[tree_[id].first].first];
     if (tree_[id].kind == Kind::CallStatement && callee.kind == Kind::Global &&
@@ -212,25 +212,25 @@ void Analyzer::find_super_call(NodeId block) {
 void Analyzer::super_name(NodeId id) {
   facts_[id].set(kSuper | kRewritten);
   plan(*frame_.owner).uses_super = true;
-  if (plan(*frame_.owner).base == Plan::Base::None) {
+  if (plan(*frame_.owner).base == Treatment::Base::None) {
     report("E3001", "this class has no base for `super` to mean", place(id));
   }
 }
 
 void Analyzer::super_link(NodeId id) {
   const NodeId super = tree_[id].first;
-  const Plan::Base base = plan(*frame_.owner).base;
+  const Treatment::Base base = plan(*frame_.owner).base;
   tree_[id].clear(kOptional);
-  if (base == Plan::Base::None) return;
+  if (base == Treatment::Base::None) return;
   if (tree_[id].kind == Kind::Call) {
     if (frame_.member == nullptr || tree_[plan(*frame_.member).super_call].first != id) {
       report("E3001", "`super(…)` must come once, as a statement directly in the constructor",
              place(super));
     }
-  } else if (tree_[id].kind == Kind::Method || base == Plan::Base::Native) {
+  } else if (tree_[id].kind == Kind::Method || base == Treatment::Base::Native) {
     if (frame_.before_super)
       report("E3001", "`self` is used before `super(…)` has run", place(super));
-    if (frame_.self == 0 && base == Plan::Base::Native) {
+    if (frame_.self == 0 && base == Treatment::Base::Native) {
       report("E3001", "a native type has no static members", place(super));
     }
     if (frame_.self != 0 && scope_.resolve(kSelf) != frame_.self) {

@@ -55,7 +55,7 @@ void Analyzer::declaration(NodeId id) {
   if (declared.form == Form::Import) return import(declared);
   if (declared.has(dialect::kAmbient)) return ambient(declared, "", nullptr);
   if (!survives(declared)) return delete_names(declared);
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   core_decorators(declared);
   switch (declared.form) {
     case Form::Function: function_declaration(declared, tree_[id].at); break;
@@ -122,7 +122,7 @@ void Analyzer::delete_names(const Declaration& declared) {
 }
 
 void Analyzer::local_declaration(const Declaration& declared) {
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   const size_t mark = scope_.active().size();
   statement(declared.node);
   const NodeId value = tree_.after_names(declared.node);
@@ -149,7 +149,7 @@ void Analyzer::local_declaration(const Declaration& declared) {
 }
 
 void Analyzer::function_declaration(const Declaration& declared, uint32_t start) {
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   const NodeId path = tree_[declared.node].first;
   const NodeId body = tree_[path].next;
   planned.item.kind = Export::Kind::Function;
@@ -178,7 +178,7 @@ SymbolId Analyzer::define(const Declaration& declared) {
 }
 
 void Analyzer::enumeration(const Declaration& declared) {
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   enum_members(declared);
   const SymbolId symbol = define(declared);
   bindings_[symbol].meaning = planned.undecided ? kUndecided : meaning_of(planned.item);
@@ -187,7 +187,7 @@ void Analyzer::enumeration(const Declaration& declared) {
 }
 
 void Analyzer::enum_members(const Declaration& declared) {
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   std::map<std::string, Value> members;
   std::set<std::string> seen;
   Value previous = Value::of(0.0);
@@ -227,7 +227,7 @@ void Analyzer::enum_members(const Declaration& declared) {
 
 void Analyzer::publish(const Declaration& declared, SymbolId symbol) {
   if (!declared.has(kExported)) return;
-  const Plan& planned = plan(declared);
+  const Treatment& planned = plan(declared);
   const std::string name(tree_.names[symbol != 0 ? tree_.symbols[symbol].name : declared.name]);
   if (planned.undecided) out_.scan.exports_are_final = false;
   if (symbol == 0) {

@@ -139,7 +139,7 @@ void Analyzer::core_decorators(const Declaration& declared) {
 }
 
 void Analyzer::core_decorator(const Declaration& declared, const Decorator& decorator, Core core) {
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   switch (core) {
     case Core::Global: planned.global = text_argument(decorator, false); break;
     case Core::Deprecated: planned.item.deprecated = text_argument(decorator, false); break;
@@ -179,7 +179,7 @@ void Analyzer::script(const Declaration& declared, const Decorator& decorator) {
     return report("E3021", "`@script` applies only to an instance method of a widget class",
                   place(decorator.span));
   }
-  Plan::Script result{text_argument(decorator, true), false};
+  Treatment::Script result{text_argument(decorator, true), false};
   const NodeId options = result.name.empty() ? 0 : tree_[tree_.second(decorator.expression)].next;
   bool valid = options == 0 || (tree_[options].kind == Kind::Table && tree_[options].next == 0);
   for (const NodeId item : tree_.children(valid ? options : 0)) {

@@ -22,7 +22,7 @@ const ImportedModule* Analyzer::imported(uint32_t position) const {
 
 void Analyzer::import(const Declaration& declared) {
   const std::string& specifier = constant(declared.node)->text;
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   if (specifier != kMeta) {
     planned.import = static_cast<uint32_t>(out_.scan.imports.size());
     const auto kind = declared.has(dialect::kOrderOnly)   ? Import::Kind::Order
@@ -120,7 +120,7 @@ void Analyzer::ambient(const Declaration& declared, const std::string& prefix, E
   if (!survives(declared)) return;
   core_decorators(declared);
   user_decorators(declared);
-  Plan& planned = plan(declared);
+  Treatment& planned = plan(declared);
   const std::string name(declared.name != kNoName ? tree_.names[declared.name] : "");
   const bool is_global = module == nullptr && prefix.empty();
   Exports* inner_module = nullptr;

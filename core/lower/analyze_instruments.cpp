@@ -81,13 +81,13 @@ void Analyzer::check_cast(NodeId id) {
 
 // `path` is what the function is assigned to, if it is no member and has a name.
 void Analyzer::instrument(NodeId function, NodeId path, const Declaration* declared) {
-  static const Plan kNothing;
+  static const Treatment kNothing;
   const bool everywhere = tools_.profile == Coverage::All || tools_.checks == Coverage::All;
   if (scanning() || (declared == nullptr && !everywhere)) return;
   const bool is_member = declared != nullptr && declared->form > Form::Field;
   const bool is_accessor = is_member && declared->form >= Form::Getter;
-  const Plan& own = declared != nullptr ? plan(*declared) : kNothing;
-  const Plan& owner = is_member && !is_accessor ? plan(*frame_.owner) : kNothing;
+  const Treatment& own = declared != nullptr ? plan(*declared) : kNothing;
+  const Treatment& owner = is_member && !is_accessor ? plan(*frame_.owner) : kNothing;
   const bool exported = is_member ? !is_accessor && frame_.owner->has(dialect::kExported) &&
                                         !declared->has(dialect::kPrivate | dialect::kProtected)
                                   : declared != nullptr && declared->has(dialect::kExported);
@@ -98,7 +98,7 @@ void Analyzer::instrument(NodeId function, NodeId path, const Declaration* decla
   };
 
   Routine routine;
-  const bool is_handler = std::ranges::any_of(own.applied, &Plan::Applied::registers);
+  const bool is_handler = std::ranges::any_of(own.applied, &Treatment::Applied::registers);
   if (!own.has(Core::Unchecked) &&
       (own.has(Core::Checked) ||
        covers(tools_.checks, exported || is_handler || own.has(Core::Global)))) {

@@ -52,7 +52,7 @@ void Analyzer::run() {
     function_body(job.node);
   }
   for (const Declaration& declared : declarations_) {
-    const Plan& planned = plan(declared);
+    const Treatment& planned = plan(declared);
     if (declared.form == Form::Enum && planned.symbol != 0 &&
         tree_.symbols[planned.symbol].reads > 0) {
       debug();
@@ -224,7 +224,7 @@ std::string Analyzer::path_key(NodeId id) const {
   return key + fmt::format("{}{}", root.kind == Kind::Global ? 'g' : 'l', root.value);
 }
 
-void Analyzer::mark_path(NodeId path, const Plan* marked) {
+void Analyzer::mark_path(NodeId path, const Treatment* marked) {
   const std::string key = path_key(path);
   if (key.empty()) return;
   const auto [entry, added] = marked_.try_emplace(key, marked);

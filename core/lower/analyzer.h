@@ -58,7 +58,7 @@ class Analyzer {
 
   // analyzer.cpp: scopes, names and settings.
   bool scanning() const { return out_.context == nullptr; }
-  Plan& plan(const Declaration& declared) {
+  Treatment& plan(const Declaration& declared) {
     return out_.plans[static_cast<size_t>(&declared - declarations_.data())];
   }
   Is is(NodeId id) const { return facts_[id].meaning == 0 ? Is::Unknown : out_.meaning(id).is; }
@@ -80,7 +80,7 @@ class Analyzer {
   void capture(SymbolId symbol);
   void relieve_closures();
   std::string path_key(NodeId id) const;
-  void mark_path(NodeId path, const Plan* marked);
+  void mark_path(NodeId path, const Treatment* marked);
   void find_marked(NodeId id);
   // Null during a scan, and for one that does not exist.
   const Value* setting(const ValuePath& path);
@@ -239,8 +239,8 @@ class Analyzer {
   std::vector<NodeId> spine_;
   std::vector<Postponed> postponed_;
   std::vector<Closure> closures_;
-  std::vector<bool> is_marked_;                // by name: whether a key of `marked_` ends in it
-  std::map<std::string, const Plan*> marked_;  // globals and fields with core decorators
+  std::vector<bool> is_marked_;  // by name: whether a key of `marked_` ends in it
+  std::map<std::string, const Treatment*> marked_;  // globals and fields with core decorators
   std::set<NameId> type_names_;
   std::set<std::pair<NodeId, NameId>> interfaces_;  // with their Block
   NodeId block_ = 0;

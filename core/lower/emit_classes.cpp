@@ -17,7 +17,7 @@ bool Emitter::may_be_widget() const {
 }
 
 void Emitter::class_declaration(const Declaration& declared) {
-  const Plan& plan = in_.plan(declared);
+  const Treatment& plan = in_.plan(declared);
   class_ = {&declared, variable(plan.symbol)};
   std::vector<const Declaration*> members;
   for (const auto id : declared.members) {
@@ -111,12 +111,12 @@ std::vector<Emitter::FieldRun> Emitter::plan_fields(
 }
 
 void Emitter::open_class(const std::vector<const Declaration*>& members) {
-  const Plan& plan = in_.plan(*class_.declared);
+  const Treatment& plan = in_.plan(*class_.declared);
   const bool is_widget = !plan.item.shape.widget.empty();
   std::string base;
-  if (plan.base == Plan::Base::Native) {
+  if (plan.base == Treatment::Base::Native) {
     base = quote_string(plan.item.shape.widget);
-  } else if (plan.base == Plan::Base::Class) {
+  } else if (plan.base == Treatment::Base::Class) {
     base = path_text(class_.declared->node);
     const bool has_constructor =
         std::ranges::count(members, Form::Constructor, &Declaration::form) > 0;
@@ -168,13 +168,13 @@ void Emitter::field_run(const std::vector<const Declaration*>& members, const Fi
 }
 
 void Emitter::member(const Declaration& declared) {
-  const Plan& plan = in_.plan(declared);
+  const Treatment& plan = in_.plan(declared);
   const bool is_field = declared.form == Form::Field;
   std::string target = member_target(declared);
   if (!plan.applied.empty()) {
     class_.late.push_back(decorators(declared, next_slot(), is_field ? "" : target));
   }
-  for (const Plan::Script& script : plan.scripts) {
+  for (const Treatment::Script& script : plan.scripts) {
     class_.late.push_back(fmt::format("{}({}, {}, \"{}\"{})", runtime("script", "widget"),
                                       class_.name, quote_string(script.name),
                                       tree_.names[declared.name], script.hook ? ", true" : ""));
@@ -220,7 +220,7 @@ void Emitter::initialize_fields(NodeId constructor) {
 }
 
 void Emitter::open_super_call() {
-  if (in_.plan(*class_.declared).base == Plan::Base::Native) {
+  if (in_.plan(*class_.declared).base == Treatment::Base::Native) {
     out_.statement() << "self = " << runtime("createWidget", "widget") << "(self";
   } else {
     out_.statement() << class_.base << ".__init(self";
@@ -229,7 +229,7 @@ void Emitter::open_super_call() {
 
 void Emitter::close_super_call() {
   (out_ << ")").end_statement();
-  if (in_.plan(*class_.declared).base == Plan::Base::Class && may_be_widget()) {
+  if (in_.plan(*class_.declared).base == Treatment::Base::Class && may_be_widget()) {
     line("self = " + runtime("instance", "class") + "(self)");
   }
 }
@@ -248,11 +248,11 @@ void Emitter::super_call(NodeId call) {
 }
 
 void Emitter::close_class(bool has_constructor, bool has_accessors) {
-  const Plan::Base base = in_.plan(*class_.declared).base;
-  if (!has_constructor && (!class_.fields.empty() || base == Plan::Base::Native)) {
+  const Treatment::Base base = in_.plan(*class_.declared).base;
+  if (!has_constructor && (!class_.fields.empty() || base == Treatment::Base::Native)) {
     out_.statement() << class_.name << ".__init = function(self"
-                     << (base == Plan::Base::None ? ")" : ", ...)");
-    if (base != Plan::Base::None) {
+                     << (base == Treatment::Base::None ? ")" : ", ...)");
+    if (base != Treatment::Base::None) {
       open_super_call();
       out_ << ", ...";
       close_super_call();
@@ -262,7 +262,7 @@ void Emitter::close_class(bool has_constructor, bool has_accessors) {
   }
   for (const std::string& statement : class_.late) line(statement);
   const bool is_widget = !in_.plan(*class_.declared).item.shape.widget.empty();
-  if (has_accessors || (base == Plan::Base::Class && !is_widget)) {
+  if (has_accessors || (base == Treatment::Base::Class && !is_widget)) {
     line(runtime("finalize", "class") + "(" + class_.name + ")");
   }
   for (const std::string& statement : class_.statics) line(statement);

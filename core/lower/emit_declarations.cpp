@@ -30,7 +30,7 @@ void Emitter::declaration(const Declaration& declared) {
 
 void Emitter::make_global(const Declaration& declared, std::string_view name,
                           const std::string& value) {
-  const Plan& plan = in_.plan(declared);
+  const Treatment& plan = in_.plan(declared);
   if (!plan.has(Core::Global)) return;
   const bool is_first = name == tree_.names[declared.name];
   line(global("_G") + field_text(is_first && !plan.global.empty() ? plan.global : name) + " = " +
@@ -96,7 +96,7 @@ void Emitter::local_declaration(const Declaration& declared) {
 }
 
 void Emitter::enumeration(const Declaration& declared) {
-  const Plan& plan = in_.plan(declared);
+  const Treatment& plan = in_.plan(declared);
   if (tree_.symbols[plan.symbol].reads == 0) return;
   const std::string name = variable(plan.symbol);
   out_.move_to(declared.at);
@@ -118,7 +118,7 @@ void Emitter::enumeration(const Declaration& declared) {
 void Emitter::function_statement(NodeId id, const Declaration* declared) {
   const NodeId path = tree_[id].first;
   const Node& name = tree_[path];
-  const Plan* plan = declared != nullptr ? &in_.plan(*declared) : nullptr;
+  const Treatment* plan = declared != nullptr ? &in_.plan(*declared) : nullptr;
   const bool is_variable = name.kind == Kind::Variable;
   const Binding& binding = in_.bindings[is_variable ? name.value : 0];
   const bool hoisted = is_variable && is_hoisted(name.value);
@@ -186,15 +186,16 @@ std::string Emitter::decorator_context(const Declaration& declared) {
 // `holder`, and returns the statement that calls it. `target` is empty for a field.
 std::string Emitter::decorators(const Declaration& declared, const std::string& holder,
                                 const std::string& target) {
-  const std::vector<Plan::Applied>& applied = in_.plan(declared).applied;
-  const bool vararg = std::ranges::any_of(
-      applied, [&](const Plan::Applied& each) { return uses_vararg(each.decorator->expression); });
+  const std::vector<Treatment::Applied>& applied = in_.plan(declared).applied;
+  const bool vararg = std::ranges::any_of(applied, [&](const Treatment::Applied& each) {
+    return uses_vararg(each.decorator->expression);
+  });
   const std::string_view rest = vararg ? "(...)" : "()";
   const uint32_t outer = temporaries_;
   out_.move_to(applied[0].decorator->span.at);
   out_.statement() << holder << " = function" << rest;
   std::array<std::string, 2> lists;  // those that wrap, and those that register
-  for (const Plan::Applied& each : applied) {
+  for (const Treatment::Applied& each : applied) {
     const NodeId id = each.decorator->expression;
     uint32_t held = 0;
     prepare(id);

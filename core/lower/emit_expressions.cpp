@@ -255,7 +255,7 @@ std::string Emitter::self() const {
 }
 
 std::string Emitter::super_text() {
-  if (in_.plan(*class_.declared).base != Plan::Base::Native) return class_.base;
+  if (in_.plan(*class_.declared).base != Treatment::Base::Native) return class_.base;
   return global("getmetatable") + "(" + self() + ").__index";
 }
 

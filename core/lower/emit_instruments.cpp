@@ -44,9 +44,10 @@ void Emitter::check_arguments(NodeId function) {
     const std::string end = fmt::format(" '{}' to '{}'", is_rest ? "..." : subject,
                                         about->name.empty() ? "?" : about->name);
     const std::string index = fresh("__wl_i");
-    const std::string what = is_rest ? fmt::format("{} .. {} + {} .. {}", quote_string(start),
-                                                   check.position - 1, index, quote_string(end))
-                                     : quote_string(start + std::to_string(check.position) + end);
+    const std::string what = is_rest
+                                 ? fmt::format("{} .. {} + {} .. {}", quote_string(start),
+                                               check.position - 1, index, quote_string(end))
+                                 : quote_string(fmt::format("{}{}{}", start, check.position, end));
     const std::string test =
         fmt::format("if not ({}) then {}({}, {}, {}) end", type_test(check.options, subject),
                     runtime("badValue", "check"), what, quote_string(check.expected), subject);

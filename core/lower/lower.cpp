@@ -55,7 +55,7 @@ void check_output(Analysis& analysis) {
   Lowered& lowered = analysis.lowered;
   std::vector<const dialect::Declaration*> hinted;
   for (const dialect::Declaration& declared : analysis.syntax.declarations) {
-    const lowering::Plan& plan = analysis.plan(declared);
+    const lowering::Treatment& plan = analysis.plan(declared);
     if (plan.has(lowering::Core::Inline) && !plan.item.stripped) hinted.push_back(&declared);
   }
   if (hinted.empty() && !analysis.near_limits) return;

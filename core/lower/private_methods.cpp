@@ -144,7 +144,7 @@ MethodUse find_method_use(const Analysis& analysis) {
   Counts counts;
   for (const Declaration& declared : analysis.syntax.declarations) {
     if (!is_class(analysis, declared)) continue;
-    const Plan& plan = analysis.plan(declared);
+    const Treatment& plan = analysis.plan(declared);
     const ClassShape& shape = plan.item.shape;
     bool hidden = shape.complete && shape.widget.empty() && !shape.is_global &&
                   plan.applied.empty() && plan.metadata.empty() &&

@@ -32,7 +32,7 @@ class Locales {
   using Keys = std::optional<std::vector<std::string>>;  // sorted; null if they cannot be read
 
   Hashed<Listing> list();
-  void add_catalog(const std::string& package, const std::string& folder, const std::string& base,
+  void add_catalog(const std::string& package, const std::string& written, const std::string& base,
                    Listing& listing);
   Hashed<Keys> find_keys();
 

@@ -32,14 +32,6 @@ Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
   return facts;
 }
 
-UsageSummary lua_usage_pass(const Blob& text, const Scratch<Tree>& kept) {
-  if (kept.value != nullptr) return summarize(*kept.value);
-  const Scanned parsed = scan(*text);
-  return parsed.tree ? summarize(*parsed.tree) : UsageSummary{};
-}
-
-UsageSummary xml_usage_pass(const Blob& text, const bool&) { return summarize_xml(*text); }
-
 Exports only(const Exports& exports, const std::vector<std::string>& names) {
   Exports chosen;
   for (const std::string& name : names) {
@@ -259,60 +251,6 @@ Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
     if (facts->code && !is_declaration(path)) result.forms.add(flavors, facts->code);
   }
   return result;
-}
-
-PerFlavor<Outline> Modules::outline_plain(const std::string& path) {
-  PerFlavor<Outline> result;
-  if (is_xml(path)) {
-    const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
-    for (const auto& [flavors, each] : xml->forms.variants) {
-      result.add(flavors,
-                 hashed(Outline{.usage = *stage_.passes.run(Pass::Facts, path, xml_usage_pass,
-                                                            each->text, true)}));
-    }
-    return result;
-  }
-  const Hashed<Forms<Code>> lua = scanner_.lua(path);
-  for (const auto& [flavors, each] : lua->forms.variants) {
-    result.add(
-        flavors,
-        hashed(Outline{.usage = *stage_.passes.run(Pass::Facts, path, lua_usage_pass, each->text,
-                                                   {scanner_.peek_tree(each->text).get()})}));
-  }
-  return result;
-}
-
-Hashed<PerFlavor<Outline>> Modules::outline(const std::string& path) {
-  const Hashed<Project> project = stage_.project.get();
-  const Hashed<std::vector<Package>> packages = imports_.packages();
-  const ModuleNames names(*project, *packages);
-  PerFlavor<Outline> result;
-  const auto add = [&](FlavorSet flavors, Outline outline) {
-    using enum Outline::Owner;
-    outline.owner = is_built_in(path) || names.package_of(path) != nullptr ? Package
-                    : is_library(*project, path)                           ? LuaLibrary
-                                                                           : Project;
-    outline.id = is_xml(path) ? "" : names.id(path);
-    result.add(flavors, hashed(std::move(outline)));
-  };
-  if (!is_wowlua(path)) {
-    for (const auto& [flavors, each] : outline_plain(path).variants) add(flavors, *each);
-    return hashed(std::move(result));
-  }
-  const Hashed<ModuleScan> scanned = imports_.scan(path);
-  const Hashed<std::vector<Target>> targets = imports_.targets(path);
-  const Hashed<PerFlavor<Facts>> all = facts_.get(path);
-  for (const auto& [flavors, facts] : all->variants) {
-    Outline outline = *facts->outline;
-    outline.is_module = scanned->is_module;
-    for (const uint32_t i : facts->kept_imports) {
-      const Import::Kind kind = scanned->imports[i].kind;
-      if ((*targets)[i].file.empty() || kind == Import::Kind::Types) continue;
-      outline.imports.push_back({(*targets)[i].file, kind == Import::Kind::Order});
-    }
-    add(flavors, std::move(outline));
-  }
-  return hashed(std::move(result));
 }
 
 }  // namespace wowlua

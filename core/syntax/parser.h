@@ -168,7 +168,7 @@ class Parser {
   bool accept_field_name();
   void table_type();
 
-  // parse_declarations.cpp
+  // parse_declarations.cpp and parse_classes.cpp
   std::vector<dialect::Decorator> decorators();
   NodeId dotted_name();
   bool starts_declaration();
