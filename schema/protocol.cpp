@@ -45,7 +45,12 @@ void to_json(Json& json, const T& message) {
 template <Message T>
 void from_json(const Json& json, T& message) {
   each_field(message, [&](const char* name, auto& value) {
-    if (const auto found = json.find(name); found != json.end()) found->get_to(value);
+    const auto found = json.find(name);
+    if (found == json.end()) return;
+    if (std::is_integral_v<std::decay_t<decltype(value)>> && found->is_number_float()) {
+      throw std::runtime_error(std::string(name) + " must be a whole number");
+    }
+    found->get_to(value);
   });
 }
 
@@ -75,8 +80,10 @@ std::string call(std::string_view id, std::string_view method, const Json& param
 
 Json parse(std::string_view line, size_t most_values = SIZE_MAX) {
   return Json::parse(line, [&](int depth, Json::parse_event_t event, const Json&) {
-    using enum Json::parse_event_t;
-    if ((event == value || event == object_end || event == array_end) && most_values-- == 0) {
+    using Event = Json::parse_event_t;
+    const bool whole =
+        event == Event::value || event == Event::object_end || event == Event::array_end;
+    if (whole && most_values-- == 0) {
       throw std::runtime_error("the message has too many values");
     }
     if (depth > kDeepest) throw std::runtime_error("JSON may nest 256 levels deep at most");

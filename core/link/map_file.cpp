@@ -81,6 +81,8 @@ std::optional<MapFile> read_map_file(std::string_view text) try {
     const json& spans = map.at("x_functions").at(source);
     std::vector<FunctionSpan>& functions = file.functions.emplace_back();
     for (size_t i = 0; i < spans.size(); i += 3) {
+      if (spans.at(i + 1).is_number_float() || spans.at(i + 2).is_number_float())
+        return std::nullopt;
       functions.push_back({spans.at(i), spans.at(i + 1), spans.at(i + 2)});
     }
   }

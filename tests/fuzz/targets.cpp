@@ -24,6 +24,8 @@ void check_parser(std::string_view source) {
   const std::optional<Diagnostic> ours = scan(source).scan.syntax_error;
   const std::optional<Diagnostic> luas = verify(source, false);
   if (luas && luas->code == "E5001") return;  // limits are for Lua alone to judge
+  // By a slip, Lua reads a zero byte after a numeral as an `e`, and after a dot as another dot.
+  if (ours && ours->message == "unexpected byte 0x00") return;
   require(ours.has_value() == luas.has_value(), "the parser's verdict is Lua's");
   if (ours) return;
   const std::optional<std::string> expected = bytecode(without_bom(source), true);
@@ -163,6 +165,7 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        check_protocol,
        {protocol::encode(protocol::Request{"build"}), protocol::encode(protocol::Hello{"1"}),
         protocol::encode(protocol::Summary{.outputs = {{"A"}}, .passes = {{"scan"}}}, "1"),
+        R"({"method":"build","params":{"jobs":1e99}})",
         protocol::encode(protocol::Diagnostic{"error"}, "\"a\"")}},
   };
   return kTargets;
