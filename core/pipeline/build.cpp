@@ -41,8 +41,9 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
       scanner_(early_),
       sources_(early_, scanner_),
       imports_(early_, sources_),
+      locales_(early_, imports_),
       meta_(stage_),
-      modules_(stage_, scanner_, imports_, meta_),
+      modules_(stage_, scanner_, imports_, locales_, meta_),
       ordering_(stage_, scanner_, sources_, imports_, modules_, meta_),
       units_(stage_, scanner_, ordering_),
       planned_(making_, [this] { return hashed(make_plan(stage_, ordering_, units_)); }),
@@ -56,12 +57,12 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
 
 Hashed<std::vector<std::string>> Build::list_inputs() {
   const Hashed<Project> project = project_.get();
-  const Hashed<Reach> reach = sources_.reach();
   std::set<std::string> paths(project->assets.begin(), project->assets.end());
-  for (const auto& [path, flavors] : reach->files) paths.insert(path);
-  const Hashed<ImportGraph> imported = imports_.graph();
-  for (const std::vector<std::string>& level : imported->levels)
-    paths.insert(level.begin(), level.end());
+  for (std::string& path : imports_.files()) paths.insert(std::move(path));
+  const Hashed<Locales::Listing> locales = locales_.listing();
+  for (const Locales::Catalog& catalog : locales->catalogs) {
+    for (const auto& [path, code] : catalog.codes) paths.insert(path);
+  }
   std::erase_if(paths, is_built_in);
   if (!project->fallback_toc.empty()) paths.insert(project->fallback_toc);
   return hashed(std::vector<std::string>(paths.begin(), paths.end()));

@@ -56,6 +56,7 @@ class Build {
   Scanner scanner_;
   Sources sources_;
   Imports imports_;
+  Locales locales_;
   Meta meta_;
   Modules modules_;
   Ordering ordering_;

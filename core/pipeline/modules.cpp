@@ -55,12 +55,13 @@ void split_by(std::vector<FlavorSet>& groups, const PerFlavor<T>& differing) {
 
 }  // namespace
 
-Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Meta& meta)
+Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Locales& locales,
+                 Meta& meta)
     : stage_(stage),
       scanner_(scanner),
       imports_(imports),
       meta_(meta),
-      locales_(stage, imports),
+      locales_(locales),
       facts_(stage.graph, "lowering",
              [this](const std::string& path) { return hashed(lower_file(path, {}, {})); }),
       exports_(stage.graph, "lowering", std::bind_front(&Modules::find_exports, this)),

@@ -17,7 +17,7 @@ struct Placement {
 // Lowers `.wowlua` files, and tells of any file what bears on the order of all.
 class Modules {
  public:
-  Modules(const Stage& stage, Scanner& scanner, Imports& imports, Meta& meta);
+  Modules(const Stage& stage, Scanner& scanner, Imports& imports, Locales& locales, Meta& meta);
 
   std::vector<Hashed<PerFlavor<Outline>>> outlines(const std::vector<std::string>& paths) {
     return outlines_.get(paths);
@@ -64,7 +64,7 @@ class Modules {
   Scanner& scanner_;
   Imports& imports_;
   Meta& meta_;
-  Locales locales_;
+  Locales& locales_;
   Table<PerFlavor<Facts>> facts_;
   Table<PerFlavor<Exports>> exports_;
   Table<Exports> scanned_exports_;

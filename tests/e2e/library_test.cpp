@@ -134,9 +134,11 @@ TEST_CASE("locales head the TOC, and an edit to one compiles nothing", "[e2e][li
     CHECK(contains(
         box.read("dist/" + profile + "/Coin-Purse/Coin-Purse.toc"),
         "\nwowlua\\locales\\enUS.lua\nwowlua\\locales\\deDE.lua [AllowLoadTextLocale deDE]\n"));
+    const std::string before = box.json("build --profile " + profile).id;
     box.write("locales/deDE.json", R"({"HI": "Servus {who}", "BYE": ")" + profile + "\"}");
     const Built built = box.json("build --profile " + profile);
     CHECK(built.ran == Counts{{"locale", 1}});
+    CHECK(built.id != before);
     CHECK(box.equals_clean(built, "build --profile " + profile));
   }
   box.write("locales/enUS.json", R"({"HI": "Hi {who}", "BYE": "Bye", "NEW": "New"})");
