@@ -82,7 +82,7 @@ class Selector {
     }
     Roles roles = in_sources(path) && is_source_name(path) ? kSource : 0;
     if ((all_assets || assets_.matches(path)) && !excluded_.matches(path)) roles |= kAsset;
-    if (!plain_.empty() && has_extension(path, ".lua") &&
+    if (!plain_.empty() && (has_extension(path, ".lua") || has_extension(path, ".xml")) &&
         (plain_.covers(path) ||
          (in_sources(path) && plain_.covers(relative_path(path, *rules_.source_folder))))) {
       roles |= kPlainCopy;

@@ -29,6 +29,17 @@ void add_pattern(std::vector<std::string>& globs, std::string_view item) {
   if (!glob.empty()) globs.push_back(Glob(glob).problem().empty() ? glob : escape_glob(pattern));
 }
 
+// Text that is pasted from a web page has no-break spaces.
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreak = "\xC2\xA0";
+  std::string plain;
+  for (size_t at = 0; (at = text.find(kNoBreak)) != text.npos;
+       text.remove_prefix(at + kNoBreak.size())) {
+    plain.append(text.substr(0, at)) += ' ';
+  }
+  return plain.append(text);
+}
+
 void erase_first(std::string& text, std::string_view part) {
   if (const size_t at = text.find(part); at != std::string::npos) text.erase(at, part.size());
 }
@@ -151,7 +162,7 @@ Pkgmeta read_pkgmeta(Snapshot& snapshot, const std::string& folder) {
     const auto bytes = read_text(snapshot, join_path(folder, name), "E4002");
     if (!bytes) continue;
     result.file = join_path(folder, name);
-    Reader(result).read(without_bom(*bytes));
+    Reader(result).read(with_plain_spaces(without_bom(*bytes)));
     break;
   }
   return result;

@@ -109,7 +109,7 @@ void add_found_files(FoundFiles found, const FileRules& rules, Project& project)
   if (plain.empty()) return;
   for (const FlavorPlan& flavor : project.flavors) {
     for (const LoadEntry& entry : flavor.entries) {
-      if (has_extension(entry.path, ".lua") && !has_variables(entry.path) &&
+      if (!has_extension(entry.path, ".wowlua") && !has_variables(entry.path) &&
           plain.covers(entry.path)) {
         project.plain_copies.push_back(entry.path);
       }

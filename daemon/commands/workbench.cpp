@@ -17,6 +17,17 @@ constexpr size_t kWorthThreads = 16;  // items of quick work
 constexpr auto kFirstProgress = std::chrono::milliseconds(300);
 constexpr auto kNextProgress = std::chrono::milliseconds(80);
 
+std::vector<Fetch> pinned_earlier(const std::vector<Fetch>& missing, const Workspace& earlier) {
+  std::vector<Fetch> known;
+  for (const Fetch& library : earlier.remotes) {
+    const auto lacks_it = [&](const Fetch& each) {
+      return each.pin.empty() && source_text(each.remote) == source_text(library.remote);
+    };
+    if (!library.pin.empty() && std::ranges::any_of(missing, lacks_it)) known.push_back(library);
+  }
+  return known;
+}
+
 }  // namespace
 
 Workbench::Workbench(const std::string& root, Shared& shared, bool watching)
@@ -71,15 +82,22 @@ Hashed<Workspace> Workbench::unfetched_workspace(Session& session) {
 }
 
 Hashed<Workspace> Workbench::workspace(Session& session) {
+  const std::string manifest = manifest_name(session.request());
+  // Pins that a failed build has left yield to a lock that has come since, but spare a second
+  // fetch.
+  const Hashed<Workspace> earlier = workspace_.read(manifest);
+  if (session.request().command != "update") workspace_.drop_new_pins();
   // A library may name further ones.
   for (Hash before;;) {
-    const Hashed<Workspace> workspace = workspace_.read(manifest_name(session.request()));
+    const Hashed<Workspace> workspace = workspace_.read(manifest);
     if (workspace->missing.empty() || has_errors(workspace->diagnostics))
       return unfetched_workspace(session);
     if (std::exchange(before, workspace.hash()) == workspace.hash()) {
       throw Failure{fetch_error("E4102", workspace->missing[0], "its checkout cannot be read")};
     }
-    if (!fetch(workspace->missing, session)) return {};
+    const std::vector<Fetch> known = pinned_earlier(workspace->missing, *earlier);
+    if (!known.empty()) workspace_.adopt_pins(known);
+    if (known.empty() && !fetch(workspace->missing, session)) return {};
   }
 }
 

@@ -74,6 +74,23 @@ TEST_CASE("a git library is taken at its tag, branch, commit or subfolder", "[e2
   }
 }
 
+TEST_CASE("a failed build's pins are kept, until a lock comes", "[e2e]") {
+  const Sandbox box;
+  commit(box, "../queue", library("one"));
+  depend(box, "'git': '../queue'");
+  REQUIRE(box.json("build").ok);
+  const std::string lock = box.read("wowlua.lock");
+  fs::remove(box.at("wowlua.lock"));
+  commit(box, "../queue", library("two"));
+  box.write("src/main.lua", "if");
+  CHECK(contains(box.wowlua("build").err, "Fetching"));
+  CHECK_FALSE(contains(box.wowlua("build").err, "Fetching"));
+  box.write("wowlua.lock", lock);
+  box.write("src/main.lua", "");
+  CHECK(box.json("build --locked").ok);
+  CHECK(box.play(kToc) == "one\n");
+}
+
 TEST_CASE("a failed fetch names the library and changes nothing", "[e2e][links]") {
   const Sandbox box;
   commit(box, "../queue", library("one"));

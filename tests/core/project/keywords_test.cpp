@@ -45,7 +45,7 @@ TEST_CASE("keywords are applied without moving a line", "[project]") {
 
 TEST_CASE("an external's address decides its system", "[project]") {
   const std::pair<std::string, std::string> cases[] = {
-      {" https://example.org/a/trunk/B", "svn+https://example.org/a/trunk/B?externals=true"},
+      {"\xC2\xA0https://example.org/a/trunk/B", "svn+https://example.org/a/trunk/B?externals=true"},
       {" svn://svn.wowace.com/wow/a/mainline/trunk/",
        "svn+https://repos.wowace.com/wow/a/trunk?externals=true"},
       {" https://github.com/a/b.git/C", "git+https://github.com/a/b.git?subdir=C&submodules=true"},
