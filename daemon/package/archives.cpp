@@ -59,7 +59,7 @@ std::string game_type(const Project& project) {
 
 std::string template_value(const std::string& key, const Selected& cell, const Project& project) {
   Inputs& inputs = cell.live->view->inputs;
-  const std::string game = game_type(project);
+  std::string game = game_type(project);
   if (key == "package-name") return project.name;
   if (key == "project-version") return version_of(cell, project);
   if (key.starts_with("project-")) return keyword_value(inputs, project.keywords, key);
