@@ -72,7 +72,8 @@ std::vector<DirEntry> AddonFiles::list(const std::string& folder) {
                 [](const DirEntry& entry) { return entry.name == ".git" || entry.name == ".svn"; });
   if (layers_.size() == 1) return entries;
   std::ranges::stable_sort(entries, {}, &DirEntry::name);
-  entries.erase(std::ranges::unique(entries, {}, &DirEntry::name).begin(), entries.end());
+  const auto same_name = [](const DirEntry& a, const DirEntry& b) { return a.name == b.name; };
+  entries.erase(std::unique(entries.begin(), entries.end(), same_name), entries.end());
   return entries;
 }
 
