@@ -99,8 +99,7 @@ CleanBuild build_clean(const Sandbox& box, const std::string& profile) {
     fs::copy(entry, box.at(copy) / entry.filename(),
              fs::copy_options::recursive | fs::copy_options::copy_symlinks);
   }
-  CleanBuild clean{
-      box.json("build --no-daemon --no-cache --profile " + profile, copy)};
+  CleanBuild clean{box.json("build --no-daemon --no-cache --profile " + profile, copy)};
   if (clean.built.ok) clean.output = box.tree(copy + "/dist/" + profile);
   return clean;
 }

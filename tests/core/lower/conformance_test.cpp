@@ -59,7 +59,8 @@ TEST_CASE("Lua is `.wowlua` with the same meaning", "[lower]") {
 TEST_CASE("a damaged program gives an error, or Lua with as many lines", "[lower][random]") {
   const std::vector<LuaFile> files = programs(".wowlua");
   const std::vector<std::string_view> pieces = split(
-      "?. ?: ?? ?\?= += // ~ | << :: @ ` { } ( ) [ ] , ; . : = ... \n \r end class super self const "
+      "?. ?: ?? ?\?= += // ~ | << :: @ ` { } ( ) [ ] , ; . : = ... \n \r end class super self "
+      "const "
       "export import enum continue break return static get function local constructor 1 nil "
       "@if(false) @global @debugOnly @deprecated @inline --[[ ]] -- ?.x ?.[1] ?.() `{x}` ::any",
       " ");
