@@ -114,10 +114,6 @@ endfunction()
 # Gives `target` a function `std::string_view wowlua::<name>()` that returns the bytes of a file.
 function(embed_file target name file)
   file(READ ${file} hex HEX)
-  foreach(more ${ARGN})
-    file(READ ${more} tail HEX)
-    string(APPEND hex 0a ${tail})
-  endforeach()
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${hex})
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <string_view>
 static const char kBytes[] = \"${bytes}\";
@@ -126,7 +122,7 @@ std::string_view ${name}() { return {kBytes, sizeof kBytes - 1}; }
 }
 ")
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file} ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endfunction()
 
 add_subdirectory(schema)

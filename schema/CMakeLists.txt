@@ -6,5 +6,4 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
 embed_file(schema manifest_schema wowlua.schema.json)
 embed_file(schema lock_schema wowlua.lock.schema.json)
 # The manual's page is also what `wowlua explain` prints.
-file(GLOB more CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/codes-*.md)
-embed_file(schema codes_page ${PROJECT_SOURCE_DIR}/docs/diagnostics.md ${more})
+embed_file(schema codes_page ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
