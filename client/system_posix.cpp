@@ -40,6 +40,7 @@ uint32_t current_umask() {
 }
 
 std::optional<std::string> command_output(const char* command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): every command is a literal of ours
   FILE* pipe = popen((std::string("{ ") + command + "; } 2>/dev/null").c_str(), "r");
   if (pipe == nullptr) return std::nullopt;
   std::string text;

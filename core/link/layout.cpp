@@ -26,6 +26,7 @@ class Planner {
 
   AddonLayout plan(const std::vector<const Order*>& orders) {
     std::vector<std::vector<LoadLine>> flavors;
+    flavors.reserve(project_.flavors.size());
     for (const FlavorPlan& flavor : project_.flavors)
       flavors.push_back(cut(*orders[flavors.size()], flavor.id));
     cut_out_common_runs(flavors, shapes_.large);

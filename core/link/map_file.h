@@ -30,7 +30,7 @@ struct MapFile {
   std::vector<Mapping> mappings;                     // in output order, every index valid
 };
 
-std::optional<MapFile> read_map_file(std::string_view json);
+std::optional<MapFile> read_map_file(std::string_view text);
 
 // Says of each Lua file of a build how its lines lead back to a source.
 struct BuildRecord {
@@ -50,6 +50,6 @@ constexpr std::string_view kRecordFile = "build.json";
 constexpr std::string_view kBuildIdFile = "build-id";
 
 std::string write_record(const BuildRecord& record);
-std::optional<BuildRecord> read_record(std::string_view json);
+std::optional<BuildRecord> read_record(std::string_view text);
 
 }  // namespace wowlua

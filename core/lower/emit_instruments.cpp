@@ -131,6 +131,7 @@ void Emitter::redirected_call(NodeId id) {
     first = tree_[first].next;
   } else {
     std::vector<std::string> leading;
+    leading.reserve(callee.value.items.size());
     for (const Value& each : callee.value.items) leading.push_back(lua_text(each));
     out_ << runtime(join(callee.path, ".")) << "(" << join(leading, ", ")
          << (first != 0 ? ", " : "");

@@ -86,7 +86,7 @@ std::optional<std::string> Inputs::find_below(const std::string& folder, std::st
   // A checkout made on Linux may have both `Libs` and `libs`, which are one folder to the game.
   for (const DirEntry& entry : *entries) {
     if (entry.folder == last) continue;
-    const std::string path = join_path(folder, entry.name);
+    std::string path = join_path(folder, entry.name);
     if (last) return path;
     if (auto found = find_below(path, rest.substr(slash + 1))) return found;
   }

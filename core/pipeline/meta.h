@@ -19,7 +19,7 @@ class Meta {
 
  private:
   Hashed<PerFlavor<Value>> gather();
-  void add_assets(const std::vector<ValuePath>& paths, Value& extra);
+  void add_assets(const std::vector<ValuePath>& paths, Value& assets);
 
   const Stage& stage_;
   Single<PerFlavor<Value>> settings_;

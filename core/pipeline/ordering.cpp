@@ -88,6 +88,7 @@ Ordering::Outlines Ordering::gather_outlines(const Reach& reach) {
   imports_.ambient();
   for (const std::vector<std::string>& level : graph->levels) add(level);
   std::vector<std::string> rest;
+  rest.reserve(reach.files.size());
   for (const auto& [path, flavors] : reach.files) rest.push_back(path);
   add(std::move(rest));
   return outlines;

@@ -34,6 +34,7 @@ std::vector<Fetch> due(const Workspace& workspace, const protocol::Request& requ
 
 void check_names(const Workspace& workspace, const protocol::Request& request) {
   std::vector<std::string> names;
+  names.reserve(workspace.remotes.size());
   for (const Fetch& library : workspace.remotes) names.push_back(library.name);
   for (const std::string& name : request.libraries) {
     if (std::ranges::count(names, library_name(name)) > 0) continue;

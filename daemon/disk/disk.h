@@ -93,7 +93,7 @@ void replace(const std::string& temporary, const std::string& target, bool targe
 void write_file(const std::string& path, std::string_view bytes, uint32_t umask);
 
 void remove_file(const std::string& path);  // or link; it may be gone already
-void remove_tree(const std::string& folder);
+void remove_tree(const std::string& path);
 bool remove_if_empty(const std::string& folder);
 
 // A link on Windows is a junction wherever it can be, since anyone may make those.
