@@ -165,7 +165,7 @@ std::string record(const Summary& summary) {
   Json json = {{"type", "summary"}};
   json.update(Json(summary));
   for (Json& output : json["outputs"]) {
-    if (output["target"] == "") output["target"] = nullptr;
+    if (output["target"].get_ref<const std::string&>().empty()) output["target"] = nullptr;
   }
   json["passes"] = Json::object();
   for (const Summary::PassCount& count : summary.passes) {
@@ -184,7 +184,8 @@ std::string record(const std::vector<Field>& fields) {
 
 Config decode_config(std::string_view text) try {
   const Json json = parse(text);
-  const auto setting = [&]<class T>(const std::string& section, const std::string& key, T absent) {
+  const auto setting = [&]<class T>(const std::string& section, const std::string& key,
+                                    const T& absent) {
     return json.value(section, Json::object()).value(key, json.value(section + "." + key, absent));
   };
   return {setting("wow", "path", std::string()), setting("build", "jobs", 0U),

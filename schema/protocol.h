@@ -136,7 +136,7 @@ struct Call {
 std::string encode(const Hello& hello);
 std::string encode(const Request& request);
 std::string encode(const Reply& reply, std::string_view id);
-std::string encode_error(std::string_view message, std::string_view id);
+std::string encode_error(std::string_view text, std::string_view id);
 
 Call decode_call(std::string_view line);
 // Throws std::runtime_error for an error response or a line that is not a reply.

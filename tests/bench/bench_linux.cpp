@@ -44,6 +44,9 @@ struct Round {
     time(name, yardstick, arguments);
   }
   void floor() {
+    // Its files are read less often than ours, and the system may have let go of them.
+    subject.make_cold();
+    subject.parse_and_copy();
     subject.make_cold();
     table.time(prefix + kFloor, "", [&] { subject.parse_and_copy(); });
   }

@@ -106,7 +106,8 @@ TEST_CASE("no flipped byte or cut gives a wrong entry", "[cache]") {
   int noticed = 0;
   for (int round = 0; round < 300; ++round) {
     std::string damaged = whole;
-    damaged[random() % whole.size()] ^= static_cast<char>(1 << random() % 8);
+    char& byte = damaged[random() % whole.size()];
+    byte = static_cast<char>(byte ^ 1 << random() % 8);
     if (round % 10 == 0) damaged.resize(random() % whole.size());
     put_file(folder.options().path, damaged);
     Store store(folder.options());

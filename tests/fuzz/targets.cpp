@@ -85,11 +85,11 @@ void check_pkgmeta(std::string_view text) {
 // The input is an error report, then a zero byte, then the map of the file that it names.
 void check_trace(std::string_view input) {
   const std::string_view report = input.substr(0, input.find('\0'));
-  const std::string map(input.substr(std::min(report.size() + 1, input.size())));
+  const std::string_view map = input.substr(std::min(report.size() + 1, input.size()));
   const KnownBuild build{"0123abcd",
                          read_record(map).value_or(BuildRecord{
                              "A", "release", {{"A.lua", "", "A.lua.map"}, {"b.lua", "b.lua"}}}),
-                         [&](const std::string&) { return map; },
+                         [&](const std::string&) { return std::string(map); },
                          [](const std::string&) {
                            return std::vector<FunctionSpan>{{"f", 1, 9}};
                          }};
