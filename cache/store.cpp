@@ -31,6 +31,11 @@ std::string compress(ZSTD_CCtx* context, std::string_view bytes) {
   return packed;
 }
 
+// On Windows, a plain string would be taken for Latin-1.
+std::filesystem::path file_path(const std::string& utf8) {
+  return std::u8string(utf8.begin(), utf8.end());
+}
+
 std::optional<std::string> decompress(std::string_view packed) {
   thread_local const std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
@@ -79,7 +84,7 @@ std::optional<std::string> Store::get(Hash key) {
     if (!reader_) {
       // Creating the file is left to the writer, off the path of the first build.
       std::error_code absent;
-      unreadable_ = !std::filesystem::exists(options_.path, absent) ||
+      unreadable_ = !std::filesystem::exists(file_path(options_.path), absent) ||
                     !has_tables(reader_.emplace(options_.path, false, kReadWaitMs));
       if (unreadable_) {
         reader_.reset();
@@ -202,8 +207,7 @@ Database& Store::writer() {
   }
   if (writer_ && !writer_->moved()) return *writer_;
   std::error_code shown_by_open;
-  std::filesystem::create_directories(std::filesystem::path(options_.path).parent_path(),
-                                      shown_by_open);
+  std::filesystem::create_directories(file_path(options_.path).parent_path(), shown_by_open);
   Database database(options_.path, true, kWriteWaitMs);
   if (!has_tables(database)) {
     database.execute("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
@@ -224,7 +228,7 @@ void Store::discard() {
   writer_.reset();
   std::error_code shown_by_open;
   for (const char* suffix : {"", "-wal", "-shm"}) {
-    std::filesystem::remove(options_.path + suffix, shown_by_open);
+    std::filesystem::remove(file_path(options_.path + suffix), shown_by_open);
   }
 }
 
@@ -241,7 +245,7 @@ void Store::clear() {
   trouble_.reset();
   discard();
   std::error_code absent;
-  if (std::filesystem::exists(options_.path, absent)) {
+  if (std::filesystem::exists(file_path(options_.path), absent)) {
     throw DatabaseError("it cannot be deleted", false);
   }
 }

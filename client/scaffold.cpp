@@ -7,6 +7,7 @@
 
 #include "flavors.h"
 #include "system.h"
+#include "utf8_path.h"
 
 namespace wowlua {
 namespace {
@@ -163,7 +164,8 @@ std::string fill(std::string_view text, const std::map<std::string_view, std::st
 }  // namespace
 
 std::string create_package(const NewPackage& package) {
-  const fs::path folder = (fs::absolute(package.path) / "").lexically_normal().parent_path();
+  const fs::path folder =
+      (fs::absolute(utf8_path(package.path)) / "").lexically_normal().parent_path();
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw std::runtime_error(
         package.path +

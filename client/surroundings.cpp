@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "system.h"
+#include "utf8_path.h"
 
 namespace wowlua {
 namespace {
@@ -49,9 +50,9 @@ std::string read_error_report(const Arguments& arguments) {
 std::string find_home(const protocol::Request& request) {
   const std::string set = environment("WOWLUA_HOME");
   if (set.empty() && request.user_home.empty()) throw std::runtime_error("set WOWLUA_HOME or HOME");
-  const std::filesystem::path home = set.empty() ? request.user_home + "/.wowlua" : set;
+  const std::filesystem::path home = utf8_path(set.empty() ? request.user_home + "/.wowlua" : set);
   // One spelling for each folder, as it is part of the daemon's address.
-  return (std::filesystem::path(request.directory) / home / "")
+  return (utf8_path(request.directory) / home / "")
       .lexically_normal()
       .parent_path()
       .generic_string();

@@ -1,11 +1,13 @@
 #include "disk/changes_windows.h"
 
+#include <cstring>
 #include <utility>
 
 namespace wowlua {
 namespace {
 
 constexpr DWORD kBufferBytes = 1 << 16;
+constexpr size_t kNameOffset = offsetof(FILE_NOTIFY_INFORMATION, FileName);
 constexpr size_t kMostChanges = 1 << 16;
 constexpr DWORD kFilter = FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_DIR_NAME |
                           FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE |
@@ -71,11 +73,13 @@ void ChangeReader::complete(DWORD status, DWORD size) {
   last_was_empty_ = status == ERROR_OPERATION_ABORTED || status == kStatusCancelled;
   if (status == 0 && size != 0 && changes_.list.size() < kMostChanges) {
     for (size_t offset = 0, step = 1; step != 0; offset += step) {
-      const auto& entry =
-          reinterpret_cast<FILE_NOTIFY_INFORMATION&>(buffer_[offset / sizeof(DWORD)]);
-      changes_.list.push_back(
-          {entry.Action,
-           windows::our_path({entry.FileName, entry.FileNameLength / sizeof(wchar_t)})});
+      // Wine does not align the entries.
+      const char* start = reinterpret_cast<const char*>(buffer_.data()) + offset;
+      FILE_NOTIFY_INFORMATION entry{};
+      std::memcpy(&entry, start, kNameOffset);
+      std::wstring name(entry.FileNameLength / sizeof(wchar_t), L'\0');
+      std::memcpy(name.data(), start + kNameOffset, entry.FileNameLength);
+      changes_.list.push_back({entry.Action, windows::our_path(name)});
       step = entry.NextEntryOffset;
     }
   } else if (!last_was_empty_) {

@@ -6,6 +6,7 @@
 
 #include "disk/disk.h"
 #include "support/path.h"
+#include "utf8_path.h"
 
 namespace wowlua {
 
@@ -16,7 +17,7 @@ std::string Backups::place_for(std::string_view path) {
   const std::string stamp = fmt::format("{:%Y-%m-%d_%H-%M-%S}", fmt::gmtime(std::time(nullptr)));
   for (int number = 1; folder_.empty(); ++number) {
     const std::string folder = fmt::format("{}/{}_{}", root_, stamp, number);
-    if (std::filesystem::create_directory(folder)) folder_ = folder;
+    if (std::filesystem::create_directory(utf8_path(folder))) folder_ = folder;
   }
   std::string place = join_path(join_path(folder_, addon_), path);
   disk::make_folders(std::string(parent_path(place)), kPrivate);

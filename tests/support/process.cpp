@@ -6,6 +6,8 @@
 #include <random>
 #include <sstream>
 
+#include "utf8_path.h"
+
 namespace wowlua::test {
 
 namespace fs = std::filesystem;
@@ -43,13 +45,13 @@ std::string make_temporary_folder() {
 }
 
 void put_file(const std::string& path, std::string_view bytes) {
-  fs::create_directories(fs::path(path).parent_path());
-  std::ofstream(path, std::ios::binary) << bytes;
+  fs::create_directories(utf8_path(path).parent_path());
+  std::ofstream(utf8_path(path), std::ios::binary) << bytes;
 }
 
 std::string get_file(const std::string& path) {
   std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  bytes << std::ifstream(utf8_path(path), std::ios::binary).rdbuf();
   return bytes.str();
 }
 

@@ -4,6 +4,7 @@
 
 #include "disk/disk.h"
 #include "support/text.h"
+#include "utf8_path.h"
 
 namespace wowlua::test {
 namespace {
@@ -49,7 +50,7 @@ Sandbox::~Sandbox() {
 }
 
 std::string Sandbox::at(const std::string& path) const {
-  return (fs::path(root_) / "checkout" / path).lexically_normal().generic_string();
+  return (utf8_path(root_) / "checkout" / utf8_path(path)).lexically_normal().generic_string();
 }
 
 bool Sandbox::has(const std::string& path) const {
@@ -92,7 +93,7 @@ int Sandbox::daemon_id() const {
 
 bool Sandbox::equals_clean(const Built& built, const std::string& arguments) const {
   fs::remove_all(at("../clean"));
-  fs::copy(at(), at("../clean"), fs::copy_options::recursive);
+  fs::copy(at("../checkout"), at("../clean"), fs::copy_options::recursive);
   fs::remove_all(at("../clean/dist"));
   const Built clean = json(arguments + " --no-daemon --no-cache", "../clean");
   const std::string profile = fs::path(built.path).parent_path().generic_string();
