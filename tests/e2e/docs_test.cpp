@@ -65,7 +65,7 @@ TEST_CASE("the manifests in the manual build", "[e2e][docs]") {
   const Sandbox box(
       {{"src/Core.lua", "x = 1"},
        {"src/ui/Frame.lua", "y = 1"},
-       {"Libs/libqueue/libqueue.xml", "<Ui/>"},
+       {"libs/libqueue/libqueue.xml", "<Ui/>"},
        {"../common/src/init.wowlua", "export const N = 1"},
        {"../common/wowlua.json",
         R"({"package": {"name": "common", "version": "1.0.0", "kind": "library"},

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "support/text.h"
 #include "tests/support/addons.h"
 

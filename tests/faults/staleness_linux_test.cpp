@@ -48,7 +48,7 @@ TEST_CASE("an older time is a change, and an emptied file an edit", "[e2e][fault
 }
 
 TEST_CASE("another option is a miss, and a hit repeats its warnings", "[e2e][faults]") {
-  const Sandbox box({{"src/a.lua", "local long_name = debugstack() return long_name"}});
+  const Sandbox box(Tree{{"src/a.lua", "local long_name = debugstack() return long_name"}});
   const auto build = [&](const std::string& level) {
     box.write("wowlua.json", R"({"package": {"name": "tally", "version": "1.0.0"},
                                  "profiles": {"release": {"minify": ")" +
