@@ -24,6 +24,11 @@ Inputs::Inputs(Graph& graph, Files& files)
       contents_(graph, "reading", std::bind_front(&Inputs::read_file, this)),
       hashes_(graph, "reading",
               [this](const std::string& path) { return hashed(files_.hash(path)); }),
+      touches_(graph, "reading",
+               [this](const std::string& path) {
+                 hashes_.get(path);  // which has it watched
+                 return hashed(++touch_count_);
+               }),
       listings_(graph, "reading", std::bind_front(&Inputs::read_folder, this)),
       matches_(graph, "reading", std::bind_front(&Inputs::match, this)) {}
 
@@ -112,6 +117,7 @@ void Inputs::changed(const std::string& path,
     cell->invalidate(path);
   }
   if (const auto cell = hashes_.find(path)) cell->invalidate(path);
+  if (const auto cell = touches_.find(path)) cell->invalidate(path);
   if (const auto cell = listings_.find(path)) cell->invalidate(path + "/");
 
   // Most editors save by renaming, which leaves the folder's listing as it was. Seeing that from

@@ -39,8 +39,9 @@ class Inputs final : public Snapshot {
   std::vector<DirEntry> entries(const std::string& folder) {
     return listings_.get(folder)->entries;
   }
-  // Makes the running node depend on many files, which are hashed in parallel.
-  void follow(const std::vector<std::string>& paths) { hashes_.get(paths); }
+  // Makes the running node depend on all that happens to these files, even if their bytes stay: a
+  // new mode, or a link in their place or their folder's.
+  void follow(const std::vector<std::string>& paths) { touches_.get(paths); }
 
   // The file or folder may have changed, appeared or gone. `entry` says what a listing would now.
   void changed(const std::string& path, const std::function<std::optional<DirEntry>()>& entry);
@@ -62,12 +63,14 @@ class Inputs final : public Snapshot {
   Files& files_;
   Table<std::string> contents_;
   Table<Hash> hashes_;
+  Table<uint64_t> touches_;  // never the same twice
   Table<Listing> listings_;
   // Between a listing and those who look for one name in it, so that a new neighbour stops here.
   Table<std::vector<DirEntry>> matches_;
   std::mutex mutex_;
   std::unordered_map<std::string, Hash> before_;  // of the files that changed() has named
   std::atomic<uint64_t> edits_ = 0;
+  std::atomic<uint64_t> touch_count_ = 0;
 };
 
 }  // namespace wowlua

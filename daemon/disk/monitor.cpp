@@ -49,6 +49,8 @@ void Monitor::look(const std::string& path, bool closely) {
 void Monitor::replacing(const std::string& path) {
   const std::lock_guard lock(mutex_);
   enter(path, disk::Status{});
+  // If it is deleted before the next sweep, it looks just as it does now.
+  if (const auto found = swept_.find(path); found != swept_.end()) found->second.young = true;
 }
 
 void Monitor::made(const std::string& folder) {

@@ -140,12 +140,7 @@ Blob Repositories::run(const std::string& query) {
   if (arguments.empty()) {
     std::vector<std::string> paths = tracked_files(*found);
     std::erase_if(paths, [](const std::string& path) { return leaves_root(normalize_path(path)); });
-    Inputs& tree = trees_.inputs(trees_.place_of(found->top).first);
-    tree.follow(paths);
-    // A file may also become a link to the same bytes.
-    std::set<std::string_view> folders;
-    for (const std::string& path : paths) folders.insert(parent_path(path));
-    for (const std::string_view folder : folders) tree.entries(std::string(folder));
+    trees_.inputs(trees_.place_of(found->top).first).follow(paths);
     return hashed(std::string(clients.is_dirty(found->top) ? "dirty" : ""));
   }
   const ChildResult result =

@@ -72,3 +72,30 @@ TEST_CASE("two processes that store the same results both succeed", "[e2e][fault
   CHECK(second.wait().exit == 0);
   CHECK(box.json("build --release").ran.empty());
 }
+
+TEST_CASE("a new output that is deleted at once is restored by the sweep", "[e2e][faults]") {
+  const Sandbox box(tally());
+  start_without_watches(box);
+  box.json("build");
+  fs::remove(box.at("dist/dev/Tally/Media/coin.tga"));
+  CHECK(box.json("build").written == 1);
+}
+
+TEST_CASE("git is asked again when a tracked file keeps only its bytes", "[e2e][faults]") {
+  const Sandbox box({{"wowlua.json", R"({"package": {"name": "tally", "version": "1.0.0"}})"},
+                     {"src/deep/er/a.lua", "x = 1"}});
+  REQUIRE(run({{"sh", "-c",
+                "git init && git add . && git -c user.name=A -c user.email=a@example.com commit -m "
+                "a && git tag v1.0.0"},
+               box.at()})
+              .exit == 0);
+  const auto is_alpha = [&] { return contains(box.wowlua("toc --release").out, "1.0.0-alpha"); };
+  CHECK_FALSE(is_alpha());
+  if (GENERATE(true, false)) {
+    fs::rename(box.at("src/deep/er"), box.at("../er"));
+    box.link("src/deep/er", box.at("../er"));
+  } else {
+    fs::permissions(box.at("src/deep/er/a.lua"), fs::perms::owner_exec, fs::perm_options::add);
+  }
+  CHECK(is_alpha());
+}
