@@ -186,7 +186,9 @@ void bench_max(const Options& options) {
     for (std::string& file : files()) arguments.push_back(std::move(file));
     peers[arguments[0]] = {arguments};
   };
-  add_peer({"luamin", "--file"}, [&] { return subject.lua_files(); });
+  add_peer({"luamin"}, [&] { return subject.lua_files(); });
+  // With no terminal, it takes its first argument from there.
+  if (peers.contains("luamin")) peers["luamin"].input = "--file";
   add_peer({"esbuild", "--minify", "--sourcemap", "--outdir=" + subject.root() + "/copy"},
            [&] { return gather_javascript(subject); });
   Table table;
@@ -197,7 +199,7 @@ void bench_max(const Options& options) {
     round.cold(ours, kFloor, kMax);
     for (const auto& peer : peers) {
       subject.make_cold();
-      table.time(peer.first, ours, [&] { run(peer.second); });
+      table.time(peer.first, ours, [&] { must(peer.second); });
     }
   }
   table.print(subject.description() + "; beside the peers that are installed");

@@ -65,7 +65,7 @@ std::string path_of(int module) {
 }  // namespace
 
 void generate_modules(const std::string& folder, int modules) {
-  put_file(folder + "/wowlua.json", R"({"package": {"name": "stocks", "version": "1.0.0"},
+  put_file(folder + "/wowlua.json", R"({"package": {"name": "stocks", "version": "0.1.0"},
  "flavors": {"retail": {}, "camelot": {}, "mists": {}, "cata": {}, "wrath": {}, "tbc": {},
              "vanilla": {}}})");
   std::mt19937 random(1);

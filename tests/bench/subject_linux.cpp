@@ -179,7 +179,7 @@ void Subject::save() {
 void Subject::put_under_git() const {
   put_file(folder_ + "/" + edited_, original_);
   for (const char* step : {"init --initial-branch=main", "add --all --force -- . :!dist",
-                           "commit --message=main", "tag v1.0.0", "checkout -b other"}) {
+                           "commit --message=main", "tag v0.1.0", "checkout -b other"}) {
     git(step);
   }
   for (size_t i = 0; i < own_sources_.size(); i += 10) {

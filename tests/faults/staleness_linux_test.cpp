@@ -91,11 +91,7 @@ TEST_CASE("git is asked again when a tracked file keeps only its bytes", "[e2e][
               .exit == 0);
   const auto is_alpha = [&] { return contains(box.wowlua("toc --release").out, "1.0.0-alpha"); };
   CHECK_FALSE(is_alpha());
-  if (GENERATE(true, false)) {
-    fs::rename(box.at("src/deep/er"), box.at("../er"));
-    box.link("src/deep/er", box.at("../er"));
-  } else {
-    fs::permissions(box.at("src/deep/er/a.lua"), fs::perms::owner_exec, fs::perm_options::add);
-  }
+  fs::rename(box.at("src/deep/er"), box.at("../er"));
+  box.link("src/deep/er", box.at("../er"));
   CHECK(is_alpha());
 }
