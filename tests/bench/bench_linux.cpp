@@ -186,9 +186,10 @@ void bench_max(const Options& options) {
     for (std::string& file : files()) arguments.push_back(std::move(file));
     peers[arguments[0]] = {arguments};
   };
-  add_peer({"luamin"}, [&] { return subject.lua_files(); });
-  // With no terminal, it takes its first argument from there.
-  if (peers.contains("luamin")) peers["luamin"].input = "--file";
+  const Words& lua = subject.lua_files();
+  add_peer({"luamin", "--file"}, [&] { return Words(lua.begin() + 1, lua.end()); });
+  // With no terminal, it takes the first name from its input.
+  if (peers.contains("luamin")) peers["luamin"].input = lua[0];
   add_peer({"esbuild", "--minify", "--sourcemap", "--outdir=" + subject.root() + "/copy"},
            [&] { return gather_javascript(subject); });
   Table table;

@@ -97,7 +97,7 @@ void generate_modules(const std::string& folder, int modules) {
 void generate_copies(const std::string& folder, const std::string& built, int copies) {
   std::string toc = "## Interface: 120100\n";
   for (const auto& [path, bytes] : get_tree(built)) {
-    if (has_extension(path, ".toc") || has_extension(path, ".xml")) continue;
+    if (has_extension(path, ".toc") || has_extension(path, ".xml") || path[0] == '.') continue;
     const bool lua = has_extension(path, ".lua");
     for (int copy = 0; copy < copies; ++copy) {
       const char* top = starts_with_ignoring_case(path, "lib") ? "Libs" : "Code";

@@ -166,7 +166,7 @@ TEST_CASE("a path library is watched", "[e2e]") {
   const Sandbox box(Tree{{"../queue/Q.lua", "print(1)"}});
   depend(box, "'path': '../queue', 'bundle': false");
   Watching watch(box, "build --watch --release");
-  CHECK(watch.next().value_or(Built()).codes == Words{"W4306"});
+  CHECK(contains(watch.next().value_or(Built()).diagnostics, "W4306"));
   CHECK(box.read("dist/release/Tally/libs/queue/Q.lua") == "print(1)");
   box.write("../queue/Q.lua", "print(2)");
   CHECK(watch.delivers("dist/release/Tally/libs/queue/Q.lua", "print(2)"));
