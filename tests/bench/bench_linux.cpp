@@ -222,7 +222,7 @@ void bench_tenfold(const Options& options) {
     Round round{table, tenfold, "ten times: "};
     round.cold("cold dev", "cold dev", "build");
     round.cold("cold release", "cold release", "build --release");
-    round.time(kIdle, kIdle, "build --release");
+    for (int quick = 0; quick < kQuickRuns; ++quick) round.time(kIdle, kIdle, "build --release");
     round.saves("save to AddOns");
   }
   table.print(tenfold.description() + "; ten times the addon, beside once");
