@@ -54,6 +54,7 @@ std::string user_home() { return our_path(wide(environment("USERPROFILE"))); }
 uint32_t current_umask() { return 0; }
 
 std::optional<std::string> command_output(const char* command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): every command is a literal of ours
   FILE* pipe = _popen((std::string("(") + command + ") 2>NUL").c_str(), "rb");
   if (pipe == nullptr) return std::nullopt;
   std::string text;

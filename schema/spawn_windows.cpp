@@ -78,7 +78,7 @@ Owned spawn(const Spawn& what) {
                          reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data())};
   InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size);
   UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
-                            handles.data(), sizeof handles, nullptr, nullptr);
+                            static_cast<void*>(handles.data()), sizeof handles, nullptr, nullptr);
 
   PROCESS_INFORMATION child{};
   const BOOL started = CreateProcessW(

@@ -78,7 +78,7 @@ std::string absolute(const std::string& path, const std::string& directory) {
 }
 
 std::string real_path(const std::string& path) {
-  const std::string full = our_path(long_path(our_path(wide(path))));
+  std::string full = our_path(long_path(our_path(wide(path))));
   for (std::string_view part = full; part.size() > 1; part = parent_path(part)) {
     const std::string real = final_path(open_shared(part, 0).get());
     if (!real.empty()) return join_path(real, relative_path(full, part));
