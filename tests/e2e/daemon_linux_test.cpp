@@ -83,5 +83,7 @@ TEST_CASE("an idle daemon never wakes, and holds no folder", "[e2e][daemon]") {
     std::this_thread::sleep_for(700ms);
     slept = context_switches(daemon) == before;
   }
+#ifndef WOWLUA_SANITIZED  // TSan has a thread of its own, which wakes
   CHECK(slept);
+#endif
 }

@@ -1,3 +1,4 @@
+#include "disk/disk.h"
 #include "tests/support/repository.h"
 
 namespace wowlua::test {
@@ -36,7 +37,7 @@ TEST_CASE("a git library is pinned until it is updated", "[e2e]") {
 
   const std::string second = commit(box, "../queue", library("two"));
   CHECK(box.json("build --frozen").ran.empty());
-  fs::remove_all(box.at("../home/cache"));
+  wowlua::disk::remove_tree(box.at("../home/cache"));
   CHECK(box.json("build --frozen").codes == Words{"E4105"});
   CHECK(box.json("build --locked").ok);
   CHECK(box.play(kToc) == "one\nmain\n");

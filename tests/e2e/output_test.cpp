@@ -40,7 +40,8 @@ TEST_CASE("dev ships every file as it is, and release bundles around XML", "[e2e
   CHECK(box.tree(".") == tally());
 }
 
-TEST_CASE("a bundled file behaves as a file of its own", "[e2e][output]") {
+// Windows allows no `"` in a name.
+TEST_CASE("a bundled file behaves as a file of its own", "[e2e][output][posix]") {
   const Sandbox box(
       {{"A.toc", kRetail + "a.lua\nb \"q\".lua\nLibs/L/c.lua\nd.lua\ne.lua\nLibs/L/f.lua\n"},
        {"a.lua", "\xEF\xBB\xBF__wl_load, __wl_name = 1, 2\nif ... then return end print('no')"},
@@ -141,7 +142,6 @@ TEST_CASE("what would not work in the game is refused, at its line", "[e2e][outp
       {{{"a.xml", "<Ui>\n<Script file='gone.lua'/></Ui>"}}, "a.xml:2"},
       {{{"a.xml", "<Ui><Script>\n\nif</Script></Ui>"}}, "a.xml:3: error[E0101]"},
       {{{"Bindings.xml", "<Bindings>"}}, "Bindings.xml:1"},
-      {{{"x.tga", "1"}, {"X.TGA", "2"}}, "error[E4308]"},
       {{{"LICENSES.txt", "1"}, {"wowlua/LICENSES.txt", "2"}}, "error[E4311]"},
   };
   const Sandbox box;
@@ -158,6 +158,13 @@ TEST_CASE("what would not work in the game is refused, at its line", "[e2e][outp
       CHECK_FALSE(box.has("dist"));
     }
   }
+}
+
+TEST_CASE("two files that differ only in case are refused", "[e2e][output][posix]") {
+  const Sandbox box({{"A.toc", kRetail + "a.lua"}, {"a.lua", ""}, {"x.tga", "1"}, {"X.TGA", "2"}});
+  CHECK(box.json("build").codes == Words{"E4308"});
+  CHECK(box.json("build --release").codes == Words{"E4308"});
+  CHECK_FALSE(box.has("dist"));
 }
 
 TEST_CASE("init writes down a project that builds the same addon", "[e2e][output]") {

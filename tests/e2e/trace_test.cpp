@@ -81,7 +81,8 @@ TEST_CASE("maps are found in a zip, and their absence is said", "[e2e][trace]") 
                  "no map for Tally.lua"));
 }
 
-TEST_CASE("--stats and --report describe the output", "[e2e][trace]") {
+// Windows allows no `<` in a name.
+TEST_CASE("--stats and --report describe the output", "[e2e][trace][posix]") {
   const Sandbox box({{"A.toc", kRetail + "<b>.lua"}, {"<b>.lua", "x = 1 -- one\n"}});
   const Finished finished = box.wowlua("build --release --stats --report ../r.html");
   size_t bytes = 0;
