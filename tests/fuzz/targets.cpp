@@ -25,7 +25,8 @@ void check_parser(std::string_view source) {
   const std::optional<Diagnostic> luas = verify(source, false);
   if (luas && luas->code == "E5001") return;  // limits are for Lua alone to judge
   // By a slip, Lua reads a zero byte after a numeral as an `e`, and after a dot as another dot.
-  if (ours && ours->message == "unexpected byte 0x00") return;
+  const bool after_dot = source.find(std::string_view(".\0", 2)) != std::string_view::npos;
+  if (ours && (after_dot || ours->message == "unexpected byte 0x00")) return;
   require(ours.has_value() == luas.has_value(), "the parser's verdict is Lua's");
   if (ours) return;
   const std::optional<std::string> expected = bytecode(without_bom(source), true);
