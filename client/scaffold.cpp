@@ -5,6 +5,7 @@
 #include <fstream>
 #include <map>
 
+#include "child.h"
 #include "flavors.h"
 #include "system.h"
 #include "utf8_path.h"
@@ -140,9 +141,14 @@ std::string flavor_members(const std::vector<std::string>& names) {
   return members;
 }
 
-std::string quoted_author() {
+ChildResult git(const fs::path& folder, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), "git");
+  return run_child({std::move(arguments), folder.generic_string(), whole_environment()});
+}
+
+std::string quoted_author(const fs::path& folder) {
   std::string quoted;
-  for (const char c : command_output("git config user.name").value_or("")) {
+  for (const char c : git(folder, {"config", "user.name"}).out) {
     if (c == '"' || c == '\\') quoted += '\\';
     if (static_cast<unsigned char>(c) >= ' ') quoted += c;
   }
@@ -183,12 +189,11 @@ std::string create_package(const NewPackage& package) {
     rest += ",\n  \"lua-library\": { \"files\": [\"" + pascal_case(name) + ".lua\"] }";
 
   fs::create_directories(folder);
-  fs::current_path(folder);
   const std::map<std::string_view, std::string> values = {
       {"$name", name},
       {"$Name", pascal_case(name)},
       {"$kind", package.kind},
-      {"$author", quoted_author()},
+      {"$author", quoted_author(folder)},
       {"$flavors", flavors.empty() ? flavor_members({"standard"}) : flavors},
       {"$rest", rest}};
   for (const Template& each : kTemplates) {
@@ -199,8 +204,8 @@ std::string create_package(const NewPackage& package) {
       throw std::runtime_error("cannot write " + path.string());
     }
   }
-  const bool no_git =
-      !package.no_git && !command_output("git rev-parse --git-dir || git init --quiet");
+  const bool no_git = !package.no_git && !git(folder, {"rev-parse", "--git-dir"}).ok &&
+                      !git(folder, {"init", "--quiet"}).ok;
   return package.kind + " " + name + " in " + package.path +
          (no_git ? ", but no git repository" : "");
 }

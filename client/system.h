@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <cstdio>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,8 +21,6 @@ std::string environment(const char* name);
 std::vector<std::string> whole_environment();
 std::string user_home();
 uint32_t current_umask();
-// What a fixed shell command prints, if it succeeds. No user's text may go into `command`.
-std::optional<std::string> command_output(const char* command);
 std::string read_clipboard();
 
 }  // namespace wowlua

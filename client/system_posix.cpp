@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "child.h"
 #include "system.h"
 
 extern "C" char** environ;
@@ -39,21 +40,16 @@ uint32_t current_umask() {
   return mask;
 }
 
-std::optional<std::string> command_output(const char* command) {
-  // NOLINTNEXTLINE(bugprone-command-processor): every command is a literal of ours
-  FILE* pipe = popen((std::string("{ ") + command + "; } 2>/dev/null").c_str(), "r");
-  if (pipe == nullptr) return std::nullopt;
-  std::string text;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  return pclose(pipe) == 0 ? std::optional(text) : std::nullopt;
-}
-
 std::string read_clipboard() {
-  const std::optional<std::string> text = command_output(
-      "wl-paste || xclip -o -selection clipboard || pbpaste || powershell.exe -NoProfile "
-      "Get-Clipboard");
-  if (!text) throw std::runtime_error("cannot read the clipboard; install wl-clipboard or xclip");
-  return *text;
+  for (const std::vector<std::string>& reader :
+       {std::vector<std::string>{"wl-paste"},
+        {"xclip", "-o", "-selection", "clipboard"},
+        {"pbpaste"},
+        {"powershell.exe", "-NoProfile", "Get-Clipboard"}}) {
+    ChildResult result = run_child({reader, ".", whole_environment()});
+    if (result.ok) return std::move(result.out);
+  }
+  throw std::runtime_error("cannot read the clipboard; install wl-clipboard or xclip");
 }
 
 }  // namespace wowlua

@@ -53,15 +53,6 @@ std::string user_home() { return our_path(wide(environment("USERPROFILE"))); }
 
 uint32_t current_umask() { return 0; }
 
-std::optional<std::string> command_output(const char* command) {
-  // NOLINTNEXTLINE(bugprone-command-processor): every command is a literal of ours
-  FILE* pipe = _popen((std::string("(") + command + ") 2>NUL").c_str(), "rb");
-  if (pipe == nullptr) return std::nullopt;
-  std::string text;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  return _pclose(pipe) == 0 ? std::optional(text) : std::nullopt;
-}
-
 std::string read_clipboard() {
   if (OpenClipboard(nullptr) == 0)
     throw std::system_error(last_error(), "cannot read the clipboard");

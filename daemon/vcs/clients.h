@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vcs/child.h"
+#include "child.h"
 
 namespace wowlua {
 

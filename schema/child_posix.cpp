@@ -6,11 +6,10 @@
 
 #include <array>
 #include <csignal>
+#include <sstream>
 #include <system_error>
 
-#include "support/path.h"
-#include "support/text.h"
-#include "vcs/child.h"
+#include "child.h"
 
 namespace wowlua {
 namespace {
@@ -41,11 +40,12 @@ class Pipe {
 };
 
 std::string find_program(const ChildCommand& command) {
-  for (const std::string_view variable : command.environment) {
+  for (const std::string& variable : command.environment) {
     if (!variable.starts_with("PATH=")) continue;
-    for (const std::string_view folder : split(variable.substr(variable.find('=') + 1), ":")) {
-      std::string path = join_path(folder, command.arguments[0]);
-      if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
+    std::istringstream folders(variable.substr(variable.find('=') + 1));
+    for (std::string path; std::getline(folders, path, ':');) {
+      if (!path.starts_with('/')) continue;
+      if (access(path.append("/" + command.arguments[0]).c_str(), X_OK) == 0) return path;
     }
   }
   return "";

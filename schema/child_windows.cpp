@@ -1,5 +1,5 @@
+#include "child.h"
 #include "native_windows.h"
-#include "vcs/child.h"
 
 namespace wowlua {
 
