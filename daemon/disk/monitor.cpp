@@ -53,6 +53,18 @@ void Monitor::replacing(const std::string& path) {
   if (const auto found = swept_.find(path); found != swept_.end()) found->second.young = true;
 }
 
+void Monitor::replaced(const std::string& path) {
+  {
+    const std::lock_guard lock(mutex_);
+    Known& known = known_.at(path);
+    if (swept_.contains(path)) return;
+    // That watch has gone with the old file.
+    if (const auto watch = std::exchange(known.watch, {})) watcher_->remove(*watch, *this, path);
+    known = {};
+  }
+  look_closely(path);
+}
+
 void Monitor::made(const std::string& folder) {
   // What was looked for in it while it was missing has been swept, and need be no longer.
   std::set<std::string> changed = std::exchange(changed_, {});

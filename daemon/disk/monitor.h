@@ -26,12 +26,13 @@ class Monitor final : private Watcher::Listener {
   Monitor(std::string root, Watcher* watcher) : root_(std::move(root)), watcher_(watcher) {}
   ~Monitor() override;
 
-  // To be called before a file is read or written, or a folder is listed. Thread-safe.
+  // To be called before a folder is listed, or a path's kind is asked. Thread-safe.
   void look(const std::string& path);
-  // The same for a source, which may yet get another name and be written through that.
+  // The same before a file is read, which may yet get another name and be written through that.
   void look_closely(const std::string& path);
-  // The same for a file that we are about to put in the place of whatever is there.
+  // Before and after we put a new file in the place of whatever is there. Thread-safe.
   void replacing(const std::string& path);
+  void replaced(const std::string& path);
   // For a folder that we have just made, and so know to be empty.
   void made(const std::string& folder);
 

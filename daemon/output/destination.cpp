@@ -67,7 +67,7 @@ void Destination::survey(const WriteOptions& options) {
   }
   std::vector<OnDisk> found(unknown.size());
   options.for_each("", unknown.size(), [&](size_t i) {
-    monitor_.look(*unknown[i]);
+    monitor_.look_closely(*unknown[i]);
     const std::string absolute = join_path(folder_, *unknown[i]);
     found[i].kind = disk::link_status(absolute).kind;
     if (found[i].kind == Kind::File) found[i].hash = disk::hash_file(absolute);
@@ -192,6 +192,7 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
       OnDisk& now = on_disk_.at(paths[i]);
       disk::replace(temporaries[i], join_path(folder_, paths[i]), now.kind == Kind::File);
       now = {Kind::File, entries[i].second};
+      monitor_.replaced(paths[i]);
     };
     const auto before_tocs =
         static_cast<size_t>(std::count_if(paths.begin(), paths.end(), std::not_fn(is_toc)));

@@ -163,6 +163,41 @@ TEST_CASE("a fetched library ships nothing from outside its files", "[e2e]") {
   }
 }
 
+TEST_CASE("a library from a server may name no repository on this computer", "[e2e][posix]") {
+  const Sandbox box;
+  commit(box, "../secret", library("secret"));
+  const std::string secret = "file://" + box.at("../secret");
+  const auto is_refused = [&](const std::string& source, const std::string& code) {
+    depend(box, source);
+    CHECK(box.json("build").codes == Words{code});
+    CHECK_FALSE(box.has("dist"));
+  };
+  // The user's settings make a folder and a tunnel stand in for the two servers.
+  box.write("../.gitconfig",
+            "[url \"" + box.at("..") + "/\"]\ninsteadOf = https://example.test/\n");
+  box.write("../.subversion/config", "[tunnels]\nmock = sh -c \"exec svnserve -t\"\n");
+
+  commit(box, "../queue",
+         {{"Q.lua", ""},
+          {"wowlua.json", manifest_with("'dependencies': {'more': {'git': '" + secret + "'}}")}});
+  is_refused("'git': 'https://example.test/queue'", "E4323");
+
+  commit(box, "../nested", library("nested"));
+  run_in(box, "../nested", {"git", "-c", "protocol.file.allow=always", "submodule", "add", secret});
+  commit(box, "../nested");
+  is_refused("'git': 'https://example.test/nested', 'submodules': true", "E4102");
+
+  const std::string url = svn_import(box, "secret", library("secret"));
+  svn_import(box, "queue", library("queue"));
+  const std::string served = "'svn': '" + replaced(url, "file://", "svn+mock://host") + "/queue'";
+  run_in(box, "..", {"svn", "checkout", "-q", url + "/queue", "working"});
+  run_in(box, "../working", {"svn", "propset", "-q", "svn:externals", url + "/secret more", "."});
+  run_in(box, "../working", {"svn", "commit", "-q", "-m", "work"});
+  is_refused(served + ", 'submodules': true", "E4323");
+  depend(box, served);
+  CHECK(box.json("build").ok);
+}
+
 TEST_CASE("a path library is watched", "[e2e]") {
   const Sandbox box(Tree{{"../queue/Q.lua", "print(1)"}});
   depend(box, "'path': '../queue', 'bundle': false");

@@ -41,11 +41,12 @@ TEST_CASE("dev ships every file as it is, and release bundles around XML", "[e2e
 }
 
 // Windows allows no `"` in a name.
-TEST_CASE("a bundled file behaves as a file of its own", "[e2e][output][posix]") {
+TEST_CASE("a bundled file behaves as a file of its own", "[e2e][output]") {
+  const std::string odd = kAnyFileName ? "b \"q\"" : "b 'q'";
   const Sandbox box(
-      {{"A.toc", kRetail + "a.lua\nb \"q\".lua\nLibs/L/c.lua\nd.lua\ne.lua\nLibs/L/f.lua\n"},
+      {{"A.toc", kRetail + "a.lua\n" + odd + ".lua\nLibs/L/c.lua\nd.lua\ne.lua\nLibs/L/f.lua\n"},
        {"a.lua", "\xEF\xBB\xBF__wl_load, __wl_name = 1, 2\nif ... then return end print('no')"},
-       {"b \"q\".lua", "error('boom', 0)"},
+       {odd + ".lua", "error('boom', 0)"},
        {"Libs/L/c.lua", "\xEF\xBB\xBFprint(select('#', ...)) xpcall = nil -- no line break"},
        {"d.lua", "#!/usr/bin/lua\nprint(__wl_load, __wl_name)"},
        {"e.lua", "print(arg)"},
@@ -53,9 +54,9 @@ TEST_CASE("a bundled file behaves as a file of its own", "[e2e][output][posix]")
   const Built built = box.json("build --release");
   REQUIRE(built.ok);
   CHECK(file_lines(box.read("dist/release/A/A.toc")) == "A.lua\ne.lua\nLibs\\L\\f.lua\n");
-  CHECK(
-      box.play("dist/release/A/A.toc")
-          .starts_with("error: A (b \"q\", build " + built.id + "): boom\n2\n1\t2\nnil\nerror: "));
+  CHECK(box.play("dist/release/A/A.toc")
+            .starts_with("error: A (" + odd + ", build " + built.id +
+                         "): boom\n2\n1\t2\nnil\nerror: "));
   CHECK(box.read("dist/release/A/Libs/L/f.lua") == "goto done");
   box.json("build");
   CHECK(box.read("dist/dev/A/d.lua") == "\nprint(__wl_load, __wl_name)");

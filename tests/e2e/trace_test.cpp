@@ -82,16 +82,18 @@ TEST_CASE("maps are found in a zip, and their absence is said", "[e2e][trace]") 
 }
 
 // Windows allows no `<` in a name.
-TEST_CASE("--stats and --report describe the output", "[e2e][trace][posix]") {
-  const Sandbox box({{"A.toc", kRetail + "<b>.lua"}, {"<b>.lua", "x = 1 -- one\n"}});
+TEST_CASE("--stats and --report describe the output", "[e2e][trace]") {
+  const std::string name = kAnyFileName ? "<b>.lua" : "b.lua";
+  const Sandbox box({{"A.toc", kRetail + name}, {name, "x = 1 -- one\n"}});
   const Finished finished = box.wowlua("build --release --stats --report ../r.html");
   size_t bytes = 0;
   for (const auto& file : box.tree("dist/release/A")) bytes += file.second.size();
   CHECK(finished.out.starts_with(
       "files:     3 (" + std::to_string(bytes) + " bytes)\nLua files: 1 (" +
       std::to_string(box.read("dist/release/A/A.lua").size()) + " bytes)\n"));
-  CHECK(
-      contains(box.read("../r.html"), R"("before":13,"outputs":["A.lua"],"path":"\u003cb>.lua")"));
+  CHECK(contains(box.read("../r.html"), R"("before":13,"outputs":["A.lua"],"path":")" +
+                                            std::string(kAnyFileName ? "\\u003cb>" : "b") +
+                                            ".lua\""));
   CHECK(box.json("build --report ../r.html").ok);
   CHECK(box.json("build --report A.toc").codes == Words{"E4331"});
 }

@@ -240,6 +240,11 @@ void Author::tamper(const std::string& /*path*/) {
       box_.write("../far/saving", "tampered");
       fs::rename(box_.at("../far/saving"), file, ignored);
       break;
+    case 4:
+      other_names_.push_back(far_away());
+      fs::create_hard_link(file, other_names_.back(), ignored);
+      if (random_() % 2 == 0) edit_other_name("");
+      break;
     default: put(file, std::string(get_file(file).size(), 'x'));
   }
 }

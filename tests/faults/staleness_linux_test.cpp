@@ -95,3 +95,22 @@ TEST_CASE("git is asked again when a tracked file keeps only its bytes", "[e2e][
   box.link("src/deep/er", box.at("../er"));
   CHECK(is_alpha());
 }
+
+TEST_CASE("an output that is written through another name is restored", "[e2e][faults]") {
+  const Sandbox box(tally());
+  const std::string output = "dist/dev/Tally/Last.lua";
+  const auto tamper = [&] {
+    fs::create_hard_link(box.at(output), box.at("../other"));
+    box.write("../other", "mine");
+    fs::remove(box.at("../other"));
+    const Built built = box.json("build");
+    CHECK(contains(built.diagnostics, "someone else"));
+    CHECK(box.read(output) == box.read("Last.lua"));
+  };
+  box.json("build");
+  tamper();  // as first written
+  tamper();  // as replaced
+  box.wowlua("daemon stop");
+  CHECK(box.json("build").written == 0);
+  tamper();  // as found
+}

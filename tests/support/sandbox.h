@@ -7,6 +7,9 @@
 
 namespace wowlua::test {
 
+// Windows allows no `"` or `<` in one.
+constexpr bool kAnyFileName = std::filesystem::path::preferred_separator == '/';
+
 using Words = std::vector<std::string>;
 using Counts = std::map<std::string, int>;
 
