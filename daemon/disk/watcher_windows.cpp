@@ -49,7 +49,7 @@ std::optional<Watcher::Event> classify(DWORD action, const std::string& path) {
 
 struct Tree {
   Tree(const std::string& folder, HANDLE signal)
-      : reader(folder, signal), device(disk::status(folder).device) {}
+      : reader(folder, signal), identity(disk::status(folder)) {}
 
   // The watches on `folder` and below it.
   std::vector<int> within(const std::string& folder) const {
@@ -62,7 +62,7 @@ struct Tree {
   }
 
   ChangeReader reader;
-  uint64_t device;
+  disk::Status identity;
   std::map<std::string, int> watches;  // by folded path
 };
 
@@ -110,8 +110,11 @@ std::optional<int> Watcher::watch_folder(const std::string& folder) {
   const uint64_t device = disk::status(folder).device;
   const std::lock_guard lock(system_->mutex);
   for (const std::shared_ptr<Tree>& tree : system_->live_trees()) {
-    const std::string top = folded(tree->reader.place());
-    if (tree->device == device && !top.empty() && is_within(real, top)) {
+    const std::string place = tree->reader.place();
+    const std::string top = folded(place);
+    // A handle may still give the name that its folder has lost to another.
+    if (tree->identity.device == device && !top.empty() && is_within(real, top) &&
+        disk::status(place).is_same_file(tree->identity)) {
       return system_->watch(tree, relative_path(real, top));
     }
   }
