@@ -7,18 +7,18 @@ namespace wowlua::protocol {
 
 using Json = nlohmann::ordered_json;
 
-// Each message's members, under their own names on the wire.
-#define FIELD(name) visit(#name, message.name);
+// Each message's members, under their own names on the wire. Long lists come last, as an object
+// copies its members whenever it grows.
+#define FIELD(name) visit(#name, &Message::name);
 #define FIELDS(Type, ...)                                         \
-  template <class Message, class Visit>                           \
-  requires std::is_same_v<std::remove_const_t<Message>, Type>     \
-  void each_field(Message& message, const Visit& visit) {         \
+  template <std::same_as<Type> Message, class Visit>              \
+  void each_field(const Visit& visit) {                           \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FIELD, __VA_ARGS__)) \
   }
-FIELDS(Request, directory, user_home, environment, umask, jobs, progress, manifest, package,
-       profiles, matrix, targets, libraries, flavors, features, default_features, locked, offline,
-       deny_warnings, time, reproducible, watch, out, stats, why, report, wow, clients, force, link,
-       dry_run, text, build, maps)
+FIELDS(Request, directory, user_home, umask, jobs, progress, manifest, package, profiles, matrix,
+       targets, libraries, flavors, features, default_features, locked, offline, deny_warnings,
+       time, reproducible, watch, out, stats, why, report, wow, clients, force, link, dry_run, text,
+       build, maps, environment)
 FIELDS(Hello, binary)
 FIELDS(Diagnostic, severity, code, message, file, line, column, end_column, help, notes,
        source_line, source_column)
@@ -31,26 +31,35 @@ FIELDS(Summary, ok, ms, written, removed, outputs, passes)
 FIELDS(Done, exit)
 
 template <class T>
-concept Message = requires(T message, void (*visit)(...)) {
-  each_field(message, visit);
+concept Message = requires(void (*visit)(...)) {
+  each_field<T>(visit);
 };
 
 template <Message T>
 void to_json(Json& json, const T& message) {
+  constexpr size_t kUsualMembers = 12;
   json = Json::object();
-  each_field(message, [&](const char* name, const auto& value) { json[name] = value; });
+  json.get_ref<Json::object_t&>().reserve(kUsualMembers);
+  const T defaults;
+  each_field<T>([&](const char* name, auto member) {
+    // A request has many members, and sets few.
+    if constexpr (std::is_same_v<T, Request>) {
+      if (message.*member == defaults.*member) return;
+    }
+    json[name] = message.*member;
+  });
 }
 
 // A member that is absent keeps its default.
 template <Message T>
 void from_json(const Json& json, T& message) {
-  each_field(message, [&](const char* name, auto& value) {
+  each_field<T>([&]<class Value>(const char* name, Value T::*member) {
     const auto found = json.find(name);
     if (found == json.end()) return;
-    if (std::is_integral_v<std::decay_t<decltype(value)>> && found->is_number_float()) {
+    if (std::is_integral_v<Value> && found->is_number_float()) {
       throw std::runtime_error(std::string(name) + " must be a whole number");
     }
-    found->get_to(value);
+    found->get_to(message.*member);
   });
 }
 
@@ -121,10 +130,10 @@ std::string encode_error(std::string_view text, std::string_view id) {
 Call decode_call(std::string_view line) {
   Call result;
   try {
-    const Json json = parse(line, kMostValues);
+    Json json = parse(line, kMostValues);
     result.id = dump(json.value("id", Json()));
     const std::string method = json.at("method");
-    const Json params = json.value("params", Json::object());
+    const Json& params = json["params"];
     if (method == "hello") {
       result.body = params.get<Hello>();
     } else {

@@ -21,6 +21,7 @@ class StreamClient final : public Client,
 
   void start(Handler handler) override {
     handler_ = std::move(handler);
+    incoming_.reserve(kUsualRequest);  // or it is read 512 bytes at a time
     read();
   }
 
@@ -33,6 +34,7 @@ class StreamClient final : public Client,
 
  private:
   using Error = boost::system::error_code;
+  static constexpr size_t kUsualRequest = 16384;
 
   void read() {
     boost::asio::async_read_until(

@@ -11,19 +11,23 @@ namespace {
 
 constexpr std::string_view kDescriptions[] = {"wowlua.json", ".pkgmeta", "pkgmeta.yaml"};
 
-bool is_project(const std::string& folder) {
-  return std::ranges::any_of(disk::list_folder(folder), [](const DirEntry& entry) {
-    return !entry.folder &&
-           (std::ranges::count(kDescriptions, entry.name) > 0 || has_extension(entry.name, ".toc"));
-  });
-}
-
 bool exists(const std::string& folder, std::string_view name) {
   return disk::link_status(join_path(folder, name)).kind != disk::Kind::Missing;
 }
 
+bool is_described(const std::string& folder) {
+  return std::ranges::any_of(kDescriptions, std::bind_front(exists, folder));
+}
+
+bool is_project(const std::string& folder) {
+  return is_described(folder) ||
+         std::ranges::any_of(disk::list_folder(folder), [](const DirEntry& entry) {
+           return !entry.folder && has_extension(entry.name, ".toc");
+         });
+}
+
 bool claims(const std::string& folder, const std::string& member) {
-  if (std::ranges::none_of(kDescriptions, std::bind_front(exists, folder))) return false;
+  if (!is_described(folder)) return false;
   Graph graph;
   ProjectFiles files(folder, nullptr);
   Inputs inputs(graph, files);
