@@ -14,13 +14,17 @@ namespace {
 bool is_folder(const std::string& path) { return disk::status(path).kind == disk::Kind::Folder; }
 
 // The game ignores letter case, so a second spelling beside `Addons` would hide one of the two.
-std::string child(const std::string& folder, std::string_view name) {
-  std::string exact = join_path(folder, name);
-  if (is_folder(exact)) return exact;
-  for (const DirEntry& entry : disk::list_folder(folder)) {
-    if (entry.folder && equal_ignoring_case(entry.name, name)) return join_path(folder, entry.name);
+std::optional<std::string> spelling(const std::vector<DirEntry>& entries, std::string_view name) {
+  std::optional<std::string> found;
+  for (const DirEntry& entry : entries) {
+    if (entry.folder && equal_ignoring_case(entry.name, name) && found != name) found = entry.name;
   }
-  return exact;
+  return found;
+}
+
+std::string child(const std::string& folder, const std::string& name) {
+  if (std::string exact = join_path(folder, name); is_folder(exact)) return exact;
+  return join_path(folder, spelling(disk::list_folder(folder), name).value_or(name));
 }
 
 std::string_view without_underscores(std::string_view name) {
@@ -52,6 +56,7 @@ std::string find_game(const protocol::Request& request) {
 std::vector<std::string> find_addon_folders(const protocol::Request& request,
                                             const LoadedProject& loaded, Diagnostics& notes) {
   const std::string game = find_game(request);
+  const std::vector<DirEntry> clients = disk::list_folder(game);
   std::vector<std::string> folders;
   std::vector<std::string> without_client;
   std::vector<std::string> unmatched = request.clients;
@@ -63,12 +68,13 @@ std::vector<std::string> find_addon_folders(const protocol::Request& request,
           std::none_of(request.clients.begin(), request.clients.end(), names_it)) {
         continue;
       }
-      const std::string client = child(game, name);
-      if (!is_folder(client)) continue;
+      const std::optional<std::string> client = spelling(clients, name);
+      if (!client) continue;
       found = true;
       std::erase_if(unmatched, names_it);
       // Players link several clients to one AddOns folder.
-      std::string addons = disk::real_path(child(child(client, "Interface"), "AddOns"));
+      std::string addons =
+          disk::real_path(child(child(join_path(game, *client), "Interface"), "AddOns"));
       if (std::count(folders.begin(), folders.end(), addons) == 0)
         folders.push_back(std::move(addons));
     }
