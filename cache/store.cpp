@@ -14,7 +14,7 @@ namespace {
 constexpr int kReadWaitMs = 50;
 constexpr int kWriteWaitMs = 2000;
 constexpr auto kQuiet = std::chrono::milliseconds(100);
-constexpr int kMostWaits = 10;  // what waits to be written cannot be freed
+constexpr int kMostWaits = 40;  // what waits to be written cannot be freed
 constexpr size_t kLargestBlob = size_t{1} << 30;
 
 std::string_view bytes_of(const Hash& hash) {
@@ -71,35 +71,49 @@ Store::~Store() {
 void Store::close() {
   flush();
   const std::scoped_lock lock(write_mutex_, read_mutex_);
-  reader_.reset();
+  readers_.clear();
   writer_.reset();
+}
+
+// Null if there is nothing to read.
+std::unique_ptr<Database> Store::take_reader() {
+  const std::lock_guard lock(idle_mutex_);
+  std::unique_ptr<Database> reader;
+  if (unreadable_) return reader;
+  if (!readers_.empty()) {
+    reader = std::move(readers_.back());
+    readers_.pop_back();
+    return reader;
+  }
+  // Creating the file is left to the writer, off the path of the first build.
+  std::error_code absent;
+  if (std::filesystem::exists(file_path(options_.path), absent)) {
+    reader = std::make_unique<Database>(options_.path, false, kReadWaitMs);
+  }
+  unreadable_ = !reader || !has_tables(*reader);
+  return unreadable_ ? nullptr : std::move(reader);
 }
 
 std::optional<std::string> Store::get(Hash key) {
   std::string packed;
   int64_t checksum = 0;
   try {
-    const std::lock_guard lock(read_mutex_);
-    if (unreadable_) return std::nullopt;
-    if (!reader_) {
-      // Creating the file is left to the writer, off the path of the first build.
-      std::error_code absent;
-      unreadable_ = !std::filesystem::exists(file_path(options_.path), absent) ||
-                    !has_tables(reader_.emplace(options_.path, false, kReadWaitMs));
-      if (unreadable_) {
-        reader_.reset();
-        return std::nullopt;
-      }
+    const std::shared_lock reading(read_mutex_);
+    std::unique_ptr<Database> reader = take_reader();
+    if (!reader) return std::nullopt;
+    if (Query row = reader->query(
+            "SELECT data, checksum FROM entries JOIN blobs ON blob = hash WHERE key = ?");
+        row.bind(bytes_of(key)).next()) {
+      packed = row.bytes(0);
+      checksum = row.number(1);
     }
-    Query row = reader_->query(
-        "SELECT data, checksum FROM entries JOIN blobs ON blob = hash WHERE key = ?");
-    if (!row.bind(bytes_of(key)).next()) return std::nullopt;
-    packed = row.bytes(0);
-    checksum = row.number(1);
+    const std::lock_guard lock(idle_mutex_);
+    readers_.push_back(std::move(reader));
   } catch (const DatabaseError& error) {
     fail(error);
     return std::nullopt;
   }
+  if (packed.empty()) return std::nullopt;
   std::optional<std::string> bytes = decompress(packed);
   if (!bytes || row_checksum(key, hash_bytes(*bytes)) != checksum) {
     complain("the cache held a damaged entry, which was built again");
@@ -203,7 +217,7 @@ Database& Store::writer() {
   {
     const std::lock_guard lock(read_mutex_);
     if (std::exchange(damaged_, false)) discard();
-    if (reader_ && reader_->moved()) reader_.reset();
+    std::erase_if(readers_, [](const auto& reader) { return reader->moved(); });
   }
   if (writer_ && !writer_->moved()) return *writer_;
   std::error_code shown_by_open;
@@ -224,7 +238,7 @@ Database& Store::writer() {
 }
 
 void Store::discard() {
-  reader_.reset();
+  readers_.clear();
   writer_.reset();
   std::error_code shown_by_open;
   for (const char* suffix : {"", "-wal", "-shm"}) {
@@ -253,7 +267,7 @@ void Store::clear() {
 void Store::fail(const DatabaseError& error) {
   {
     const std::lock_guard lock(read_mutex_);
-    reader_.reset();
+    readers_.clear();
     unreadable_ = true;
     damaged_ = damaged_ || error.damaged;
   }

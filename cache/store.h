@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -53,6 +54,7 @@ class Store {
     std::function<std::string()> bytes;  // empty: the entry was only used
   };
 
+  std::unique_ptr<Database> take_reader();
   void queue(Change change);
   void write_when_quiet();
   void write(const std::vector<Change>& changes);
@@ -69,8 +71,9 @@ class Store {
   std::mutex write_mutex_;
   std::optional<Database> writer_;
 
-  std::mutex read_mutex_;
-  std::optional<Database> reader_;
+  std::shared_mutex read_mutex_;  // shared by those who read, so that the file stays meanwhile
+  std::mutex idle_mutex_;         // which they take for the two below
+  std::vector<std::unique_ptr<Database>> readers_;  // that are not in use
   bool unreadable_ = false;
   bool damaged_ = false;
 

@@ -10,7 +10,7 @@
 namespace wowlua {
 namespace {
 
-using Outlines = std::map<std::string, const Outline*>;
+using Outlines = std::map<std::string, OutlinedFile>;
 using Owner = Outline::Owner;
 
 enum Tier : uint8_t { kDependencies, kPackages, kProject };
@@ -19,7 +19,7 @@ enum Tier : uint8_t { kDependencies, kPackages, kProject };
 class Shaker {
  public:
   Shaker(const Outlines& outlines, Arranged& result) : outlines_(outlines), result_(result) {
-    for (const auto& [path, outline] : outlines) by_id_.emplace(outline->id, path);
+    for (const auto& [path, file] : outlines) by_id_.emplace(file.outline.id, path);
   }
 
   void keep(const std::string& path) {
@@ -27,11 +27,11 @@ class Shaker {
       const auto file = outlines_.find(std::string(pending_.back()));
       pending_.pop_back();
       if (file == outlines_.end() || !kept.insert(file->first).second) continue;
-      for (const Outline::Import& each : file->second->imports) {
+      for (const Outline::Import& each : file->second.outline.imports) {
         if (!outlines_.contains(each.file)) result_.absent.emplace_back(file->first, each.file);
         pending_.push_back(each.file);
       }
-      for (const std::string& id : file->second->usage.required_ids) {
+      for (const std::string& id : file->second.usage.required_ids) {
         if (const auto found = by_id_.find(id); found != by_id_.end())
           pending_.push_back(found->second);
       }
@@ -61,7 +61,7 @@ std::set<std::string> shake(const OrderInput& input, const Outlines& outlines,
   };
   std::vector<std::string> doubtful;
   for (const Link& entry : input.entries) {
-    const Outline* outline = entry.is_plain() ? outlines.at(entry.path) : nullptr;
+    const Outline* outline = entry.is_plain() ? &outlines.at(entry.path).outline : nullptr;
     if (options.drop_dead_modules && outline != nullptr && outline->is_module &&
         outline->side_effect_free) {
       doubtful.push_back(entry.path);
@@ -83,18 +83,18 @@ class SortPlan {
   SortPlan(const OrderInput& input, const std::vector<Position>& positions,
            const Outlines& outlines, const std::vector<std::string>& kept) {
     for (const std::string& path : kept) {
-      const Outline& outline = *outlines.at(path);
+      const auto& [outline, usage] = outlines.at(path);
       index_.emplace(path, sort.files.size());
       sort.files.push_back({.path = path,
                             .module_id = outline.is_module ? outline.id : "",
-                            .summary = &outline.usage,
+                            .summary = &usage,
                             .tier = outline.owner == Owner::Package ? kPackages : kProject,
                             .origin = outline.owner == Owner::Project ? SortFile::Origin::Project
                                                                       : SortFile::Origin::Library});
       lines.push_back({path, {}, {path}});
     }
     for (const std::string& path : kept) {
-      for (const Outline::Import& each : outlines.at(path)->imports) {
+      for (const Outline::Import& each : outlines.at(path).outline.imports) {
         if (index_.contains(each.file))
           file(path).imports.push_back({index_[each.file], each.order_only});
       }

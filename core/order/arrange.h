@@ -15,7 +15,7 @@ namespace wowlua {
 // What settles where a TOC line goes.
 enum class Position : uint8_t { Dependency, Listed, Free };
 
-// All that the order of files depends on. It has no line numbers.
+// With its UsageSummary, all of a file that the order depends on. It has no line numbers.
 struct Outline {
   enum class Owner : uint8_t { Project, LuaLibrary, Package };  // the last: ships only if imported
   struct Import {
@@ -31,7 +31,11 @@ struct Outline {
   std::vector<Import> imports;  // those that survive
   std::vector<std::string> slices;
   std::vector<ValuePath> meta_reads;
-  UsageSummary usage;
+};
+
+struct OutlinedFile {
+  const Outline& outline;
+  const UsageSummary& usage;
 };
 
 struct ArrangeOptions {
@@ -58,7 +62,7 @@ struct Arranged {
 
 // `outlines` has the files that `input` reaches, and those that may be added if they are imported.
 Arranged arrange(const OrderInput& input, const std::vector<Position>& positions,
-                 const std::map<std::string, const Outline*>& outlines,
+                 const std::map<std::string, OutlinedFile>& outlines,
                  const ArrangeOptions& options);
 
 // Each flavor's entries, in orders that one TOC can hold if their constraints allow that.

@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace wowlua {
+namespace {
+
+const std::string kNoCause;
+
+}  // namespace
 
 // What a node gathers while it runs. It replaces the node's own only on success, so a node that
 // throws is just as it was, and runs again at the next read.
@@ -42,6 +47,7 @@ void GraphNode::invalidate(const std::string& cause) {
 }
 
 void GraphNode::become_suspect() {
+  is_current_ = false;
   if (must_run_ || !suspects_.empty()) return;  // its readers were told when it first became so
   if (!gate_) return mark_readers();
   if (!readers_.empty()) graph_.waiting.emplace_back(this, hash_);
@@ -83,7 +89,6 @@ void GraphNode::hold(std::shared_ptr<const void> held) {
 }
 
 void GraphNode::read(const Nodes& nodes) {
-  static const std::string kNoCause;
   std::vector<GraphNode*> plain;
   plain.reserve(nodes.size());
   for (const auto& node : nodes) plain.push_back(node.get());
@@ -93,12 +98,24 @@ void GraphNode::read(const Nodes& nodes) {
   for (const auto& node : nodes) running_->reads.push_back({node, node->hash_, group});
 }
 
+void GraphNode::read(const std::shared_ptr<GraphNode>& node) {
+  node->refresh(running_ != nullptr ? running_->node.cause_ : kNoCause);
+  if (running_ == nullptr) return;
+  // Most nodes ask for the project again and again.
+  constexpr ptrdiff_t kRecent = 16;
+  std::vector<Edge>& reads = running_->reads;
+  if (std::any_of(reads.end() - std::min(std::ssize(reads), kRecent), reads.end(),
+                  [&](const Edge& edge) { return edge.node == node; })) {
+    return;
+  }
+  reads.push_back({node, node->hash_, reads.size()});
+}
+
 void GraphNode::refresh_all(const std::vector<GraphNode*>& nodes, const std::string& cause) {
   if (nodes.size() == 1) return nodes[0]->refresh(cause);
   std::vector<GraphNode*> stale;
   for (GraphNode* node : nodes) {
-    const std::unique_lock lock(node->mutex_, std::try_to_lock);
-    if (!lock || node->must_run_ || !node->suspects_.empty()) stale.push_back(node);
+    if (!node->is_current_) stale.push_back(node);
   }
   if (stale.empty()) return;
   stale[0]->graph_.for_each(stale[0]->what_, stale.size(),
@@ -106,6 +123,7 @@ void GraphNode::refresh_all(const std::vector<GraphNode*>& nodes, const std::str
 }
 
 void GraphNode::refresh(const std::string& cause) {
+  if (is_current_) return;
   const std::lock_guard lock(mutex_);
   if (!must_run_ && !suspects_.empty()) must_run_ = a_read_changed();
   if (must_run_) {
@@ -113,6 +131,7 @@ void GraphNode::refresh(const std::string& cause) {
     run();
   }
   suspects_.clear();
+  is_current_ = true;
 }
 
 // In the order of reading: once one read has changed, the later ones may no longer be wanted.
@@ -153,6 +172,7 @@ void GraphNode::run() {
   must_run_ = false;
   suspects_.clear();
   held_.swap(run.held);
+  run.reads.shrink_to_fit();
   // The old reads go with `run`, after the lock: a node that dies takes it too.
   const std::lock_guard lock(*graph_.edges);
   unlink();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <list>
 #include <memory>
@@ -62,6 +63,7 @@ class GraphNode {
   virtual Hash compute() = 0;
   // Brings `nodes` up to date, in parallel, and makes the running node depend on them.
   static void read(const Nodes& nodes);
+  static void read(const std::shared_ptr<GraphNode>& node);
   void refresh(const std::string& cause);
   // Brings up to date what this node read, without rerunning it. Gives the positions that changed.
   std::vector<size_t> take_changed_reads();
@@ -92,10 +94,12 @@ class GraphNode {
   Graph& graph_;
   std::string_view what_;
   const bool gate_;
+  bool must_run_ = true;
+  // All threads read some nodes all the time, and must not take turns at their locks.
+  std::atomic<bool> is_current_ = false;
   uint32_t height_ = 0;  // the longest way down its reads
   std::mutex mutex_;     // held while it is brought up to date
   Hash hash_;
-  bool must_run_ = true;
   std::vector<size_t> suspects_;  // positions of the reads that may have changed
   std::vector<Edge> reads_;
   std::list<Reader> readers_;
@@ -112,11 +116,11 @@ class Cell final : public GraphNode {
       : GraphNode(graph, what, gate), function_(std::move(function)) {}
 
   static Hashed<T> get(const Pointer& cell) {
-    read({cell});
+    read(cell);
     return cell->value_;
   }
   static std::vector<Hashed<T>> get(const std::vector<Pointer>& cells) {
-    read({cells.begin(), cells.end()});
+    read(Nodes(cells.begin(), cells.end()));
     std::vector<Hashed<T>> values;
     values.reserve(cells.size());
     for (const Pointer& cell : cells) values.push_back(cell->value_);
@@ -227,7 +231,7 @@ class Roster final : private GraphNode {
  private:
   Hash compute() override {
     auto cells = table_.cells(keys_);
-    read({cells.begin(), cells.end()});
+    read(Nodes(cells.begin(), cells.end()));
     cells_ = std::move(cells);
     return {};
   }

@@ -11,24 +11,26 @@ namespace {
 using Kind = ImportedModule::Kind;
 
 Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
-                          const Scratch<Scanned>& parsed) {
+                          const bool& exports_are_scanned, const Scratch<Scanned>& parsed) {
   Lowered lowered = lower(*source, context);
   Modules::Facts facts{std::move(lowered.diagnostics), std::move(lowered.kept_imports),
-                       hashed(std::move(lowered.exports))};
+                       hashed(exports_are_scanned ? Exports() : std::move(lowered.exports))};
   facts.claims = std::move(lowered.claims);
   facts.locale_keys = std::move(lowered.locale_keys);
   facts.methods = std::move(lowered.methods);
   Outline outline{.has_claims = !facts.claims.empty(),
                   .slices = std::move(lowered.slices),
                   .meta_reads = std::move(lowered.meta_reads)};
+  UsageSummary usage;
   if (!has_errors(facts.diagnostics)) {
+    lowered.text.shrink_to_fit();
     const Blob text = hashed(std::move(lowered.text));
     *parsed.value = scan(*text);
     facts.code = hashed(Code{text, hashed(std::move(parsed.value->scan))});
     outline.side_effect_free = lowered.side_effect_free;
-    if (parsed.value->tree) outline.usage = summarize(*parsed.value->tree);
+    if (parsed.value->tree) usage = summarize(*parsed.value->tree);
   }
-  facts.outline = hashed(std::move(outline));
+  facts.outlined = {std::move(outline), hashed(std::move(usage))};
   return facts;
 }
 
@@ -201,8 +203,8 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
       context.imports.emplace_back(linked.module).exports = *linked.exports.at(first_flavor(group));
     }
     Scanned parsed;
-    const Hashed<Facts> facts =
-        stage_.passes.run(Pass::Facts, path, facts_pass, source, context, {&parsed});
+    const Hashed<Facts> facts = stage_.passes.run(Pass::Facts, path, facts_pass, source, context,
+                                                  scanned->exports_are_final, {&parsed});
     if (parsed.tree && settings_for(*project, path) != CompileSettings{}) {
       scanner_.keep_tree(facts->code->text, parsed);
     }

@@ -14,12 +14,18 @@ struct Placement {
   std::set<std::string> absent;
 };
 
+// A summary is large, so it is shared and hashed once.
+struct Outlined {
+  Outline outline;
+  Hashed<UsageSummary> usage;
+};
+
 // Lowers `.wowlua` files, and tells of any file what bears on the order of all.
 class Modules {
  public:
   Modules(const Stage& stage, Scanner& scanner, Imports& imports, Locales& locales, Meta& meta);
 
-  std::vector<Hashed<PerFlavor<Outline>>> outlines(const std::vector<std::string>& paths) {
+  std::vector<Hashed<PerFlavor<Outlined>>> outlines(const std::vector<std::string>& paths) {
     return outlines_.get(paths);
   }
   // For use inside a node: a `.wowlua` file as Lua.
@@ -35,9 +41,9 @@ class Modules {
   struct Facts {
     Diagnostics diagnostics;
     std::vector<uint32_t> kept_imports;
-    Hashed<Exports> exports;
+    Hashed<Exports> exports;  // empty if the scan has them all
     Hashed<Code> code;        // null after an error
-    Hashed<Outline> outline;  // without what depends on where its imports lead
+    Outlined outlined;        // without what depends on where its imports lead
     std::vector<Claim> claims;
     std::vector<Claim> locale_keys;
     MethodUse methods;
@@ -57,8 +63,8 @@ class Modules {
   MethodUse method_use(const std::string& path);
   Hashed<PerFlavor<std::vector<Claim>>> find_claims(const std::string& path);
   Hashed<PerFlavor<Exports>> find_exports(const std::string& path);
-  Hashed<PerFlavor<Outline>> outline(const std::string& path);
-  PerFlavor<Outline> outline_plain(const std::string& path);
+  Hashed<PerFlavor<Outlined>> outline(const std::string& path);
+  PerFlavor<UsageSummary> summarize_plain(const std::string& path);
 
   const Stage& stage_;
   Scanner& scanner_;
@@ -69,7 +75,7 @@ class Modules {
   Table<PerFlavor<Exports>> exports_;
   Table<Exports> scanned_exports_;
   Table<bool> final_;
-  Table<PerFlavor<Outline>> outlines_;
+  Table<PerFlavor<Outlined>> outlines_;
   Table<PerFlavor<std::vector<Claim>>> claims_;
   Renames renames_;
 };

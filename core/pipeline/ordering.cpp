@@ -9,12 +9,13 @@
 namespace wowlua {
 namespace {
 
-using FlavorOutlines = std::map<std::string, Hashed<Outline>>;
+using FlavorOutlines = std::map<std::string, Hashed<Outlined>>;
 
 Arranged sort_pass(const Reach::Flavor& flavor, const FlavorOutlines& outlines,
                    const ArrangeOptions& options) {
-  std::map<std::string, const Outline*> plain;
-  for (const auto& [path, outline] : outlines) plain.emplace_hint(plain.end(), path, &*outline);
+  std::map<std::string, OutlinedFile> plain;
+  for (const auto& [path, file] : outlines)
+    plain.emplace_hint(plain.end(), path, OutlinedFile{file->outline, *file->usage});
   return arrange(flavor.input, flavor.positions, plain, options);
 }
 
@@ -39,8 +40,8 @@ void add_needs(const Outline& outline, const FlavorOutlines& outlines, RuntimeNe
   // Plain Lua may define one too.
   for (const Outline::Import& each : outline.imports) {
     const auto target = each.order_only ? outlines.end() : outlines.find(each.file);
-    if (target != outlines.end() && !target->second->is_module)
-      needs.module_ids.insert(target->second->id);
+    if (target != outlines.end() && !target->second->outline.is_module)
+      needs.module_ids.insert(target->second->outline.id);
   }
 }
 
@@ -139,8 +140,9 @@ Hashed<Ordering::Sorted> Ordering::sort() {
     sorted.flavors.push_back(
         stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass, lists, outlines, wanted));
     for (const std::string& path : sorted.flavors.back()->kept) {
-      add_needs(*outlines.at(path), outlines, sorted.runtime);
-      if (outlines.at(path)->has_claims) sorted.claimants.insert(path);
+      const Outline& outline = outlines.at(path)->outline;
+      add_needs(outline, outlines, sorted.runtime);
+      if (outline.has_claims) sorted.claimants.insert(path);
     }
   }
   return hashed(std::move(sorted));

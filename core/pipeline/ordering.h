@@ -40,7 +40,7 @@ class Ordering {
   Hashed<Forms<Code>> code(const std::string& path);
 
  private:
-  using Outlines = std::map<std::string, Hashed<PerFlavor<Outline>>>;
+  using Outlines = std::map<std::string, Hashed<PerFlavor<Outlined>>>;
 
   // Most changes to a file's outline leave this as it was.
   struct Sorted {

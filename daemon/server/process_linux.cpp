@@ -12,7 +12,8 @@ void tune_memory() {
   // given back only when idle.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  mallopt(M_TOP_PAD, 1 << 20);
+  // Beyond this much, a thread's heap grows by a system call for every page.
+  mallopt(M_TOP_PAD, 32 << 20);
 }
 
 void release_free_memory() { malloc_trim(0); }
