@@ -200,7 +200,8 @@ Config decode_config(std::string_view text) try {
   return {setting("wow", "path", std::string()), setting("build", "jobs", 0U),
           setting("dev", "link", false)};
 } catch (const Json::exception& error) {
-  throw std::runtime_error(error.what());
+  const std::string text_with_id = error.what();
+  throw std::runtime_error(text_with_id.substr(text_with_id.find("] ") + 2));
 }
 
 }  // namespace wowlua::protocol

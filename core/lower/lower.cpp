@@ -32,6 +32,23 @@ void check_declarations_only(Analysis& analysis) {
   }
 }
 
+// `import { a } from "b"` is two calls of Lua, and fails only in the game.
+void check_braced_imports(Analysis& analysis) {
+  const Tree& tree = analysis.tree;
+  const auto calls = [&](NodeId statement, std::string_view name) {
+    if (statement == 0 || tree[statement].kind != Kind::CallStatement) return false;
+    const Node& call = tree[tree[statement].first];
+    return call.kind == Kind::Call && call.has(kBare) && tree[call.first].kind == Kind::Global &&
+           tree.names[tree.name_of(tree[call.first])] == name;
+  };
+  for (const NodeId id : tree.children(tree.root)) {
+    if (!calls(id, "import") || !calls(tree[id].next, "from")) continue;
+    analysis.lowered.diagnostics.push_back(warning(
+        "W1036", "this calls two globals, `import` and `from`, and imports nothing",
+        tree.place(analysis.start_of(tree[id].first), 6), "write the names without braces"));
+  }
+}
+
 // The limit was passed by code that the author has not written.
 Diagnostic name_generated_locals(Diagnostic fault, const Analysis& analysis,
                                  std::string_view text) {
@@ -94,6 +111,7 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
   Analysis analysis(source, &context);
   Lowered& lowered = analysis.lowered;
   if (!analysis.syntax.errors.empty()) return {std::move(analysis.syntax.errors)};
+  check_braced_imports(analysis);
   if (context.path.ends_with(".d.wowlua")) {
     check_declarations_only(analysis);
     lowered.meta_reads.clear();

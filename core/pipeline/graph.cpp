@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace wowlua {
-namespace {
-
-const std::string kNoCause;
-
-}  // namespace
 
 // What a node gathers while it runs. It replaces the node's own only on success, so a node that
 // throws is just as it was, and runs again at the next read.
@@ -20,20 +15,22 @@ struct GraphNode::Run {
   Run* outer;
   std::vector<Edge> reads;
   std::vector<std::shared_ptr<const void>> held;
+  bool doubtful = false;
 };
 
 Graph gated_part(Graph& graph) {
   const auto for_each = [&graph](std::string_view what, size_t count, const auto& work) {
     graph.for_each(what, count, work);
   };
-  return {for_each, graph.edges, true};
+  return {for_each, graph.whole, true};
 }
 
 thread_local GraphNode::Run* GraphNode::running_ = nullptr;
 
 GraphNode::~GraphNode() {
-  const std::lock_guard lock(*graph_.edges);
+  const std::lock_guard lock(graph_.whole->mutex);
   unlink();
+  graph_.whole->doubtful.erase(this);
 }
 
 void GraphNode::unlink() {
@@ -82,24 +79,40 @@ void GraphNode::settle(Graph& graph) {
   }
 }
 
+void GraphNode::doubt() { running_->doubtful = true; }
+
+bool GraphNode::retry(Graph& graph) {
+  const auto nodes = std::exchange(graph.whole->doubtful, {});
+  for (GraphNode* node : nodes) node->invalidate("an earlier failure");
+  return !nodes.empty();
+}
+
 std::string GraphNode::current_cause() { return running_ != nullptr ? running_->node.cause_ : ""; }
 
 void GraphNode::hold(std::shared_ptr<const void> held) {
   running_->held.push_back(std::move(held));
 }
 
+template <class Refresh>
+void GraphNode::refresh_reads(const Refresh& refresh) {
+  if (running_ == nullptr) return refresh(std::string());
+  const bool doubtful = std::exchange(running_->doubtful, true);  // which stays if it throws
+  refresh(running_->node.cause_);
+  running_->doubtful = doubtful;
+}
+
 void GraphNode::read(const Nodes& nodes) {
   std::vector<GraphNode*> plain;
   plain.reserve(nodes.size());
   for (const auto& node : nodes) plain.push_back(node.get());
-  refresh_all(plain, running_ != nullptr ? running_->node.cause_ : kNoCause);
+  refresh_reads([&](const std::string& cause) { refresh_all(plain, cause); });
   if (running_ == nullptr) return;
   const size_t group = running_->reads.size();
   for (const auto& node : nodes) running_->reads.push_back({node, node->hash_, group});
 }
 
 void GraphNode::read(const std::shared_ptr<GraphNode>& node) {
-  node->refresh(running_ != nullptr ? running_->node.cause_ : kNoCause);
+  refresh_reads([&](const std::string& cause) { node->refresh(cause); });
   if (running_ == nullptr) return;
   // Most nodes ask for the project again and again.
   constexpr ptrdiff_t kRecent = 16;
@@ -174,9 +187,10 @@ void GraphNode::run() {
   held_.swap(run.held);
   run.reads.shrink_to_fit();
   // The old reads go with `run`, after the lock: a node that dies takes it too.
-  const std::lock_guard lock(*graph_.edges);
+  const std::lock_guard lock(graph_.whole->mutex);
   unlink();
   reads_.swap(run.reads);
+  if (run.doubtful) graph_.whole->doubtful.insert(this);
   height_ = 0;
   for (size_t i = 0; i < reads_.size(); ++i) {
     height_ = std::max(height_, reads_[i].node->height_ + 1);

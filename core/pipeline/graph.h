@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -27,8 +28,14 @@ using ForEach = std::function<void(std::string_view what, size_t count,
 class GraphNode;
 
 struct Graph {
+  // What the parts of one graph have in common.
+  struct Whole {
+    std::mutex mutex;  // for the edges too
+    std::unordered_set<GraphNode*> doubtful;
+  };
+
   ForEach for_each;
-  std::shared_ptr<std::mutex> edges = std::make_shared<std::mutex>();
+  std::shared_ptr<Whole> whole = std::make_shared<Whole>();
   bool gated = false;
   std::vector<std::pair<GraphNode*, Hash>> waiting;  // gates, and the hash that their readers know
 };
@@ -51,6 +58,12 @@ class GraphNode {
 
   // Brings the waiting gates up to date, and lets the marks through if one has changed.
   static void settle(Graph& graph);
+
+  // The running node's result rests on a failure, which may pass with no file changing. A node that
+  // catches what one of its reads has thrown need not say so.
+  static void doubt();
+  // Invalidates those nodes, and says whether there were any. Not during a build.
+  static bool retry(Graph& graph);
 
   // The input whose change the running node is answering; empty in a first build.
   static std::string current_cause();
@@ -83,6 +96,8 @@ class GraphNode {
   };
   struct Run;
 
+  template <class Refresh>
+  static void refresh_reads(const Refresh& refresh);
   static void refresh_all(const std::vector<GraphNode*>& nodes, const std::string& cause);
   void become_suspect();
   void mark_readers();

@@ -110,6 +110,21 @@ Hash Inputs::asset(const std::string& path) {
   return hash;
 }
 
+Hash Inputs::hash_folder(const std::string& folder) {
+  std::vector<std::string> files;
+  for (std::vector<std::string> folders{folder}; !folders.empty();) {
+    const std::string current = std::move(folders.back());
+    folders.pop_back();
+    for (const DirEntry& entry : entries(current)) {
+      if (entry.name == ".git" || entry.name == ".svn" || entry.name.starts_with(".wowlua-"))
+        continue;
+      if (!entry.folder || !entry.link)
+        (entry.folder ? folders : files).push_back(join_path(current, entry.name));
+    }
+  }
+  return digest(files, hashes_.get(files));
+}
+
 void Inputs::changed(const std::string& path,
                      const std::function<std::optional<DirEntry>()>& entry) {
   if (const auto cell = contents_.find(path)) {

@@ -39,6 +39,8 @@ class Inputs final : public Snapshot {
   std::vector<DirEntry> entries(const std::string& folder) {
     return listings_.get(folder)->entries;
   }
+  // Of the names and bytes of all below it, but for `.git`, `.svn` and our own hidden files.
+  Hash hash_folder(const std::string& folder);
   // Makes the running node depend on all that happens to these files, even if their bytes stay: a
   // new mode, or a link in their place or their folder's.
   void follow(const std::vector<std::string>& paths) { touches_.get(paths); }

@@ -70,10 +70,13 @@ Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Locales
       scanned_exports_(
           stage.graph, "scanning",
           [this](const std::string& path) { return hashed(imports_.scan(path)->exports); }),
-      final_(stage.graph, "scanning",
-             [this](const std::string& path) {
-               return hashed(imports_.scan(path)->exports_are_final);
-             }),
+      exports_are_(stage.graph, "scanning",
+                   [this](const std::string& path) {
+                     const Hashed<ModuleScan> scanned = imports_.scan(path);
+                     return hashed(!scanned->errors.empty()     ? ExportsAre::Unknown
+                                   : scanned->exports_are_final ? ExportsAre::Scanned
+                                                                : ExportsAre::Lowered);
+                   }),
       outlines_(stage.graph, "lowering", std::bind_front(&Modules::outline, this)),
       claims_(stage.graph, "", std::bind_front(&Modules::find_claims, this)),
       renames_(stage, imports, std::bind_front(&Modules::method_use, this)) {}
@@ -120,7 +123,7 @@ std::map<std::string, std::string> Modules::widgets(const std::vector<std::strin
 
 Hashed<PerFlavor<Exports>> Modules::find_exports(const std::string& path) {
   PerFlavor<Exports> exports;
-  if (*final_.get(path)) {
+  if (*exports_are_.get(path) != ExportsAre::Lowered) {
     exports.add(kEveryFlavor, scanned_exports_.get(path));
     return hashed(std::move(exports));
   }
@@ -151,8 +154,10 @@ Modules::Linked Modules::link(const std::string& importer, const Import& import,
     return linked;
   }
 
-  linked.module.kind = Kind::Module;
-  if (!*final_.get(target.file)) {
+  const ExportsAre known = *exports_are_.get(target.file);
+  // Its own error is the one to mend, and its importers get none for its sake.
+  linked.module.kind = known == ExportsAre::Unknown ? Kind::Missing : Kind::Module;
+  if (known == ExportsAre::Lowered) {
     const auto cycles = imports_.cycles();
     const auto own = cycles->find(importer);
     const auto other = cycles->find(target.file);

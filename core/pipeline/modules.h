@@ -50,6 +50,8 @@ class Modules {
   };
 
  private:
+  enum class ExportsAre : uint8_t { Scanned, Lowered, Unknown };  // the last after a syntax error
+
   // One import, with its exports for each flavor.
   struct Linked {
     ImportedModule module;
@@ -74,7 +76,7 @@ class Modules {
   Table<PerFlavor<Facts>> facts_;
   Table<PerFlavor<Exports>> exports_;
   Table<Exports> scanned_exports_;
-  Table<bool> final_;
+  Table<ExportsAre> exports_are_;
   Table<PerFlavor<Outlined>> outlines_;
   Table<PerFlavor<std::vector<Claim>>> claims_;
   Renames renames_;

@@ -21,6 +21,12 @@ void report_missing(const Resolved& resolved, const Place& place, Diagnostics& d
   }
 }
 
+bool lies_in(const std::vector<std::pair<size_t, size_t>>& spans, size_t position) {
+  const auto span =
+      std::ranges::upper_bound(spans, position, {}, &std::pair<size_t, size_t>::second);
+  return span != spans.end() && span->first <= position;
+}
+
 void add_files(const std::vector<Link>& links, FlavorId flavor, Reach& reach) {
   for (const Link& link : links) {
     for (const std::string& file : link.files) {
@@ -80,6 +86,7 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
   for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
     const Hashed<ScannedXml> xml = scanned->forms.at(flavor);
     if (!xml) continue;
+    const auto debug = debug_blocks(*xml->text);
     Followed followed{{.only_loads = xml->file.only_loads}};
     for (uint32_t index = 0; index < xml->file.references.size(); ++index) {
       const std::optional<LoadEntry> entry =
@@ -102,7 +109,7 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
         continue;
       }
       if (link.files.empty() && !resolved.missing.empty() &&
-          in_debug_block(*xml->text, xml->file.references[index].element.begin)) {
+          lies_in(debug, xml->file.references[index].element.begin)) {
         followed.diagnostics.push_back(absent_debug_file(resolved.missing[0], place));
         followed.dropped.push_back(index);
         continue;

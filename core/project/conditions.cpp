@@ -19,19 +19,6 @@ bool is_condition(std::string_view text) {
          starts_with_ignoring_case(text, "Bootstrap]");
 }
 
-// Each condition takes the blanks before it along.
-std::string without(std::string_view line, const std::vector<Condition>& conditions) {
-  std::string result;
-  size_t at = 0;
-  for (const Condition& condition : conditions) {
-    const auto start = static_cast<size_t>(condition.text.data() - line.data());
-    const std::string_view before = line.substr(at, start - at);
-    result += before.substr(0, before.find_last_not_of(" \t") + 1);
-    at = start + condition.text.size();
-  }
-  return std::string(trim(result += line.substr(at)));
-}
-
 std::string substitute(std::string_view path, std::string_view variable, std::string_view value) {
   std::string result;
   for (size_t at = 0; at < path.size(); ++at) {
@@ -67,6 +54,19 @@ std::vector<Condition> find_conditions(std::string_view line) {
   return found;
 }
 
+// Each condition takes the blanks before it along.
+std::string without_conditions(std::string_view line, const std::vector<Condition>& conditions) {
+  std::string result;
+  size_t at = 0;
+  for (const Condition& condition : conditions) {
+    const auto start = static_cast<size_t>(condition.text.data() - line.data());
+    const std::string_view before = line.substr(at, start - at);
+    result += before.substr(0, before.find_last_not_of(" \t") + 1);
+    at = start + condition.text.size();
+  }
+  return std::string(trim(result += line.substr(at)));
+}
+
 std::optional<FlavorSet> admitted_flavors(std::string_view name, std::string_view values) {
   const bool allow = equal_ignoring_case(name, "AllowLoadGameType");
   if (!allow && !equal_ignoring_case(name, "ExcludeLoadGameType")) return std::nullopt;
@@ -86,12 +86,13 @@ std::optional<std::string> decide_conditions(std::string_view line, FlavorId fla
     if (!(*admitted & flavor_bit(flavor))) return std::nullopt;
     decided.push_back(condition);
   }
-  return decided.empty() ? std::string(trim(line)) : without(line, decided);
+  return decided.empty() ? std::string(trim(line)) : without_conditions(line, decided);
 }
 
 LoadEntry split_conditions(std::string_view line) {
   const std::vector<Condition> conditions = find_conditions(line);
-  LoadEntry entry{conditions.empty() ? std::string(trim(line)) : without(line, conditions)};
+  LoadEntry entry{conditions.empty() ? std::string(trim(line))
+                                     : without_conditions(line, conditions)};
   for (const Condition& condition : conditions) {
     if (!entry.conditions.empty()) entry.conditions += ' ';
     entry.conditions += condition.text;

@@ -17,6 +17,7 @@ struct Condition {
 };
 
 std::vector<Condition> find_conditions(std::string_view line);
+std::string without_conditions(std::string_view line, const std::vector<Condition>& conditions);
 
 // The flavors that a game-type condition or directive admits. Null for any other name, or if it
 // lists no game type that we know.

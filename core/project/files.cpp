@@ -43,6 +43,13 @@ class Selector {
     return entry.folder ? judge_folder(path, all_assets) : judge_file(path, all_assets);
   }
 
+  bool is_for_sources(const std::string& folder) const {
+    const auto holds_it = [&](const std::string& outer) {
+      return !outer.empty() && is_within(folder, outer);
+    };
+    return holds_it(rules_.libs_folder) || holds_it(rules_.source_folder.value_or(""));
+  }
+
   // Only a pattern without wildcards at its end names a folder: `*.tga` takes in no `art.tga/`.
   bool takes_whole(const std::string& folder) const {
     const std::vector<size_t> matches = assets_.matching(folder);
@@ -109,6 +116,11 @@ class Walk {
       diagnostics.push_back(note("left out what the ignore rules cover, such as " + first_ignored_ +
                                  ": there is no .git/index here to tell whether git tracks it"));
     }
+    for (const std::string& folder : installed_) {
+      diagnostics.push_back(
+          warning("W4338", "wowlua once wrote this folder, so nothing in it is read", {folder},
+                  "if it now holds sources, delete its " + std::string(kInstallLedger)));
+    }
     std::sort(found_.begin(), found_.end());
     FoundFiles files;
     for (const auto& [path, roles] : found_) {
@@ -135,8 +147,10 @@ class Walk {
     const std::vector<DirEntry> entries =
         snapshot_.list(folder, [selector = selector_, folder, state](const DirEntry& entry) {
           return is_ignore_file(entry) ||
+                 (entry.name == kInstallLedger && selector->is_for_sources(folder)) ||
                  (selector->judge(folder, entry, state.all_assets) & state.roles) != 0;
         });
+    if (entries.size() == 1 && entries[0].name == kInstallLedger) installed_.push_back(folder);
     visited_ += entries.size();
     if (visited_ > 2 * kMaxFiles || state.depth > kMaxDepth) {
       throw too_large(folder);
@@ -220,8 +234,8 @@ class Walk {
     const std::string path = join_path(prefix_, own_path);
     if (!tracked_) {
       first_ignored_ = own_path;
-      const auto index = snapshot_.read(".git/index");
-      tracked_ = index ? read_git_index(*index) : std::vector<std::string>();
+      tracked_ =
+          read_git_index([&](const std::string& name) { return snapshot_.read(".git/" + name); });
     }
     if (std::binary_search(tracked_->begin(), tracked_->end(), path)) return true;
     const auto next = std::lower_bound(tracked_->begin(), tracked_->end(), path + '/');
@@ -259,6 +273,7 @@ class Walk {
   std::vector<IgnoreRules> ignore_;  // outermost first
   std::optional<std::vector<std::string>> tracked_;
   std::string first_ignored_;
+  std::vector<std::string> installed_;  // outputs where only sources belong
   std::map<std::string, std::vector<std::string>> names_;
   std::vector<std::pair<std::string, Roles>> found_;
   size_t visited_ = 0;

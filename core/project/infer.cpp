@@ -10,6 +10,7 @@
 #include "project/model.h"
 #include "project/profile.h"
 #include "project/root_tocs.h"
+#include "project/toc_switches.h"
 #include "support/glob.h"
 #include "support/merge_lists.h"
 #include "support/path.h"
@@ -148,23 +149,25 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
   const Json manifest = default_manifest(snapshot, tocs, request);
   Report report{"", loaded.diagnostics};
   const ResolvedProfile profile = start_project(manifest, request, project, report);
-  if (request.as_written) project.keywords = {.enabled = true, .released_tocs = true};
   loaded.lints = read_lints(manifest);
   project.out = normalize_path(manifest["build"]["out"].text_or(project.out));
   std::set<std::string> absent;
   for (const FlavorToc& flavor : tocs.flavors) {
+    const TocFile& written = tocs.files[flavor.toc];
+    const bool decided = request.open_switches.empty();
     const std::set<uint32_t> debug_lines =
-        lines_for_debug(snapshot, project.keywords, tocs.files[flavor.toc], flavor.id);
-    const TocFile toc = with_keywords(snapshot, project.keywords, tocs.files[flavor.toc], flavor.id,
-                                      loaded.diagnostics);
+        decided ? lines_for_debug(snapshot, project.keywords, written, flavor.id)
+                : std::set<uint32_t>();
+    const TocFile toc =
+        decided ? with_keywords(snapshot, project.keywords, written, flavor.id, loaded.diagnostics)
+                : with_switch_conditions(written, flavor.id, request.open_switches);
     FlavorPlan plan{flavor.id, flavor.interfaces, flavor_fields(toc, flavor.id)};
     std::vector<Place>& places = loaded.entry_places.emplace_back();
     for (const TocLine& line : toc.files) {
       std::optional<LoadEntry> entry = read_reference(line.text, flavor.id);
       if (!entry) continue;
       shorten_path(entry->path, project.name);
-      if (debug_lines.contains(toc.place(line).line) && !has_variables(entry->path) &&
-          !leaves_root(entry->path) && !snapshot.find(entry->path)) {
+      if (debug_lines.contains(toc.place(line).line) && is_absent(snapshot, *entry)) {
         if (absent.insert(entry->path).second)
           loaded.diagnostics.push_back(absent_debug_file(entry->path, toc.place(line)));
         continue;

@@ -7,6 +7,7 @@
 
 #include "link/xml.h"
 #include "project/conditions.h"
+#include "project/history.h"
 #include "project/init_fields.h"
 #include "project/keywords.h"
 #include "project/lock.h"
@@ -14,6 +15,7 @@
 #include "project/model.h"
 #include "project/root_tocs.h"
 #include "project/semver.h"
+#include "project/toc_switches.h"
 #include "project/validate.h"
 #include "support/glob.h"
 #include "support/merge_lists.h"
@@ -38,10 +40,17 @@ std::string package_name(std::string_view addon) {
 }
 
 // `v3.8` gives 3.8.0. The TOC keeps the author's own text.
-std::string package_version(const Project& project) {
+std::string package_version(Snapshot& snapshot, const Project& project) {
   const std::vector<TocField>& fields = project.flavors[0].fields;
-  const auto field = std::ranges::find(fields, "Version", &TocField::key);
+  const auto field = std::ranges::find_if(fields, [](const TocField& each) {
+    return each.key == "Version" && !is_only_for_debug(each.value);
+  });
   std::string_view text = field == fields.end() ? std::string_view() : field->value;
+  const std::string described =
+      text.starts_with("@project-version@") ? ask(snapshot, Question::Description) : "";
+  // Without a dot it is a commit's hash, and after a dash comes the distance from the tag.
+  if (described.find('.') != std::string::npos)
+    text = std::string_view(described).substr(0, described.find('-', described.find('.')));
   text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
   if (is_semver(text)) return std::string(text);
   std::vector<std::string> numbers;
@@ -183,8 +192,9 @@ void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Projec
     const std::vector<LoadEntry>& entries = project.flavors[flavor].entries;
     for (size_t i = 0; i < entries.size(); ++i) {
       const std::string& path = entries[i].path;
-      if (!seen.insert(path).second || has_variables(path) || leaves_root(path)) continue;
-      if (snapshot.find(path)) continue;
+      if (is_only_for_debug(entries[i].conditions) || !seen.insert(path).second ||
+          !is_absent(snapshot, entries[i]))
+        continue;
       diagnostics.push_back(warning("W4337", fmt::format("cannot find {}", path),
                                     loaded.entry_places[flavor][i],
                                     "the addon will not build without it"));
@@ -199,9 +209,12 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   }
   LoadedProject loaded;
   const Membership& membership = request.membership;
-  FileRules rules = infer_project(
-      snapshot, {.folder_name = request.folder_name, .membership = membership, .as_written = true},
-      loaded);
+  const bool nolib = request.target.nolib;
+  ProjectRequest as_written{
+      .folder_name = request.folder_name, .membership = membership, .open_switches = {"alpha"}};
+  if (!membership.split) as_written.open_switches.emplace_back("debug");
+  if (nolib) as_written.open_switches.emplace_back("no-lib-strip");
+  FileRules rules = infer_project(snapshot, as_written, loaded);
   // Externals and moves go on being read from `.pkgmeta`, and so all that it says.
   const bool reads_pkgmeta = membership.moved;
   if (reads_pkgmeta) {
@@ -214,7 +227,7 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
 
   Json manifest;
   manifest.member("package").add("name", Json(package_name(project.name)));
-  manifest.member("package").add("version", Json(package_version(project)));
+  manifest.member("package").add("version", Json(package_version(snapshot, project)));
   manifest.member("addon");
   if (!reads_pkgmeta || membership.name != project.name)
     manifest.member("addon").add("name", Json(project.name));
@@ -233,7 +246,8 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   if (!rules.plain_copy.empty())
     manifest.member("compat").add("plain-copy", Json(rules.plain_copy));
   if (reads_pkgmeta) manifest.member("compat").add("pkgmeta", Json(true));
-  if (reads_pkgmeta || has_keywords(snapshot, project)) {
+  if (nolib && !reads_pkgmeta) manifest.member("compat").add("nolib-package", Json(true));
+  if (reads_pkgmeta || nolib || has_keywords(snapshot, project)) {
     manifest.member("compat").add("packager-keywords", Json(true));
   }
   if (is_library(project)) manifest.member("profiles").member("release").add("bundle", Json(false));

@@ -17,7 +17,7 @@ struct InitResult {
 };
 
 // Writes down what load_project() infers from the folder's TOC files, so that it loads the same
-// Project afterwards.
+// Project afterwards. `request.target` says whether it has a `nolib` package.
 InitResult init_project(Snapshot& snapshot, const ProjectRequest& request);
 
 }  // namespace wowlua

@@ -89,10 +89,19 @@ std::string release_type(Snapshot& snapshot, const KeywordRules& rules) {
   return tag.find("beta") != std::string::npos ? "beta" : "release";
 }
 
+bool is_switch_on(Snapshot& snapshot, const KeywordRules& rules, std::string_view name,
+                  const std::string& path) {
+  const bool foreign = is_foreign(rules, path);
+  const bool toc = has_extension(path, ".toc");
+  if (name == "debug" || name == "do-not-package")
+    return rules.debug && !foreign && !(toc && rules.released_tocs);
+  if (name == "alpha") return foreign || release_type(snapshot, rules) == "alpha";
+  return name != "no-lib-strip" || !(rules.nolib || (foreign && rules.packager && !toc));
+}
+
 KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, const KeywordUse& use,
                                const std::string& path, Diagnostics& diagnostics) {
   const bool foreign = is_foreign(rules, path);
-  const bool toc = has_extension(path, ".toc");
   KeywordChanges changes{.wants_phrases = rules.release && !foreign && !use.locales.empty()};
   std::vector<std::string> unknown;
   // Code tests for the values being unfilled, to know that it runs from a checkout. A library is
@@ -108,13 +117,8 @@ KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, co
         note(fmt::format("left {} unfilled: no commit of a git or svn checkout gives a value",
                          join(unknown, ", "))));
   }
-  const bool debug = rules.debug && !foreign && !(toc && rules.released_tocs);
   for (const std::string& name : use.switches) {
-    const bool off = name == "debug" || name == "do-not-package" ? !debug
-                     : name == "alpha"        ? !foreign && release_type(snapshot, rules) != "alpha"
-                     : name == "no-lib-strip" ? rules.nolib || (foreign && rules.packager && !toc)
-                                              : false;
-    if (off) changes.off.insert(name);
+    if (!is_switch_on(snapshot, rules, name, path)) changes.off.insert(name);
   }
   for (const std::string& locale : use.locales) {
     if (rules.localization.empty() || foreign) break;

@@ -15,6 +15,10 @@ std::string time_value(std::string_view name, int64_t seconds);
 // `alpha`, `beta` or `release`.
 std::string release_type(Snapshot& snapshot, const KeywordRules& rules);
 
+// In the file at `path`. Those that name a game are on.
+bool is_switch_on(Snapshot& snapshot, const KeywordRules& rules, std::string_view name,
+                  const std::string& path);
+
 // For the file at `path`, less what depends on the flavor or the time. Notes what has no value.
 KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, const KeywordUse& use,
                                const std::string& path, Diagnostics& diagnostics);

@@ -201,7 +201,9 @@ class Rewriter {
     if (!changes_.wants_phrases || markup_ == Markup::Xml) return;
     diagnostics_.push_back(warning(
         "W4030", fmt::format("there are no phrases for this `@localization@` of {}", marker.name),
-        place(marker), "export them to files, and name those in `compat.localization`"));
+        place(marker),
+        "export them to files, and name those in `compat.localization` of wowlua.json, which "
+        "`wowlua init` writes"));
     if (markup_ == Markup::Toc) replace(line_start(marker), line_end(marker), "");
   }
 
@@ -294,9 +296,12 @@ KeywordUse find_keywords(std::string_view text) {
   return use;
 }
 
-bool in_debug_block(std::string_view xml, size_t position) {
-  const size_t start = xml.rfind("<!--@debug@-->", position);
-  return start != kNone && xml.find("<!--@end-debug@-->", start) > position;
+std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml) {
+  std::vector<std::pair<size_t, size_t>> blocks;
+  for (size_t at = 0; (at = xml.find("<!--@debug@-->", at)) != kNone; at = blocks.back().second) {
+    blocks.emplace_back(at, xml.find("<!--@end-debug@-->", at));
+  }
+  return blocks;
 }
 
 Diagnostic absent_debug_file(const std::string& path, const Place& place) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/diagnostic.h"
 
@@ -39,8 +40,9 @@ struct KeywordChanges {
 std::string apply_keywords(std::string_view text, Markup markup, const KeywordChanges& changes,
                            Diagnostics& diagnostics);
 
-// Authors load tools of their own there, which the repository need not have.
-bool in_debug_block(std::string_view xml, size_t position);
+// Where each starts and ends. Authors load tools of their own there, which the repository need not
+// have.
+std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml);
 Diagnostic absent_debug_file(const std::string& path, const Place& place);
 
 }  // namespace wowlua

@@ -5,8 +5,10 @@
 
 #include "link/output_path.h"
 #include "project/conditions.h"
+#include "project/keywords.h"
 #include "project/manifest.h"
 #include "project/model.h"
+#include "project/toc_switches.h"
 #include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -86,11 +88,10 @@ class FilePlanner {
     add_declared();
     add_sources(wanted);
     for (FlavorPlan& flavor : project_.flavors) order(flavor, places.emplace_back());
-    std::erase_if(found.assets,
-                  [&](const std::string& path) {  // Where the list decides what loads, a copy of a
-                                                  // source is no part of any flavor's order.
-                    return (discover_ || !is_source_name(path)) && !(flavors_of(path) & wanted);
-                  });
+    // Where the list decides what loads, a copy of a source is no part of any flavor's order.
+    std::erase_if(found.assets, [&](const std::string& path) {
+      return (discover_ || !is_source_name(path)) && !(flavors_of(path) & wanted);
+    });
     add_found_files(std::move(found), rules_, project_);
     if (candidates_.empty() && meanings_.empty() && discover_) {
       report_.diagnostics.push_back(
@@ -265,6 +266,20 @@ class FilePlanner {
     return result;
   }
 
+  // Null if this build of the flavor does not load it.
+  std::optional<LoadEntry> read_line(const Json& item, FlavorId flavor) {
+    std::string text = item.text;
+    if (!decide_switches(snapshot_, project_.keywords, text, report_.place(item.span)))
+      return std::nullopt;
+    std::optional<LoadEntry> line = read_reference(text, flavor);
+    if (!line || !is_only_for_debug(item.text) || has_wildcards(line->path) ||
+        !is_absent(snapshot_, *line))
+      return line;
+    if (!discover_ && absent_.insert(line->path).second)
+      report_.diagnostics.push_back(absent_debug_file(line->path, report_.place(item.span)));
+    return std::nullopt;
+  }
+
   void order(FlavorPlan& flavor, std::vector<Place>& places) {
     const FlavorSet bit = flavor_bit(flavor.id);
     std::set<const Candidate*> placed;
@@ -274,7 +289,7 @@ class FilePlanner {
     };
     const Json& own = for_flavor(build_["flavor-load-order"], flavor.id);
     for (const Json& item : (own ? own : build_["load-order"]).items) {
-      const std::optional<LoadEntry> line = read_reference(item.text, flavor.id);
+      const std::optional<LoadEntry> line = read_line(item, flavor.id);
       const Meaning& meant = meaning(normalize_path(split_conditions(item.text).path), item);
       const bool declared = !meant.candidates.empty() && !meant.candidates[0]->entry.discovered;
       const bool named = !meant.exact.empty() && !declared;
@@ -307,6 +322,7 @@ class FilePlanner {
   FileRules rules_;
   std::vector<std::string> sources_;
   std::set<std::string> claimed_;  // in lowercase; sources that load by another way, or not at all
+  std::set<std::string> absent_;   // files for debugging that have been warned of
   std::multimap<std::string, Candidate> candidates_;
   std::map<std::string, Meaning> meanings_;
 };

@@ -30,6 +30,9 @@ void finish_project(Snapshot& snapshot, const ProjectRequest& request, LoadedPro
 // Ships the sources that `path` stands for, for another addon to load.
 void share_file(Snapshot& snapshot, const std::string& path, Project& project);
 
+// False where that cannot be told.
+bool is_absent(Snapshot& snapshot, const LoadEntry& entry);
+
 // `libs/LibQueue-2.1` gives `libqueue-2-1`.
 std::string library_name(std::string_view folder);
 void sort_unique(std::vector<std::string>& paths);

@@ -16,12 +16,16 @@ namespace wowlua {
 namespace {
 
 void keep_flavors(LoadedProject& loaded, Project& project, FlavorSet wanted) {
+  loaded.unbuilt = project.left_out;
   for (auto i = static_cast<ptrdiff_t>(project.flavors.size()); i-- > 0;) {
     if (wanted & flavor_bit(project.flavors.begin()[i].id)) continue;
+    for (const LoadEntry& entry : project.flavors.begin()[i].entries)
+      loaded.unbuilt.push_back(entry.path);
     project.flavors.erase(project.flavors.begin() + i);
     loaded.entry_places.erase(loaded.entry_places.begin() + i);
     loaded.client_folders.erase(loaded.client_folders.begin() + i);
   }
+  sort_unique(loaded.unbuilt);
 }
 
 }  // namespace
@@ -29,6 +33,10 @@ void keep_flavors(LoadedProject& loaded, Project& project, FlavorSet wanted) {
 void sort_unique(std::vector<std::string>& paths) {
   std::sort(paths.begin(), paths.end());
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+}
+
+bool is_absent(Snapshot& snapshot, const LoadEntry& entry) {
+  return !has_variables(entry.path) && !leaves_root(entry.path) && !snapshot.find(entry.path);
 }
 
 std::string library_name(std::string_view folder) {

@@ -16,6 +16,8 @@
 namespace wowlua {
 
 constexpr const char* kLockFile = "wowlua.lock";
+// Marks a folder as an output, which is never read.
+constexpr std::string_view kInstallLedger = ".wowlua-install";
 
 // A `## Key: Value` line.
 struct TocField {
@@ -148,7 +150,8 @@ struct ProjectRequest {
   bool default_features = true;
   PublishTarget target;
   Membership membership;
-  bool as_written = false;  // TOC blocks are read as released, and values stay keywords
+  // For `init`: the TOC blocks of these switches become conditions, and values stay keywords.
+  std::vector<std::string> open_switches;
 };
 
 // A wowlua library, whose modules are compiled into the addon as they are imported.
@@ -186,6 +189,7 @@ struct LoadedProject {
   // For each flavor, where each of its entries is listed. Kept out of Project, so that moving a
   // line of a TOC or manifest reruns no pass.
   std::vector<std::vector<Place>> entry_places;
+  std::vector<std::string> unbuilt;  // sorted; sources of other flavors or profiles
   std::vector<std::vector<std::string>> client_folders;  // for each flavor: `_retail_`, …
 };
 

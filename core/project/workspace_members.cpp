@@ -103,7 +103,7 @@ void check_members(const std::vector<Member>& members, const std::vector<Json>& 
   std::map<std::string, size_t> savers;
   for (size_t i = 0; i < members.size(); ++i) {
     const Member& member = members[i];
-    if (!member.is_addon) continue;
+    if (!member.is_addon || member.is_unreadable()) continue;
     if (const auto [other, added] = by_name.emplace(lowercase(member.name), i); !added) {
       diagnostics.push_back(error("E4325", fmt::format("`{}` and `{}` both make the addon {}",
                                                        members[other->second].folder + '/',

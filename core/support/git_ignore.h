@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,7 +32,10 @@ class IgnoreRules {
   std::vector<Rule> rules_;
 };
 
+// A file of `.git` by its name; null if there is none.
+using ReadGitFile = std::function<std::shared_ptr<const std::string>(const std::string&)>;
+
 // The sorted paths in a `.git/index` of version 2, 3 or 4; none if it is damaged.
-std::vector<std::string> read_git_index(std::string_view bytes);
+std::vector<std::string> read_git_index(const ReadGitFile& read);
 
 }  // namespace wowlua

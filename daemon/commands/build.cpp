@@ -19,6 +19,9 @@ void report_surroundings(Workbench& bench, Diagnostics& standing) {
   if (bench.watcher() != nullptr && !bench.watcher()->shortfall().empty()) {
     standing.push_back(note(bench.watcher()->shortfall() + ", so files are polled instead"));
   }
+  if (std::string trouble = bench.repositories().take_trouble(); !trouble.empty()) {
+    standing.push_back(note("versions and keywords are as without version control: " + trouble));
+  }
   Store* store = bench.shared().store;
   if (store == nullptr) return;
   // No later command could tell of a failure of this process's last write.
@@ -37,6 +40,7 @@ class Round {
     const uint32_t exit = session_.attempt([this] { return build(); });
     summary_.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
     summary_.ok = exit == protocol::kSuccess;
+    state_.stuck = session_.take_obstacle();
     count_passes();
 
     // A watch is woken by much that changes nothing, such as an editor's swap file.
@@ -58,14 +62,17 @@ class Round {
     if (!selection_.workspace) return false;
     const std::vector<Selected>& cells = selection_.cells;
     if (cells.empty()) {
-      session_.report(
-          note("there is nothing to package: `publish.targets` has no target for this"));
+      session_.report(Diagnostic{
+          .severity = Severity::Note,
+          .message = "there is nothing to package: `publish.targets` has no target for this",
+          .help = "add one, or set `compat.packager-keywords` for one plain zip"});
       return true;
     }
     if (cells.size() > 1 && !(request_.out.empty() && request_.report.empty())) {
       state_.hopeless = !state_.started;
-      throw Failure{error("", "--out and --report are for one addon in one profile", {},
-                          "name an addon with -p")};
+      throw Failure{error(
+          "", "--out and --report are for one addon in one profile", {},
+          cells[0].member == cells.back().member ? "name one profile" : "name an addon with -p")};
     }
     failed_ = compile_cells(selection_, session_);
     compiled_ = true;

@@ -11,6 +11,7 @@ namespace wowlua {
 struct WatchState {
   bool started = false;
   bool hopeless = false;  // the first build failed for a reason that no edit can mend
+  bool stuck = false;     // the last one failed for a reason that may pass with no edit
   uint64_t edits = 0;
   Hash outcome;
   std::unordered_set<Hash> said;  // notes that need saying once

@@ -1,5 +1,7 @@
 #include "project/init.h"
 
+#include <algorithm>
+
 #include "commands/commands.h"
 #include "commands/selection.h"
 #include "support/path.h"
@@ -35,9 +37,11 @@ bool run_init(Workbench& bench, Session& session) {
   for (const Member& member : workspace->members) {
     if (!member.base.empty() || !member.membership.inferred) continue;
     LiveBuild& live = bench.build(member, {}, request);
-    const InitResult result =
-        init_project(live.view->inputs,
-                     {.folder_name = bench.folder_name(member), .membership = member.membership});
+    const InitResult result = init_project(
+        live.view->inputs,
+        {.folder_name = bench.folder_name(member),
+         .target = {.nolib = std::ranges::any_of(member.targets, &PublishTarget::nolib)},
+         .membership = member.membership});
     report_from(live, with_excerpts(result.diagnostics, live.view->inputs), session);
     if (has_errors(result.diagnostics)) return false;
     summary += (summary.empty() ? "" : "\n") + result.summary;

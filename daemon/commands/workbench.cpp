@@ -165,7 +165,9 @@ WriteOptions Workbench::write_options(const protocol::Request& request, const Wo
       return is_within(trees_.absolute(member.base, member.folder), real_path);
     };
     const auto holds_inputs = [&](const LiveBuild* live) {
-      return live->view->files.lies_in(real_path, live->build.input_paths());
+      const AddonFiles& files = live->view->files;
+      return files.lies_in(real_path, live->build.input_paths()) ||
+             files.lies_in(real_path, live->build.load()->unbuilt);
     };
     return std::ranges::any_of(workspace.members, holds_member) ||
            std::ranges::any_of(builds, holds_inputs);

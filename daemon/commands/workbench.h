@@ -51,6 +51,8 @@ class Workbench {
 
   // Takes in what has happened on disk. Says whether any input may have changed.
   bool catch_up();
+  // Forgets what came of failures that no event would tell the end of. Says whether there were any.
+  bool retry() { return GraphNode::retry(graph_); }
   // Work from now on is for this session: on its number of threads, and with its progress line.
   // Builds that were given out before may be gone afterwards.
   void serve(const Session& session);
@@ -76,6 +78,7 @@ class Workbench {
 
   const std::string& root() const { return trees_.root(); }
   Shared& shared() { return shared_; }
+  Repositories& repositories() { return repositories_; }
   Trees& trees() { return trees_; }
   const ForEach& for_each() const { return graph_.for_each; }
   Watcher* watcher() { return watcher_ ? &*watcher_ : nullptr; }

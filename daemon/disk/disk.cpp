@@ -114,22 +114,29 @@ void write_file(const std::string& path, std::string_view bytes, uint32_t umask)
     create_file(temporary, umask).write(bytes);
     replace(temporary, path, false);
   } catch (const Failure&) {
-    remove_file(temporary);
+    discard(temporary);
     throw;
   }
 }
 
 void copy_tree(const std::string& from, const std::string& to) {
   const Kind kind = link_status(from).kind;
-  if (kind == Kind::Folder) {
-    make_folder(to, kPrivate);
-    each_entry(from, [&](std::string_view name, Kind) {
-      copy_tree(join_path(from, name), join_path(to, name));
-    });
-  } else if (kind != Kind::Link) {
-    copy_file(from, to);
-  } else if (const std::error_code failure = make_link(read_link(from), to)) {
-    fail("copy", from, failure);
+  const bool is_new = link_status(to).kind == Kind::Missing;
+  try {
+    if (kind == Kind::Folder) {
+      make_folder(to, kPrivate);
+      each_entry(from, [&](std::string_view name, Kind) {
+        copy_tree(join_path(from, name), join_path(to, name));
+      });
+    } else if (kind != Kind::Link) {
+      const Handle copy = create_file(to, kPrivate);
+      read_in_parts(from, [&](std::string_view part) { copy.write(part); });
+    } else if (const std::error_code failure = make_link(read_link(from), to)) {
+      fail("copy", from, failure);
+    }
+  } catch (const Failure&) {
+    if (is_new) discard(to);  // or a part would pass for the whole
+    throw;
   }
 }
 
@@ -137,6 +144,10 @@ void remove_tree(const std::string& path) {
   if (link_status(path).kind != Kind::Folder) return remove_file(path);
   each_entry(path, [&](std::string_view name, Kind) { remove_tree(join_path(path, name)); });
   if (!remove_if_empty(path)) fail("delete", path, ENOTEMPTY);
+}
+
+void discard(const std::string& path) try { remove_tree(path); } catch (const Failure&) {
+  return;
 }
 
 void move_tree(const std::string& from, const std::string& to) {

@@ -94,6 +94,8 @@ void write_file(const std::string& path, std::string_view bytes, uint32_t umask)
 
 void remove_file(const std::string& path);  // or link; it may be gone already
 void remove_tree(const std::string& path);
+// Likewise, for tidying up after a failure, which another must not hide.
+void discard(const std::string& path);
 bool remove_if_empty(const std::string& folder);
 
 // A link on Windows is a junction wherever it can be, since anyone may make those.
@@ -101,7 +103,6 @@ std::error_code make_link(const std::string& target, const std::string& link);
 std::string read_link(const std::string& link);  // empty if it is none
 
 // `to` must not exist. A link is taken as it is, and never followed.
-void copy_file(const std::string& from, const std::string& to);
 void copy_tree(const std::string& from, const std::string& to);
 void move_tree(const std::string& from, const std::string& to);
 bool rename(const std::string& from, const std::string& to);  // false if it has to be copied

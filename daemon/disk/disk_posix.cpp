@@ -147,12 +147,6 @@ std::string read_link(const std::string& link) {
   return std::filesystem::read_symlink(link, no_link);
 }
 
-void copy_file(const std::string& from, const std::string& to) {
-  std::error_code failure;
-  std::filesystem::copy_file(from, to, failure);
-  if (failure) fail("copy", from, failure);
-}
-
 bool rename(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) == 0;
 }

@@ -219,14 +219,6 @@ bool remove_if_empty(const std::string& folder) {
          RemoveDirectoryW(long_path(folder).c_str()) != 0;
 }
 
-void copy_file(const std::string& from, const std::string& to) {
-  const std::wstring source = long_path(from);
-  const std::wstring copy = long_path(to);
-  if (!patiently([&] { return CopyFileW(source.c_str(), copy.c_str(), TRUE) != 0; })) {
-    fail_now("copy", from);
-  }
-}
-
 bool rename(const std::string& from, const std::string& to) {
   return MoveFileExW(long_path(from).c_str(), long_path(to).c_str(), 0) != 0;
 }

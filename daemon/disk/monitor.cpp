@@ -129,6 +129,10 @@ void Monitor::take_in(const std::string& path, Watcher::Event event) {
   const auto found = known_.find(path);
   const bool known = found != known_.end();
   const bool watched_folder = known && found->second.watched_folder;
+  // All in a folder is lost with the right to enter it.
+  if (watched_folder && event == Touched &&
+      disk::status(join_path(root_, path) + "/.").kind != disk::Kind::Folder)
+    event = FolderGone;
   if (watched_folder && (event == NewFolder || event == Touched)) {
     changed_.insert(path);  // its watch is younger than the event, or not affected
     return;

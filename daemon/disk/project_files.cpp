@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec.h"
-#include "output/ledger.h"
+#include "project/project.h"
 #include "support/path.h"
 
 namespace wowlua {

@@ -33,4 +33,19 @@ class ProjectFiles final : public Files {
   std::set<std::string> links_;  // all that listings have shown
 };
 
+// For one look at a folder, on the calling thread.
+class PlainFolder {
+ public:
+  explicit PlainFolder(const std::string& folder) : files_(folder, nullptr) {}
+
+  Inputs& inputs() { return inputs_; }
+
+ private:
+  Graph graph_{[](std::string_view, size_t count, const std::function<void(size_t)>& work) {
+    for (size_t index = 0; index < count; ++index) work(index);
+  }};
+  ProjectFiles files_;
+  Inputs inputs_{graph_, files_};
+};
+
 }  // namespace wowlua

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "project/project.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -97,9 +98,7 @@ Destination::Work Destination::plan(const Image& image, const WriteOptions& opti
       if (!ledger_.wrote(path, now.hash)) work.unrecorded.emplace_back(path, now.hash);
       continue;
     } else if (now.kind != Kind::Missing && (holder != path || now.kind != Kind::File)) {
-      const auto inside = ledger_.files().lower_bound(holder + '/');
-      const bool ours = now.kind == Kind::Folder && inside != ledger_.files().end() &&
-                        is_within(inside->first, holder);
+      const bool ours = now.kind == Kind::Folder && holds_only_ours(holder);
       clash = clash || ours;
       if (!ours) work.obstacles.insert(holder);
     }
@@ -108,6 +107,21 @@ Destination::Work Destination::plan(const Image& image, const WriteOptions& opti
   if (clash) work.early_removals = std::exchange(work.removals, {});
   std::stable_partition(work.writes.begin(), work.writes.end(), std::not_fn(is_toc));
   return work;
+}
+
+// Whether the folder will be gone once our files in it are.
+bool Destination::holds_only_ours(const std::string& folder) const {
+  const auto leads_to_ours = [&](const std::string& path) {
+    const auto inside = ledger_.files().lower_bound(path + '/');
+    return inside != ledger_.files().end() && is_within(inside->first, path);
+  };
+  bool ours = leads_to_ours(folder);
+  disk::walk(join_path(folder_, folder), [&](std::string_view absolute, Kind kind) {
+    const std::string path = relative_path(absolute, folder_);
+    ours = ours && (kind == Kind::Folder ? leads_to_ours(path)
+                                         : kind == Kind::File && ledger_.files().contains(path));
+  });
+  return ours;
 }
 
 void Destination::check(const Image& image, const WriteOptions& options) {
@@ -200,7 +214,7 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
     for (size_t i = before_tocs; i < paths.size(); ++i) place(i);
     result.written += paths.size();
   } catch (...) {
-    for (const std::string& temporary : temporaries) disk::remove_file(temporary);
+    for (const std::string& temporary : temporaries) disk::discard(temporary);
     throw;
   }
 }

@@ -65,6 +65,7 @@ class Destination {
   void collect(const Image& image);
   bool is_ours_or_free() const;
   std::optional<std::string> blocked_at(const std::string& path);
+  bool holds_only_ours(const std::string& folder) const;
   void survey(const WriteOptions& options);
   Work plan(const Image& image, const WriteOptions& options);
   void put(const Image& image, const std::vector<std::string>& paths, const WriteOptions& options,

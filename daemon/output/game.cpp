@@ -11,6 +11,9 @@
 namespace wowlua {
 namespace {
 
+constexpr const char* kHelp =
+    "give the folder that holds `_retail_` or `_classic_` with --wow, or set WOWLUA_WOW_PATH";
+
 bool is_folder(const std::string& path) { return disk::status(path).kind == disk::Kind::Folder; }
 
 // The game ignores letter case, so a second spelling beside `Addons` would hide one of the two.
@@ -39,8 +42,6 @@ bool is_client(std::string_view folder, std::string_view name) {
 }  // namespace
 
 std::string find_game(const protocol::Request& request) {
-  constexpr const char* kHelp =
-      "give the folder that holds `_retail_` or `_classic_` with --wow, or set WOWLUA_WOW_PATH";
   if (!request.wow.empty()) {
     std::string game = disk::absolute(request.wow, request.directory);
     if (is_folder(game)) return game;
@@ -85,6 +86,7 @@ std::vector<std::string> find_addon_folders(const protocol::Request& request,
                                      join(unmatched, "`, `"))));
   } else if (request.clients.empty() && !without_client.empty()) {
     notes.push_back(note(fmt::format("{} has no client for {}", game, join(without_client, ", "))));
+    if (folders.empty()) notes.back().help = kHelp;
   }
   return folders;
 }

@@ -8,9 +8,6 @@
 
 namespace wowlua {
 
-// The ledger's name inside an installed folder.
-constexpr std::string_view kInstallLedger = ".wowlua-install";
-
 // What we have written into one folder. After a first line `wowlua ledger 1`, each line is a hash,
 // a space and a path. A line is appended before its file is put in place, so a crash never leaves a
 // file of ours unrecorded, and a save does not rewrite the ledger.

@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 constexpr auto kUnsettledWait = 25ms;
 constexpr auto kWritingWait = 300ms;
 constexpr auto kPollInterval = 200ms;
+constexpr auto kRetryInterval = 1000ms;
 constexpr int kRestPerSweep = 3;
 constexpr auto kTidyDelay = 1000ms;
 constexpr size_t kSpareBytes = size_t{16} << 20;  // of results that no live build uses
@@ -43,7 +44,7 @@ auto find_command(std::string_view name) {
 }  // namespace
 
 LiveProject::LiveProject(const std::string& root, Shared& shared, bool watching)
-    : bench_(root, shared, watching), settle_(loop_), poll_(loop_), tidy_(loop_) {
+    : bench_(root, shared, watching), settle_(loop_), poll_(loop_), retry_(loop_), tidy_(loop_) {
   if (watching && bench_.watcher()->descriptor() >= 0) {
     loop_.on_readable(bench_.watcher()->descriptor(), [this] { on_events(); });
   }
@@ -71,7 +72,8 @@ void LiveProject::dismiss_watchers() {
 
 void LiveProject::run(const std::shared_ptr<Session>& session) {
   const protocol::Request& request = session->request();
-  const bool changed = bench_.catch_up();
+  const bool doubted = bench_.retry();
+  const bool changed = bench_.catch_up() || doubted;
   bench_.serve(*session);
   const auto command = find_command(request.command)->run;
   WatchState state;
@@ -84,6 +86,7 @@ void LiveProject::run(const std::shared_ptr<Session>& session) {
     session->flush();
     watches_.push_back({session, std::move(state)});
     follow_changes();
+    retry_later();
   } else {
     --sessions_;
     session->finish(exit);
@@ -137,6 +140,19 @@ void LiveProject::rebuild() {
     watch.session->flush();
     tidy_later();
   }
+  retry_later();
+}
+
+// No event tells that a disk has room again, or that the game's folder is back.
+void LiveProject::retry_later() {
+  const auto is_stuck = [](const Watch& watch) { return watch.state.stuck; };
+  if (std::ranges::none_of(watches_, is_stuck)) return retry_.cancel();
+  retry_.start(kRetryInterval, [this] {
+    if (settle_.is_waiting()) return retry_later();
+    bench_.retry();
+    bench_.catch_up();
+    rebuild();
+  });
 }
 
 void LiveProject::tidy_later() {

@@ -33,6 +33,7 @@ class LiveProject {
   void follow_changes();
   void poll();
   void rebuild();
+  void retry_later();
   void tidy_later();
 
   Workbench bench_;
@@ -43,6 +44,7 @@ class LiveProject {
   Loop loop_;
   Loop::Timer settle_;
   Loop::Timer poll_;
+  Loop::Timer retry_;
   Loop::Timer tidy_;
 };
 

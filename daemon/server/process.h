@@ -9,9 +9,6 @@ namespace wowlua {
 int64_t process_id();
 // Private files, none of the starter's descriptors, and no death by a client's broken pipe.
 void prepare_process();
-// Takes the lock that makes this the one daemon of `endpoint`, until it exits. False if another
-// process has it.
-bool claim(const std::string& endpoint);
 // Goes on in the background. The starter sees this process exit, or on Windows close its standard
 // error, and so knows that it is ready.
 void detach();

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,13 +15,6 @@ void prepare_process() {
   close_inherited_descriptors();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-}
-
-bool claim(const std::string& endpoint) {
-  const std::string path = endpoint + ".lock";
-  const int lock = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (lock < 0) throw std::system_error(errno, std::generic_category(), path);
-  return flock(lock, LOCK_EX | LOCK_NB) == 0;
 }
 
 void detach() {

@@ -18,8 +18,6 @@ void prepare_process() {
   SetCurrentDirectoryW(system.c_str());
 }
 
-bool claim(const std::string& endpoint) { return windows::try_lock(endpoint).release() != nullptr; }
-
 void detach() { std::freopen("NUL", "w", stderr); }
 
 void tune_memory() {}

@@ -40,8 +40,8 @@ class Server {
     }
     io_.run();
 
-    if (options_.is_daemon) stop_listening(options_.endpoint);
     service_.shut_down(dismiss_watchers_);
+    if (options_.is_daemon) give_up(options_.endpoint);
     for (const auto& session : stoppers_) session->finish(protocol::kSuccess);
     io_.restart();
     io_.poll();
@@ -134,8 +134,8 @@ void serve(ServiceOptions options) {
   Native listener = -1;
   if (options.is_daemon) {
     options.endpoint = endpoint(options.home, program);
-    if (!claim(options.endpoint)) return;
-    listener = listen_at(options.endpoint);
+    listener = claim(options.endpoint);
+    if (listener == -1) return;
     detach();
   }
   Server(options).run(listener, identity);

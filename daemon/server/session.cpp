@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "flavors.h"
+
 namespace wowlua {
 
 void Session::reply(const protocol::Reply& reply) { pending_ += protocol::encode(reply, id_); }
@@ -15,6 +17,8 @@ void Session::status(std::string verb, std::string text) {
 void Session::report(const Diagnostic& diagnostic, const Excerpt& excerpt) {
   constexpr std::array<const char*, 3> kSeverities = {"error", "warning", "note"};
   const Place& place = diagnostic.place;
+  obstacle_ = obstacle_ || (diagnostic.severity == Severity::Error &&
+                            has_word("E4331 E4340 E4342", diagnostic.code));
   reply(protocol::Diagnostic{kSeverities[static_cast<size_t>(diagnostic.severity)], diagnostic.code,
                              diagnostic.message, place.file, place.line, place.column,
                              place.end_column, diagnostic.help, diagnostic.notes, excerpt.text,

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "protocol.h"
 #include "server/channel.h"
@@ -29,6 +30,9 @@ class Session {
   // Runs `work`, and reports it if it throws. Gives the exit status.
   uint32_t attempt(const std::function<bool()>& work);
 
+  // Whether an error since the last call was about the disk or the game, and not the addon.
+  bool take_obstacle() { return std::exchange(obstacle_, false); }
+
   void flush();
   const std::string& pending() const { return pending_; }
   void discard() { pending_.clear(); }
@@ -39,6 +43,7 @@ class Session {
   std::string id_;
   std::shared_ptr<Channel> channel_;
   std::string pending_;
+  bool obstacle_ = false;
 };
 
 }  // namespace wowlua

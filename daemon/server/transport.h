@@ -12,10 +12,12 @@ namespace wowlua {
 
 using boost::asio::io_context;
 
-// Clients may connect from now on, and wait to be accepted. It needs no io_context, as none
-// survives a fork. The endpoint must have been claimed.
-Native listen_at(const std::string& endpoint);
-void stop_listening(const std::string& endpoint);
+// Makes this the one daemon of `endpoint` until it exits, or gives -1 if there is another. Clients
+// may connect from now on, and wait to be accepted. It needs no io_context, as none survives a
+// fork.
+Native claim(const std::string& endpoint);
+// Just before the exit.
+void give_up(const std::string& endpoint);
 
 class Listener {
  public:

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <utility>
@@ -7,8 +8,10 @@
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 
+#include "disk/disk.h"
 #include "server/stream_client.h"
 #include "server/transport.h"
+#include "support/path.h"
 
 namespace wowlua {
 namespace {
@@ -31,17 +34,36 @@ void wait(const std::shared_ptr<Descriptor>& source, std::function<void()> task)
   });
 }
 
+disk::Status own_socket;
+
+// Whoever makes or deletes a socket or a lock holds this meanwhile.
+disk::Handle take_turn(const std::string& endpoint) {
+  return disk::lock_folder(std::string(parent_path(endpoint)));
+}
+
 }  // namespace
 
-Native listen_at(const std::string& endpoint) {
+Native claim(const std::string& endpoint) {
+  const disk::Handle turn = take_turn(endpoint);
+  const std::string path = endpoint + ".lock";
+  // A daemon whose socket has been tidied away cannot be reached, and must not be waited for.
+  if (disk::link_status(endpoint).kind == disk::Kind::Missing) unlink(path.c_str());
+  const int lock = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (lock < 0) throw std::system_error(errno, std::generic_category(), path);
+  if (flock(lock, LOCK_EX | LOCK_NB) != 0) return -1;
   unlink(endpoint.c_str());  // a dead daemon's
   io_context io;
   const int listener = Local::acceptor(io, Local::endpoint(endpoint)).release();
   fcntl(listener, F_SETFD, FD_CLOEXEC);
+  own_socket = disk::link_status(endpoint);
   return listener;
 }
 
-void stop_listening(const std::string& endpoint) { unlink(endpoint.c_str()); }
+void give_up(const std::string& endpoint) {
+  const disk::Handle turn = take_turn(endpoint);
+  if (disk::link_status(endpoint) != own_socket) return;
+  for (const std::string& path : {endpoint, endpoint + ".lock"}) unlink(path.c_str());
+}
 
 struct Listener::State {
   Local::acceptor acceptor;

@@ -24,13 +24,17 @@ void wait(const std::shared_ptr<Event>& source, std::function<void()> task) {
   });
 }
 
-}  // namespace
-
 Native listen_at(const std::string& endpoint) {
   return windows::release(windows::create_pipe(endpoint, FILE_FLAG_OVERLAPPED));
 }
 
-void stop_listening(const std::string& /*endpoint*/) {}  // a pipe goes with its process
+}  // namespace
+
+Native claim(const std::string& endpoint) {
+  return windows::try_lock(endpoint).release() != nullptr ? listen_at(endpoint) : -1;
+}
+
+void give_up(const std::string& /*endpoint*/) {}  // a pipe goes with its process
 
 struct Listener::State {
   io_context& io;

@@ -52,7 +52,7 @@ ChildResult Clients::svn(const std::string& directory, const CommandLine& argume
 }
 
 // To compare a file, git puts it through its filter. Those that the checkout defines are emptied.
-bool Clients::is_dirty(const std::string& work_tree) const {
+ChildResult Clients::changes(const std::string& work_tree) const {
   const std::string listed =
       git(work_tree, {"config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."})
           .out;
@@ -68,8 +68,7 @@ bool Clients::is_dirty(const std::string& work_tree) const {
   }
   arguments.insert(arguments.end(), {"-c", "core.fileMode=false", "status", "--porcelain",
                                      "--untracked-files=no", "--ignore-submodules=dirty"});
-  const ChildResult status = git(work_tree, arguments);
-  return !status.ok || !status.out.empty();
+  return git(work_tree, arguments);
 }
 
 }  // namespace wowlua

@@ -19,8 +19,8 @@ class Clients {
   ChildResult git(const std::string& directory, const CommandLine& arguments,
                   Reach reach = Reach::Nothing) const;
   ChildResult svn(const std::string& directory, const CommandLine& arguments) const;
-  // Whether a tracked file differs from the last commit.
-  bool is_dirty(const std::string& work_tree) const;
+  // Lists the tracked files that differ from the last commit.
+  ChildResult changes(const std::string& work_tree) const;
 
  private:
   std::vector<std::string> environment_;

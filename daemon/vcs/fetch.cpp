@@ -5,7 +5,8 @@
 #include <pugixml.hpp>
 
 #include "codec.h"
-#include "disk/disk.h"
+#include "disk/project_files.h"
+#include "output/backups.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -13,6 +14,13 @@ namespace wowlua {
 namespace {
 
 constexpr uint32_t kPrivate = 077;
+const std::string kSeal = ".wowlua-seal";  // the hash of a checkout's files
+
+std::string seal_of(Inputs& checkout) { return to_hex(checkout.hash_folder("")); }
+
+bool is_intact(const std::string& folder) {
+  return wowlua::is_intact(PlainFolder(folder).inputs());
+}
 
 [[noreturn]] void fail(const std::string& reason) { throw Failure{error("E4102", reason)}; }
 
@@ -26,14 +34,13 @@ std::string output_of(const ChildResult& result) {
 class Workplace {
  public:
   explicit Workplace(const std::string& home)
-      : parent_(join_path(home, "cache")),
+      : home_(home),
+        parent_(join_path(home, "cache")),
         folder_(join_path(parent_, disk::new_temporary_prefix())) {
     disk::make_folders(parent_, kPrivate);
   }
   Workplace(const Workplace&) = delete;
-  ~Workplace() try { disk::remove_tree(folder_); } catch (const Failure&) {
-    return;  // it stays, under a name that no checkout has
-  }
+  ~Workplace() { disk::discard(folder_); }
 
   const std::string& parent() const { return parent_; }
   const std::string& folder() const { return folder_; }
@@ -51,21 +58,23 @@ class Workplace {
       throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository",
                                                relative_path(path, real)))};
     });
+    disk::write_file(join_path(folder_, kSeal), seal_of(PlainFolder(folder_).inputs()), kPrivate);
     // Another process may be fetching the same.
     const disk::Handle lock = disk::lock_folder(parent_);
-    if (!disk::list_folder(target).empty()) return;
+    if (is_intact(target)) return;
     disk::remove_if_empty(target);
+    // Someone may have been mending the library there.
+    if (disk::link_status(target).kind != disk::Kind::Missing) {
+      Backups(join_path(home_, "backups"), file_name(target)).move(target, "");
+    }
     disk::move_tree(folder_, target);
   }
 
  private:
+  std::string home_;
   std::string parent_;
   std::string folder_;
 };
-
-bool is_there(const std::string& home, const Remote& remote, const std::string& pin) {
-  return !disk::list_folder(checkout_folder(home, remote, pin)).empty();
-}
 
 std::string fetch_git(const Clients& clients, const std::string& home, const Remote& remote,
                       std::string pin) {
@@ -107,7 +116,7 @@ std::string fetch_git(const Clients& clients, const std::string& home, const Rem
                                    : fmt::format("it has no {} `{}`", remote.selector, remote.ref));
   }
   pin = output_of(found);
-  if (is_there(home, remote, pin)) return pin;
+  if (is_intact(checkout_folder(home, remote, pin))) return pin;
   output_of(git({"checkout", "--quiet", "--detach", pin}));
   if (remote.submodules && disk::read_file(join_path(place.folder(), ".gitmodules"))) {
     output_of(git({"submodule", "--quiet", "update", "--init", "--recursive", "--checkout"}));
@@ -162,7 +171,7 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
                                                  svn_address(remote, tag) + '@'}));
     if (!is_pin(remote, pin)) fail("svn gave no revision");
   }
-  if (is_there(home, remote, pin)) return pin;
+  if (is_intact(checkout_folder(home, remote, pin))) return pin;
   const size_t at = pin.rfind('@');
   const std::string address = svn_address(remote, at == std::string::npos ? "" : pin.substr(0, at));
   CommandLine checkout{"checkout", "--quiet", "--revision=" + pin.substr(at + 1)};
@@ -183,6 +192,11 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
 }
 
 }  // namespace
+
+bool is_intact(Inputs& checkout) {
+  const Blob seal = checkout.bytes(kSeal);
+  return seal && *seal == seal_of(checkout);
+}
 
 Remote resolve_remote(Remote remote, const std::string& root) {
   if (!is_folder_address(remote.url)) return remote;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/inputs.h"
 #include "project/remote.h"
 #include "vcs/clients.h"
 
@@ -10,8 +11,12 @@ namespace wowlua {
 Remote resolve_remote(Remote remote, const std::string& root);
 std::string checkout_folder(const std::string& home, const Remote& remote, const std::string& pin);
 
-// Makes sure that checkout_folder() exists, for `pin` or else for the newest that the remote has.
-// Gives that pin. Throws Failure with a code and the reason alone, and then leaves nothing behind.
+// Whether it is there, and as it was fetched.
+bool is_intact(Inputs& checkout);
+
+// Makes sure that checkout_folder() is intact, for `pin` or else for the newest that the remote
+// has. Gives that pin. Throws Failure with a code and the reason alone, and then leaves nothing
+// behind.
 std::string fetch_remote(const Clients& clients, const std::string& home, const Remote& remote,
                          std::string pin);
 

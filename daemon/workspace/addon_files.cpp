@@ -35,7 +35,8 @@ Blob AddonFiles::read(const std::string& path) {
 Blob AddonFiles::read_beside(const std::string& path) {
   const auto checkout = repositories_.checkout(base_);
   if (checkout->own.empty()) return {};
-  if (path == ".git/index") return repositories_.read(checkout->own, "index");
+  if (path == ".git/index" || path.starts_with(".git/sharedindex."))
+    return repositories_.read(checkout->own, std::string(file_name(path)));
   if (path == ".git/info/exclude") return repositories_.read(checkout->shared, "info/exclude");
   const std::string file = normalize_path(
       join_path(relative_path(trees_.absolute(base_, folder_), checkout->top), path));

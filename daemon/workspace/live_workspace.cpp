@@ -52,6 +52,9 @@ LiveWorkspace::LiveWorkspace(Graph& graph, Trees& trees, std::string home)
       trees_(trees),
       home_(std::move(home)),
       pins_node_(graph, [this] { return hashed(new_pins_); }),
+      intact_(
+          graph, "reading",
+          [this](const std::string& folder) { return hashed(is_intact(trees_.inputs(folder))); }),
       references_(graph, "reading XML", [this](const std::string& path) {
         std::vector<std::string> texts;
         const Blob bytes = trees_.inputs("").bytes(path);
@@ -77,7 +80,7 @@ std::pair<std::string, std::string> LiveWorkspace::follow(const std::string& bas
 
 std::string LiveWorkspace::checkout(const Remote& remote, const std::string& pin) {
   const std::string folder = checkout_folder(home_, resolve_remote(remote, trees_.root()), pin);
-  return trees_.inputs(folder).entries("").empty() ? "" : folder;
+  return *intact_.get(folder) ? folder : "";
 }
 
 std::string LiveWorkspace::new_pin(const std::string& source) {

@@ -40,6 +40,7 @@ class LiveWorkspace final : private Origins {
   const std::string home_;
   Pins new_pins_;  // until they are in the lock
   Single<Pins> pins_node_;
+  Table<bool> intact_;  // by checkout
   Table<std::vector<std::string>> references_;
   std::map<std::string, Single<Workspace>> workspaces_;
 };

@@ -49,6 +49,20 @@ std::string seconds_of(std::string_view time) {
   return std::to_string(moment.time_since_epoch().count());
 }
 
+std::vector<std::string> submodule_paths(const Blob& gitmodules) {
+  std::vector<std::string> paths;
+  for (const std::string_view line :
+       split(gitmodules ? std::string_view(*gitmodules) : "", "\r\n")) {
+    const size_t equals = line.find('=');
+    if (equals == std::string_view::npos || trim(line.substr(0, equals)) != "path") continue;
+    std::string path(trim(line.substr(equals + 1)));
+    std::erase(path, '"');
+    path = normalize_path(path);
+    if (!path.empty() && !leaves_root(path)) paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
 bool is_of_file(Question question) {
   return question >= Question::FileCommit && question <= Question::FileRevision;
 }
@@ -79,6 +93,17 @@ Blob Repositories::read(const std::string& folder, const std::string& path) {
   return trees_.inputs(base).bytes(join_path(start, path));
 }
 
+// Of a work tree or a submodule, `.git` is a file that says where the rest is.
+Repositories::Checkout Repositories::follow_pointers(const std::string& top) {
+  const auto follow = [](const std::string& path, const std::string& from,
+                         const std::string& otherwise) {
+    return path.empty() ? otherwise : disk::real_path(disk::absolute(path, from));
+  };
+  const std::string own =
+      follow(pointer_in(read(top, ".git"), "gitdir:"), top, join_path(top, ".git"));
+  return {top, own, follow(pointer_in(read(own, "commondir"), ""), own, own)};
+}
+
 Hashed<Repositories::Checkout> Repositories::find_checkout(const std::string& base) {
   const std::string folder = trees_.absolute(base);
   const std::string mark = find_mark(folder);
@@ -86,16 +111,9 @@ Hashed<Repositories::Checkout> Repositories::find_checkout(const std::string& ba
     const std::lock_guard lock(mutex_);
     marks_[base] = mark;
   }
-  Checkout found{std::string(parent_path(mark))};
-  if (file_name(mark) != ".git") return hashed(std::move(found));
-  const auto follow = [](const std::string& path, const std::string& from,
-                         const std::string& otherwise) {
-    return path.empty() ? otherwise : disk::real_path(disk::absolute(path, from));
-  };
-  const bool is_file = disk::status(mark).kind == disk::Kind::File;
-  found.own =
-      follow(is_file ? pointer_in(read(found.top, ".git"), "gitdir:") : "", found.top, mark);
-  found.shared = follow(pointer_in(read(found.own, "commondir"), ""), found.own, found.own);
+  const std::string top(parent_path(mark));
+  if (file_name(mark) != ".git") return hashed(Checkout{top});
+  Checkout found = follow_pointers(top);
   if (found.top == folder) return hashed(std::move(found));
   // A repository that tracks nothing here, such as one of a whole home folder, is not the addon's.
   const std::string prefix = relative_path(folder, found.top);
@@ -105,51 +123,62 @@ Hashed<Repositories::Checkout> Repositories::find_checkout(const std::string& ba
 }
 
 std::vector<std::string> Repositories::tracked_files(const Checkout& checkout) {
-  const Blob index = read(checkout.own, "index");
-  return index ? read_git_index(*index) : std::vector<std::string>();
+  return read_git_index([&](const std::string& name) { return read(checkout.own, name).shared(); });
 }
 
-void Repositories::read_folder(const std::string& base, const std::string& folder, Hash& state) {
-  Inputs& tree = trees_.inputs(base);
-  for (const DirEntry& entry : tree.entries(folder)) {
-    const std::string path = join_path(folder, entry.name);
-    if (!entry.folder) state = digest(state, path, tree.hash(path));
-    if (entry.folder && !entry.link) read_folder(base, path, state);
-  }
-}
-
-Hashed<Hash> Repositories::read_state(const std::string& base) {
-  const Hashed<Checkout> found = checkout(base);
-  if (found->own.empty()) return hashed(digest(read(found->top, ".svn/wc.db")));
-  const Blob head = read(found->own, "HEAD");
+Hashed<Hash> Repositories::read_state(const std::string& top) {
+  const Checkout found = follow_pointers(top);
+  const Blob head = read(found.own, "HEAD");
+  if (!head) return hashed(digest(read(top, ".svn/wc.db")));
   const std::string branch = normalize_path(pointer_in(head, "ref:"));
-  Hash state = digest(head, branch.starts_with("refs/") ? read(found->shared, branch) : Blob(),
-                      read(found->shared, "packed-refs"), read(found->shared, "shallow"),
-                      read(found->shared, "reftable/tables.list"));
-  const auto [tree, folder] = trees_.place_of(found->shared);
-  read_folder(tree, join_path(folder, "refs/tags"), state);
+  const auto [base, folder] = trees_.place_of(found.shared);
+  Hash state = digest(head, branch.starts_with("refs/") ? read(found.shared, branch) : Blob(),
+                      read(found.shared, "packed-refs"), read(found.shared, "shallow"),
+                      read(found.shared, "reftable/tables.list"),
+                      trees_.inputs(base).hash_folder(join_path(folder, "refs/tags")));
+  for (const std::string& path : submodule_paths(read(top, ".gitmodules"))) {
+    state = digest(state, states_.get(join_path(top, path)));
+  }
   return hashed(state);
 }
 
 Blob Repositories::run(const std::string& query) {
-  const auto [base, arguments] = decode<Query>(query);
+  auto [base, arguments, folder] = decode<Query>(query);
   const Hashed<Checkout> found = checkout(base);
   if (found->top.empty()) return hashed(std::string());
-  states_.get(base);
+  states_.get(found->top);
+  // The file may be in a repository of its own.
+  for (; folder != found->top && is_within(folder, found->top);
+       folder = std::string(parent_path(folder))) {
+    states_.get(folder);
+  }
   const Clients clients(*environment_);
   if (arguments.empty()) {
     std::vector<std::string> paths = tracked_files(*found);
     std::erase_if(paths, [](const std::string& path) { return leaves_root(normalize_path(path)); });
     trees_.inputs(trees_.place_of(found->top).first).follow(paths);
-    return hashed(std::string(clients.is_dirty(found->top) ? "dirty" : ""));
   }
-  const ChildResult result =
-      found->own.empty() ? clients.svn(found->top, arguments) : clients.git(found->top, arguments);
+  const ChildResult result = arguments.empty()    ? clients.changes(found->top)
+                             : found->own.empty() ? clients.svn(found->top, arguments)
+                                                  : clients.git(found->top, arguments);
+  if (!result.ok) check_client(*found, clients);
+  if (arguments.empty()) return hashed(std::string(result.ok && result.out.empty() ? "" : "dirty"));
   return hashed(std::string(result.ok ? trim(result.out) : ""));
 }
 
-std::string Repositories::output(const std::string& base, CommandLine arguments) {
-  const auto node = outputs_.cells({encode(Query{base, std::move(arguments)})})[0];
+// To fail is also how git says that there is no commit or tag.
+void Repositories::check_client(const Checkout& checkout, const Clients& clients) {
+  const ChildResult result = checkout.own.empty()
+                                 ? clients.svn(checkout.top, {"info"})
+                                 : clients.git(checkout.top, {"rev-parse", "--git-dir"});
+  if (result.ok) return;
+  GraphNode::doubt();
+  const std::lock_guard lock(mutex_);
+  trouble_ = line_of(result.err, 0);
+}
+
+std::string Repositories::output(const Query& query) {
+  const auto node = outputs_.cells({encode(query)})[0];
   const Blob text = Cell<std::string>::get(node);
   const std::lock_guard lock(mutex_);
   kept_.insert(node);
@@ -163,7 +192,7 @@ std::string Repositories::ask_git(const std::string& base, Question question,
     if (!file.empty())
       arguments.insert(arguments.begin(),
                        {"--literal-pathspecs", "-C", std::string(parent_path(file))});
-    return output(base, std::move(arguments));
+    return output({base, std::move(arguments), std::string(parent_path(file))});
   };
   const auto last_commit = [&](int line) {
     CommandLine log{"log",  "-1", "--no-follow", "--encoding=UTF-8", "--format=%H%n%at%n%ct%n%an",
@@ -186,7 +215,7 @@ std::string Repositories::ask_git(const std::string& base, Question question,
     case Tags:
       return git({"for-each-ref", "--points-at=HEAD", "--sort=-version:refname",
                   "--sort=-creatordate", "--format=%(refname:strip=2)", "refs/tags"});
-    case Dirty: return output(base, {});
+    case Dirty: return output({base});
     default: break;
   }
   // The packager's way: an alpha tag names its own commit alone.
@@ -199,7 +228,7 @@ std::string Repositories::ask_git(const std::string& base, Question question,
 std::string Repositories::ask_svn(const std::string& base, Question question,
                                   const std::string& file) {
   const auto item = [&](const char* name) {
-    return output(base, {"info", "--show-item", name, "--", (file.empty() ? "." : file) + '@'});
+    return output({base, {"info", "--show-item", name, "--", (file.empty() ? "." : file) + '@'}});
   };
   const auto tag = [&] {
     constexpr std::string_view kTags = "/tags/";

@@ -23,6 +23,8 @@ class Repositories {
   void use(const std::vector<std::string>& environment) { environment_ = &environment; }
   // Notices a repository that has appeared or gone around a tree.
   bool catch_up();
+  // Why git or svn could not be asked, if one could not since the last call.
+  std::string take_trouble() { return std::exchange(trouble_, {}); }
 
   // These are for use inside a node. `path` is in the tree of `base`.
   Hashed<Checkout> checkout(const std::string& base) { return checkouts_.get(base); }
@@ -34,23 +36,26 @@ class Repositories {
   struct Query {
     std::string base;
     CommandLine arguments;  // none asks whether it is dirty
+    std::string folder;     // absolute, if it is about a file in there
   };
 
   Hashed<Checkout> find_checkout(const std::string& base);
   std::vector<std::string> tracked_files(const Checkout& checkout);
-  Hashed<Hash> read_state(const std::string& base);
-  void read_folder(const std::string& base, const std::string& folder, Hash& state);
+  Checkout follow_pointers(const std::string& top);
+  Hashed<Hash> read_state(const std::string& top);
   Blob run(const std::string& query);
-  std::string output(const std::string& base, CommandLine arguments);
+  void check_client(const Checkout& checkout, const Clients& clients);
+  std::string output(const Query& query);
   std::string ask_git(const std::string& base, Question question, const std::string& file);
   std::string ask_svn(const std::string& base, Question question, const std::string& file);
 
   Trees& trees_;
   const std::vector<std::string>* environment_ = nullptr;
   Table<Checkout> checkouts_;
-  Table<Hash> states_;
+  Table<Hash> states_;  // of the repository whose top is that folder, if there is one
   Table<std::string> outputs_;
   std::mutex mutex_;
+  std::string trouble_;
   std::map<std::string, std::string> marks_;    // the `.git` or `.svn` above each base
   std::set<Table<std::string>::Pointer> kept_;  // beyond the builds that asked
 };

@@ -28,10 +28,7 @@ bool is_project(const std::string& folder) {
 
 bool claims(const std::string& folder, const std::string& member) {
   if (!is_described(folder)) return false;
-  Graph graph;
-  ProjectFiles files(folder, nullptr);
-  Inputs inputs(graph, files);
-  return is_member_folder(inputs, relative_path(member, folder));
+  return is_member_folder(PlainFolder(folder).inputs(), relative_path(member, folder));
 }
 
 // No workspace reaches into another repository.

@@ -232,3 +232,34 @@ TEST_CASE("dev --link links to dist, and install copies again", "[e2e][install][
   CHECK(Watching(box, "dev --link").next().value().codes == Words{"W4309"});
   CHECK(box.has(kInstalled + "/Core.lua"));
 }
+
+TEST_CASE("a folder with someone else's file does not turn into a file", "[e2e][install]") {
+  const Sandbox box(tally());
+  box.write("../game/_retail_/Wow.exe", "");
+  box.write("art.tga/a.tga", "a");
+  REQUIRE(box.json("install").ok);
+  box.write(kInstalled + "/art.tga/Thumbs.db", "theirs");
+  const Tree before = box.tree(kInstalled);
+  std::filesystem::remove_all(box.at("art.tga"));
+  box.write("art.tga", "b");
+  CHECK(box.json("install").codes == Words{"E4331"});
+  CHECK(box.tree(kInstalled) == before);
+  CHECK(box.json("install --force").ok);
+  CHECK(box.read(kInstalled + "/art.tga") == "b");
+}
+
+TEST_CASE("another flavor's sources are not written either", "[e2e][install]") {
+  const Sandbox box({{"A.toc", kRetail + "a.lua"},
+                     {"a.lua", ""},
+                     {"A_Vanilla.toc", "## Interface: 11509\nold/b.lua"},
+                     {"old/b.lua", "b = 1"}});
+  CHECK(box.json("build --flavor retail --out old --force").codes == Words{"E4331"});
+  CHECK(box.read("old/b.lua") == "b = 1");
+}
+
+TEST_CASE("a library that was copied from an install is not passed over in silence",
+          "[e2e][install]") {
+  const Sandbox box(tally());
+  box.write("Libs/Coins/.wowlua-install", "wowlua ledger 1\n");
+  CHECK(box.json("build").codes == Words{"W4338", "E5002"});
+}

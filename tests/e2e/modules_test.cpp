@@ -313,3 +313,13 @@ TEST_CASE("a long chain of constants is followed", "[e2e][modules]") {
   box.write("src/m0.wowlua", "export const N0 = 1");
   CHECK(play(box, "release") == "3001\n");
 }
+
+TEST_CASE("a syntax error is not repeated in its importers", "[e2e]") {
+  const Sandbox box({{"wowlua.json", R"({"package": {"name": "tally", "version": "1.0.0"}})"},
+                     {"src/a.wowlua", "export class C end\nx = = 1"},
+                     {"src/b.wowlua", "import C from './a'\nexport class D extends C end"},
+                     {"src/c.wowlua", "import * as A from './a'\nprint(A.C)"}});
+  CHECK(box.json("build").codes == Words{"E0101"});
+  box.write("src/a.wowlua", "export class Other end");
+  CHECK(box.json("build").codes == Words{"E1012", "E1012"});
+}

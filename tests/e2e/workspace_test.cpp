@@ -163,4 +163,62 @@ TEST_CASE("a release's version follows tags and edits", "[e2e]") {
   CHECK(box.json("build --release").codes == Words{"E4319"});
 }
 
+TEST_CASE("each member that cannot be read gets its own error", "[e2e]") {
+  const Sandbox box({{"wowlua.json", R"({"workspace": {"members": ["a", "b"]}})"},
+                     {"a/wowlua.json", "{"},
+                     {"b/wowlua.json", "{"}});
+  CHECK(box.json("build").codes == Words{"E4001", "E4001"});
+}
+
+TEST_CASE("init keeps what a TOC's keyword blocks do", "[e2e]") {
+  const Sandbox box;
+  Tree files{{".pkgmeta", "enable-nolib-creation: yes\n"}, {"Tally.toc", kRetail + R"(#@debug@
+## Version: dev
+## SavedVariables: Log
+debug.lua
+absent.lua
+#@alpha@
+both.lua
+#@end-alpha@
+#@end-debug@
+#@non-debug@
+# ## Version: @project-version@
+# plain.lua
+#@end-non-debug@
+#@no-lib-strip@
+embed.lua
+#@end-no-lib-strip@
+#@non-alpha@
+# final.lua
+#@end-non-alpha@
+#@do-not-package@
+tool.lua
+#@end-do-not-package@
+)"}};
+  for (const std::string name : {"debug", "both", "plain", "embed", "final", "tool"})
+    files[name + ".lua"] = "print('" + name + "')";
+  commit(box, ".", files, "v1.4.0");
+  const auto outcome = [&] {
+    const Built built = box.json("build --matrix");
+    REQUIRE(box.json("package").ok);
+    Words seen = built.codes;
+    for (const std::string cell : {"dev", "release", "targets/default", "targets/default-nolib"}) {
+      const std::string toc = "dist/" + cell + "/Tally/Tally.toc";
+      const std::string text = box.read(toc);
+      seen.push_back(text.substr(0, text.find("## X-Wowlua")) + box.play(toc));
+    }
+    std::filesystem::remove_all(box.at("dist"));
+    return seen;
+  };
+  const Words before = outcome();
+  CHECK(before[1].ends_with("debug\nboth\nembed\ntool\n"));
+  CHECK(before.back().ends_with("\nplain\nfinal\n"));
+  REQUIRE(box.wowlua("init").exit == 0);
+  CHECK(contains(box.read("wowlua.json"), R"("version": "1.4.0")"));
+  CHECK(outcome() == before);
+
+  box.write("wowlua.json", replaced(box.read("wowlua.json"), "non-alpha", "non-beta"));
+  CHECK(box.json("build --release").codes == Words{"E4002"});
+}
+
 }  // namespace wowlua::test

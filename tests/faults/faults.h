@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <cstdlib>
 #include <string>
 
@@ -16,7 +17,7 @@ inline int rounds(int quick, int at_length) {
 // Starts the sandbox's daemon such that the system refuses it every file watch. Gives its id.
 int start_without_watches(const Sandbox& box);
 // Returns once it is dead.
-void kill_daemon(int daemon);
+void kill_daemon(int daemon, int signal = SIGKILL);
 
 // While this lives, the daemon stands still and more events have come than its queue can hold.
 class Overflow {

@@ -11,7 +11,7 @@
 #include <csignal>
 #include <thread>
 
-#include "output/ledger.h"
+#include "project/project.h"
 
 namespace wowlua::test {
 namespace {
@@ -56,9 +56,9 @@ int start_without_watches(const Sandbox& box) {
   return daemon;
 }
 
-void kill_daemon(int daemon) {
+void kill_daemon(int daemon, int signal) {
   REQUIRE(daemon > 0);
-  kill(daemon, SIGKILL);
+  kill(daemon, signal);
   wait_for_threads(daemon, "ZX");
 }
 

@@ -104,3 +104,10 @@ TEST_CASE("files may lead from one to the next by the thousand", "[e2e][faults][
   CHECK((errors.empty() || contains(errors, "256")));
   CHECK(capped(Sandbox(modules)).empty());
 }
+
+TEST_CASE("missing files by the thousand are reported within the caps", "[e2e][faults][limits]") {
+  std::string xml = "<Ui>\n";
+  for (int i = 0; i < rounds(5000, 100'000); ++i)
+    xml += "<Script file='" + std::to_string(i) + ".lua'/>\n";
+  CHECK(contains(capped("a.xml", xml + "</Ui>"), "E5002"));
+}
