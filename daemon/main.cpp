@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "server/process.h"
 #include "server/server.h"
+#include "system/process.h"
 
 // Only the client starts this program: `wowluad HOME daemon|once|once-uncached`.
 int main(int count, char** values) try {

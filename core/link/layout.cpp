@@ -6,8 +6,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "link/output_path.h"
 #include "link/segments.h"
+#include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 

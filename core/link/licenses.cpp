@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"

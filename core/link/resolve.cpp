@@ -1,6 +1,6 @@
 #include "link/resolve.h"
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "stdlib/stdlib.h"
 #include "support/path.h"
 #include "support/text.h"

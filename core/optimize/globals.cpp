@@ -1,10 +1,10 @@
 #include "optimize/globals.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
+#include "optimize/global_writes.h"
 #include "optimize/optimize.h"
 #include "optimize/stable_globals.h"
 #include "syntax/literals.h"
@@ -12,75 +12,9 @@
 namespace wowlua {
 namespace {
 
-// A value through which a file could change a stable global, or see its own stack.
-enum class Value : uint8_t {
-  Other,
-  String,  // the libraries whose fields are hoisted, in the order of kLibraries
-  Table,
-  Math,
-  Coroutine,
-  AnyLibrary,
-  Globals,
-  GetEnvironment,
-  SetEnvironment,
-  LoadCode,
-  GetMetatable,
-  RawGet,
-  RawSet,
-  GetGlobal,
-  SetGlobal,
-  Hook,
-  NamesFrame,
-  Inspects,  // keeps nothing of its argument
-  Iterates,
-  Stack,
-};
+using namespace global_writes;
 
-constexpr std::array<std::string_view, 4> kLibraries = {"string", "table", "math", "coroutine"};
-
-struct Special {
-  std::string_view name;
-  Value value;
-};
-
-constexpr auto kSpecial = std::to_array<Special>({
-    {"string", Value::String},
-    {"table", Value::Table},
-    {"math", Value::Math},
-    {"coroutine", Value::Coroutine},
-    {"_G", Value::Globals},
-    {"getfenv", Value::GetEnvironment},
-    {"setfenv", Value::SetEnvironment},
-    {"loadstring", Value::LoadCode},
-    {"RunScript", Value::LoadCode},
-    {"getmetatable", Value::GetMetatable},
-    {"rawget", Value::RawGet},
-    {"rawset", Value::RawSet},
-    {"getglobal", Value::GetGlobal},
-    {"setglobal", Value::SetGlobal},
-    {"hooksecurefunc", Value::Hook},
-    {"CreateFrame", Value::NamesFrame},
-    {"type", Value::Inspects},
-    {"pairs", Value::Iterates},
-    {"next", Value::Iterates},
-    {"debugstack", Value::Stack},
-    {"debuglocals", Value::Stack},
-});
-
-bool is_library(Value value) { return value >= Value::String && value <= Value::AnyLibrary; }
-
-// What is known of a computed key: all of it, or how it starts and ends.
-struct Key {
-  bool exact = false;
-  std::string prefix;
-  std::string suffix;
-
-  bool may_be(std::string_view name) const {
-    return exact ? name == prefix : name.starts_with(prefix) && name.ends_with(suffix);
-  }
-};
-
-// Follows each such value from the name that gives it up through the expression around it, and
+// Follows each Value from the name that gives it up through the expression around it, and
 // through the locals that are declared with it. Where it goes out of sight, the worst is assumed.
 class Analysis {
  public:
@@ -116,14 +50,10 @@ class Analysis {
             (owner == Kind::Local || owner == Kind::LocalFunction) && sole_result(tree_, id) != 0;
       } else if (node.kind == Kind::Method && tree_.names[node.value].ends_with("Hook")) {
         // AceHook's methods take a global's name, and the library may be another addon's.
-        if (const Key name = key_of(node.next); name.exact) write(Value::Globals, name);
+        if (const Key name = key_of(node.next); name.exact) writes_.write(Value::Globals, name);
       }
     }
-    if (writes_.contains("*")) {
-      std::erase_if(writes_,
-                    [](const std::string& name) { return name != "*" && name != kEnvironment; });
-    }
-    result_.writes.assign(writes_.begin(), writes_.end());
+    result_.writes = writes_.sorted();
     if (may_inline) result_.hoistable.emplace_back(kEnvironment);
     result_.generated_names.assign(generated_.begin(), generated_.end());
     if (!left_alone_) list_hoistable();
@@ -138,7 +68,7 @@ class Analysis {
     result_.uses_global_arg |= node.value == kArg;
     left_alone_ |= value >= Value::Globals && value <= Value::LoadCode;
     if (name.starts_with("__wl")) generated_.emplace(name);
-    if (node.has(kTarget)) return write_name(name);
+    if (node.has(kTarget)) return writes_.write_name(name);
     ++reads_[node.value];
     const Node& parent = tree_[parents_[id]];
     // What a file tests for may be missing when it loads, and come with another addon later.
@@ -201,78 +131,26 @@ class Analysis {
     return {false, text_of(tree_[id].first).value_or(""), text_of(last).value_or("")};
   }
 
-  void write_name(std::string_view name) {
-    if (is_stable_global(name)) writes_.emplace(name);
-  }
-
-  // Notes that `table[key]` may be assigned.
-  void write(Value table, const Key& key) {
-    const bool any = !key.exact && key.prefix.empty() && key.suffix.empty();
-    if (table == Value::Globals) {
-      if (key.exact) return write_name(key.prefix);
-      if (any) writes_.emplace("*");
-      if (key.prefix.starts_with("C_") || std::string_view("C_").starts_with(key.prefix)) {
-        writes_.emplace("C_*");
-      }
-      for (const std::string_view name : stable_globals()) {
-        if (key.may_be(name)) writes_.emplace(name);
-      }
-    } else if (is_library(table)) {
-      for (size_t i = 0; i < kLibraries.size(); ++i) {
-        if (table != Value::AnyLibrary && table != kSpecial[i].value) continue;
-        const std::string path = std::string(kLibraries[i]) + '.';
-        if (key.exact) {
-          write_name(path + key.prefix);
-        } else {
-          writes_.insert(path + '*');
-        }
-      }
-    }
-  }
-
-  // What `table[key]` may be.
-  static Value read(Value table, const Key& key) {
-    if (table != Value::Globals) return Value::Other;
-    for (const Special& special : kSpecial) {
-      if (!key.may_be(special.name)) continue;
-      if (key.exact) return special.value;
-      if (is_library(special.value)) return Value::AnyLibrary;
-    }
-    return Value::Other;
-  }
-
-  void escape(Value value) {
-    switch (value) {
-      case Value::SetEnvironment: writes_.emplace(kEnvironment); [[fallthrough]];
-      case Value::GetEnvironment:
-      case Value::LoadCode:
-      case Value::SetGlobal:
-      case Value::Hook: return write(Value::Globals, {});
-      case Value::GetMetatable: return write(Value::String, {});
-      case Value::GetGlobal: return write(Value::AnyLibrary, {});
-      default: return write(value, {});
-    }
-  }
-
   // Returns the value of a call of `callee`.
   Value call(Value callee, NodeId first) {
     const NodeId second = tree_[first].next;
     switch (callee) {
       case Value::GetEnvironment: return Value::Globals;
       case Value::GetGlobal: return read(Value::Globals, key_of(first));
-      case Value::SetGlobal: write(Value::Globals, key_of(first)); break;
+      case Value::SetGlobal: writes_.write(Value::Globals, key_of(first)); break;
       case Value::Hook:
         // With three arguments the first is a table, which is followed on its own.
-        if (tree_[second].next == 0 || text_of(first)) write(Value::Globals, key_of(first));
+        if (tree_[second].next == 0 || text_of(first)) writes_.write(Value::Globals, key_of(first));
         break;
       case Value::NamesFrame:
-        if (const Key name = key_of(second); name.exact) write(Value::Globals, name);
+        if (const Key name = key_of(second); name.exact) writes_.write(Value::Globals, name);
         break;
       case Value::SetEnvironment:
         // Any other function may be another file's, whose globals must then stay globals.
-        if (tree_[first].kind != Kind::Number || tree_.text(tree_[first]) != "1") escape(callee);
+        if (tree_[first].kind != Kind::Number || tree_.text(tree_[first]) != "1")
+          writes_.escape(callee);
         break;
-      default: escape(callee);
+      default: writes_.escape(callee);
     }
     return Value::Other;
   }
@@ -283,12 +161,12 @@ class Analysis {
     switch (function_given(argument, callee)) {
       case Value::Inspects: break;
       case Value::RawGet: return read(value, key_of(key));
-      case Value::RawSet: write(value, key_of(key)); return value;
-      case Value::Hook: write(value, key_of(key)); break;
+      case Value::RawSet: writes_.write(value, key_of(key)); return value;
+      case Value::Hook: writes_.write(value, key_of(key)); break;
       case Value::Iterates:
-        if (value == Value::Globals) escape(Value::AnyLibrary);
+        if (value == Value::Globals) writes_.escape(Value::AnyLibrary);
         break;
-      default: escape(value);
+      default: writes_.escape(value);
     }
     return Value::Other;
   }
@@ -311,7 +189,7 @@ class Analysis {
 
   void lose(NodeId id, Value value) {
     note_stack_use(id, value);
-    escape(value);
+    writes_.escape(value);
   }
 
   void note_stack_use(NodeId id, Value value) {
@@ -330,7 +208,7 @@ class Analysis {
     const Key key = node.kind == Kind::Index ? key_of(tree_.second(id))
                                              : Key{true, std::string(tree_.names[node.value])};
     if (!node.has(kTarget)) return read(table, key);
-    write(table, key);
+    writes_.write(table, key);
     return Value::Other;
   }
 
@@ -378,7 +256,7 @@ class Analysis {
   std::vector<NodeId> constants_;  // by symbol: its value, if it is never assigned
   std::map<std::pair<NameId, NameId>, uint32_t> field_reads_;
   std::set<std::pair<NodeId, Value>> followed_;
-  std::set<std::string> writes_;
+  Writes writes_;
   std::set<std::string> generated_;
   bool left_alone_ = false;
   GlobalUse result_;
@@ -388,16 +266,6 @@ class Analysis {
 
 GlobalUse analyze_globals(const Tree& tree, const std::vector<NodeId>& parents) {
   return Analysis(tree, parents).run();
-}
-
-bool is_written(std::string_view name, const std::vector<std::string>& writes) {
-  const auto has = [&](std::string_view write) {
-    return std::binary_search(writes.begin(), writes.end(), write);
-  };
-  if (name == kEnvironment) return has(name);
-  if (has("*") || has(name) || (name.starts_with("C_") && has("C_*"))) return true;
-  const std::string library(name.substr(0, name.find('.')));
-  return library != name && (has(library) || has(library + ".*"));
 }
 
 }  // namespace wowlua

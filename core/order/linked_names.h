@@ -28,7 +28,6 @@ class LinkedNames {
   size_t size() const { return nodes_.size(); }
   size_t word_count() const { return words_.size(); }
   uint32_t function_count() const { return first_function_.back(); }
-  uint32_t term_count() const { return first_term_.back(); }
   uint32_t term(uint32_t file, TermId id) const { return first_term_[file] + id; }
   uint32_t function(uint32_t file, uint32_t index) const { return first_function_[file] + index; }
   uint32_t file_of(uint32_t function) const { return function_files_[function]; }

@@ -82,6 +82,12 @@ class SummaryDraft {
   UsageSummary finish();
 
  private:
+  static constexpr uint8_t kLongestPath = 16;
+
+  static bool is_call(UsageFact::Kind kind) {
+    return kind == UsageFact::Kind::Call || kind == UsageFact::Kind::MethodCall;
+  }
+
   using Marks = std::vector<uint8_t>;  // by term
 
   struct Fact {

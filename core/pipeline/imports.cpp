@@ -1,7 +1,7 @@
 #include "pipeline/imports.h"
 
-#include "link/output_path.h"
 #include "lower/lower.h"
+#include "project/output_path.h"
 #include "support/components.h"
 
 namespace wowlua {

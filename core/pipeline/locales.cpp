@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "support/path.h"
 #include "support/suggest.h"
 #include "support/text.h"

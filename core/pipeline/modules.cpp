@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "link/output_path.h"
 #include "lower/lower.h"
+#include "project/output_path.h"
 
 namespace wowlua {
 namespace {

@@ -1,9 +1,9 @@
 #include "pipeline/ordering.h"
 
 #include "link/claims.h"
-#include "link/output_path.h"
 #include "lower/lower.h"
 #include "project/language.h"
+#include "project/output_path.h"
 #include "support/text.h"
 
 namespace wowlua {

@@ -1,6 +1,6 @@
 // The part of Modules that tells what of a file bears on the load order.
-#include "link/output_path.h"
 #include "pipeline/modules.h"
+#include "project/output_path.h"
 
 namespace wowlua {
 namespace {

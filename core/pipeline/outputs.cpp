@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "hash.h"
-#include "link/output_path.h"
+#include "project/output_path.h"
 
 namespace wowlua {
 

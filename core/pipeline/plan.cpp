@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "link/licenses.h"
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include "pipeline/renames.h"
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "syntax/names.h"
 
 namespace wowlua {

@@ -1,6 +1,6 @@
 #include "pipeline/scanner.h"
 
-#include "link/output_path.h"
+#include "project/output_path.h"
 #include "support/text.h"
 #include "syntax/verify.h"
 

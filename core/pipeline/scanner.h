@@ -1,8 +1,8 @@
 #pragma once
 
-#include "link/xml.h"
 #include "pipeline/scan.h"
 #include "pipeline/texts.h"
+#include "syntax/xml.h"
 
 namespace wowlua {
 

@@ -6,10 +6,10 @@
 #include <set>
 #include <unordered_set>
 
-#include "link/output_path.h"
 #include "link/resolve.h"
 #include "project/conditions.h"
 #include "project/keywords.h"
+#include "project/output_path.h"
 
 namespace wowlua {
 namespace {

@@ -1,8 +1,8 @@
 #include "pipeline/texts.h"
 
-#include "link/output_path.h"
 #include "order/order.h"
 #include "project/keyword_values.h"
+#include "project/output_path.h"
 
 namespace wowlua {
 namespace {

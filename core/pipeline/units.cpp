@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "link/output_path.h"
 #include "link/segments.h"
 #include "pipeline/compile.h"
 #include "project/directives.h"
+#include "project/output_path.h"
 #include "support/text.h"
 #include "syntax/verify.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "project/file_selector.h"
 #include "project/history.h"
-#include "project/toc_file.h"
 #include "support/git_ignore.h"
-#include "support/glob.h"
+#include "support/git_index.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -16,97 +16,14 @@ namespace {
 constexpr size_t kMaxFiles = 200000;
 constexpr int kMaxDepth = 256;
 
-// What a file is to the project, or what a folder may hold.
-using Roles = unsigned;
-constexpr Roles kSource = 1;
-constexpr Roles kAsset = 2;
-constexpr Roles kPlainCopy = 4;
-constexpr Roles kBindings = 8;
-constexpr Roles kAnyRole = 15;
-
 bool is_ignore_file(const DirEntry& entry) {
   return !entry.folder && (entry.name == ".gitignore" || entry.name == ".ignore");
 }
 
-// Judges paths by the rules alone, so that a listing's filter can own it.
-class Selector {
- public:
-  explicit Selector(const FileRules& rules)
-      : rules_(rules),
-        assets_(rules.assets, {.ignore_case = true}),
-        excluded_(rules.exclude_assets),
-        plain_(rules.plain_copy) {}
-
-  Roles judge(const std::string& folder, const DirEntry& entry, bool all_assets) const {
-    if (is_transient(entry.name)) return 0;
-    const std::string path = join_path(folder, entry.name);
-    return entry.folder ? judge_folder(path, all_assets) : judge_file(path, all_assets);
-  }
-
-  bool is_for_sources(const std::string& folder) const {
-    const auto holds_it = [&](const std::string& outer) {
-      return !outer.empty() && is_within(folder, outer);
-    };
-    return holds_it(rules_.libs_folder) || holds_it(rules_.source_folder.value_or(""));
-  }
-
-  // Only a pattern without wildcards at its end names a folder: `*.tga` takes in no `art.tga/`.
-  bool takes_whole(const std::string& folder) const {
-    const std::vector<size_t> matches = assets_.matching(folder);
-    return std::any_of(matches.begin(), matches.end(), [&](size_t index) {
-      const std::string& pattern = rules_.assets[index];
-      return pattern.find_first_of("*?{") == std::string::npos ||
-             std::count(rules_.plain_copy.begin(), rules_.plain_copy.end(), pattern) > 0;
-    });
-  }
-
- private:
-  bool in_sources(std::string_view path) const {
-    return rules_.source_folder && is_within(path, *rules_.source_folder);
-  }
-
-  Roles judge_folder(const std::string& path, bool all_assets) const {
-    if (equal_ignoring_case(path, rules_.out)) return 0;
-    const bool to_sources = rules_.source_folder && is_within(*rules_.source_folder, path);
-    if (path == "tests" && !rules_.addon_layout && !to_sources) return 0;
-    Roles roles = to_sources || in_sources(path) ? kSource : 0;
-    if ((all_assets || assets_.reaches_into(path) || assets_.matches(path)) &&
-        !excluded_.matches(path)) {
-      roles |= kAsset;
-    }
-    if (!plain_.empty() && (roles || plain_.reaches_into(path) || plain_.covers(path))) {
-      roles |= kPlainCopy;
-    }
-    return roles;
-  }
-
-  Roles judge_file(const std::string& path, bool all_assets) const {
-    const bool in_root = path.find('/') == std::string::npos;
-    if (in_root && is_bindings_file(path)) return kBindings;
-    if (in_root && rules_.addon_layout &&
-        (has_extension(path, ".toc") || path == "wowlua.json" || path == "wowlua.lock")) {
-      return 0;
-    }
-    Roles roles = in_sources(path) && is_source_name(path) ? kSource : 0;
-    if ((all_assets || assets_.matches(path)) && !excluded_.matches(path)) roles |= kAsset;
-    if (!plain_.empty() && (has_extension(path, ".lua") || has_extension(path, ".xml")) &&
-        (plain_.covers(path) ||
-         (in_sources(path) && plain_.covers(relative_path(path, *rules_.source_folder))))) {
-      roles |= kPlainCopy;
-    }
-    return roles;
-  }
-
-  FileRules rules_;
-  GlobSet assets_;
-  GlobSet excluded_;
-  GlobSet plain_;
-};
-
 class Walk {
  public:
   Walk(Snapshot& snapshot, const FileRules& rules)
-      : snapshot_(snapshot), rules_(rules), selector_(std::make_shared<Selector>(rules)) {}
+      : snapshot_(snapshot), rules_(rules), selector_(std::make_shared<FileSelector>(rules)) {}
 
   FoundFiles run(Diagnostics& diagnostics) {
     if (rules_.git_rules) add_outer_rules();
@@ -268,7 +185,7 @@ class Walk {
 
   Snapshot& snapshot_;
   const FileRules& rules_;
-  std::shared_ptr<const Selector> selector_;
+  std::shared_ptr<const FileSelector> selector_;
   std::string prefix_;               // the root's path in its repository
   std::vector<IgnoreRules> ignore_;  // outermost first
   std::optional<std::vector<std::string>> tracked_;
@@ -280,19 +197,6 @@ class Walk {
 };
 
 }  // namespace
-
-bool is_transient(std::string_view name) {
-  constexpr std::string_view kEndings[] = {"~", ".tmp", ".swp", "___jb_tmp___", "___jb_old___"};
-  return name.starts_with('.') || (name.starts_with('#') && name.ends_with('#')) ||
-         name == "4913" || std::any_of(std::begin(kEndings), std::end(kEndings), [&](auto ending) {
-           return name.ends_with(ending);
-         });
-}
-
-bool is_source_name(std::string_view name) {
-  return has_extension(name, ".lua") || has_extension(name, ".xml") ||
-         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua"));
-}
 
 FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics) {
   return Walk(snapshot, rules).run(diagnostics);

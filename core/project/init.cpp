@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <map>
 
-#include "link/xml.h"
 #include "project/conditions.h"
 #include "project/history.h"
 #include "project/init_fields.h"
-#include "project/keywords.h"
+#include "project/init_survey.h"
 #include "project/lock.h"
 #include "project/manifest.h"
 #include "project/model.h"
-#include "project/root_tocs.h"
 #include "project/semver.h"
 #include "project/toc_switches.h"
 #include "project/validate.h"
@@ -120,86 +118,6 @@ Json build_section(const Project& project, const FileRules& rules) {
 bool all_text_fits(const Json& value) {
   return is_json_text(value.key) && is_json_text(value.text) &&
          std::ranges::all_of(value.items, all_text_fits);
-}
-
-// Adds the files that a flavor's order reaches, through XML too.
-void add_reached(Snapshot& snapshot, const Project& project, const FlavorPlan& flavor,
-                 std::set<std::string>& reached) {
-  std::set<std::string> seen;
-  std::vector<std::pair<std::string, LoadEntry>> pending;  // with the folder that it stands in
-  pending.reserve(flavor.entries.size());
-  for (const LoadEntry& entry : flavor.entries) pending.emplace_back("", entry);
-  for (const std::string& path : project.fallback_files) pending.push_back({"", {path}});
-  while (!pending.empty()) {
-    auto [folder, entry] = std::move(pending.back());
-    pending.pop_back();
-    shorten_path(entry.path, project.name);
-    for (const Expansion& each : expand_variables(entry, flavor.id)) {
-      std::optional<std::string> path;
-      for (const std::string& place : {normalize_path(join_path(folder, each.path)), each.path}) {
-        if (!path && !leaves_root(place)) path = snapshot.find(place);
-      }
-      if (!path || !seen.insert(*path).second) continue;
-      const auto bytes = has_extension(*path, ".xml") ? snapshot.read(*path) : nullptr;
-      if (!bytes) continue;
-      for (const XmlReference& reference : read_xml(*bytes).references) {
-        if (auto inner = read_reference(reference.text, flavor.id)) {
-          pending.emplace_back(parent_path(*path), std::move(*inner));
-        }
-      }
-    }
-  }
-  reached.merge(seen);
-}
-
-bool has_keywords(Snapshot& snapshot, const Project& project) {
-  std::set<std::string> files;
-  for (const DirEntry& toc : list_tocs(snapshot, "")) files.insert(toc.name);
-  for (const FlavorPlan& flavor : project.flavors) add_reached(snapshot, project, flavor, files);
-  return std::ranges::any_of(files, [&](const std::string& path) {
-    const auto bytes = snapshot.read(path);
-    return bytes && !find_keywords(*bytes).empty();
-  });
-}
-
-std::string summarize(Snapshot& snapshot, const Project& project) {
-  std::string text = fmt::format("addon      {}\n", project.name);
-  std::set<std::string> shipped(project.assets.begin(), project.assets.end());
-  for (const FlavorPlan& flavor : project.flavors) {
-    add_reached(snapshot, project, flavor, shipped);
-    std::string numbers;
-    for (const uint32_t number : flavor.interfaces) numbers += fmt::format("{}, ", number);
-    text += fmt::format("flavor     {}: interface {}{} files listed\n", flavor_name(flavor.id),
-                        numbers, flavor.entries.size());
-  }
-  if (!project.fallback_toc.empty()) text += "fallback   " + project.fallback_toc + '\n';
-  if (!project.libs_folder.empty()) text += "libraries  " + project.libs_folder + '\n';
-  if (!project.bindings.empty()) text += "bindings   " + join(project.bindings, ", ") + '\n';
-  text += fmt::format("assets     {} files\n", project.assets.size());
-  const FileRules everything{.out = project.out, .addon_layout = true, .assets = {"*"}};
-  Diagnostics already_given;
-  for (const std::string& path : find_files(snapshot, everything, already_given).assets) {
-    if (!shipped.contains(path)) text += "left out   " + path + '\n';
-  }
-  return text;
-}
-
-// An absent file does not stop init: it may be a library that has not been fetched yet.
-void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Project& project,
-                   Diagnostics& diagnostics) {
-  std::set<std::string> seen;
-  for (size_t flavor = 0; flavor < project.flavors.size(); ++flavor) {
-    const std::vector<LoadEntry>& entries = project.flavors[flavor].entries;
-    for (size_t i = 0; i < entries.size(); ++i) {
-      const std::string& path = entries[i].path;
-      if (is_only_for_debug(entries[i].conditions) || !seen.insert(path).second ||
-          !is_absent(snapshot, entries[i]))
-        continue;
-      diagnostics.push_back(warning("W4337", fmt::format("cannot find {}", path),
-                                    loaded.entry_places[flavor][i],
-                                    "the addon will not build without it"));
-    }
-  }
 }
 
 void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result) {

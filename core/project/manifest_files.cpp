@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "link/output_path.h"
 #include "project/conditions.h"
 #include "project/keywords.h"
 #include "project/manifest.h"
 #include "project/model.h"
+#include "project/output_path.h"
 #include "project/toc_switches.h"
 #include "support/glob.h"
 #include "support/path.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,11 +29,5 @@ class IgnoreRules {
   std::string folder_;
   std::vector<Rule> rules_;
 };
-
-// A file of `.git` by its name; null if there is none.
-using ReadGitFile = std::function<std::shared_ptr<const std::string>(const std::string&)>;
-
-// The sorted paths in a `.git/index` of version 2, 3 or 4; none if it is damaged.
-std::vector<std::string> read_git_index(const ReadGitFile& read);
 
 }  // namespace wowlua

@@ -186,6 +186,13 @@ NodeId Parser::table_item() {
   return id;
 }
 
+NodeList Parser::implicit_self(uint32_t at) {
+  NodeList parts;
+  parts.append(tree_, declaration({.at = at, .name = kSelf}));
+  tree_[parts.last].set(kImplicit);
+  return parts;
+}
+
 NodeId Parser::function_body(uint32_t keyword, bool method) {
   if (syntax_ != nullptr) return dialect_function(keyword, method, Signature::Body);
   const ScopeMark mark = open_scope();
@@ -193,11 +200,7 @@ NodeId Parser::function_body(uint32_t keyword, bool method) {
   tree_.functions.push_back({.parent = function_.id, .at = keyword});
   const FunctionState outer = std::exchange(function_, {.id = id, .vararg = false});
   const uint32_t opener = expect(Token::OpenParen, "`(`");
-  NodeList parts;
-  if (method) {
-    parts.append(tree_, declaration({.at = opener, .name = kSelf}));
-    tree_[parts.last].set(kImplicit);
-  }
+  NodeList parts = method ? implicit_self(opener) : NodeList();
   if (!is(Token::CloseParen)) {
     do {
       function_.vararg = is(Token::Ellipsis);

@@ -268,11 +268,7 @@ NodeId Parser::dialect_function(uint32_t keyword, bool method, Signature signatu
   const NodeId id = add(Kind::Function, keyword, number);
   generics();
   const uint32_t opener = expect(Token::OpenParen, "`(`");
-  NodeList parts;
-  if (method) {
-    parts.append(tree_, declaration({.at = opener, .name = kSelf}));
-    tree_[parts.last].set(kImplicit);
-  }
+  NodeList parts = method ? implicit_self(opener) : NodeList();
   if (!is(Token::CloseParen)) {
     do {
       parts.append(tree_, parameter(signature));

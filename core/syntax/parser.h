@@ -127,6 +127,7 @@ class Parser {
   NodeId call(NodeId callee);
   NodeId table();
   NodeId table_item();
+  NodeList implicit_self(uint32_t at);
   NodeId function_body(uint32_t keyword, bool method);
 
   // parse_sugar.cpp

@@ -6,7 +6,7 @@
 #include "commands/compile.h"
 #include "commands/delivery.h"
 #include "commands/insight.h"
-#include "package/package.h"
+#include "commands/package.h"
 #include "store.h"
 #include "support/path.h"
 

@@ -4,8 +4,8 @@
 
 #include "output/destination.h"
 #include "pipeline/build.h"
-#include "server/loop.h"
-#include "server/session.h"
+#include "session/session.h"
+#include "system/workers.h"
 #include "workspace/addon_files.h"
 #include "workspace/live_workspace.h"
 

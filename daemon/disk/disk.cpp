@@ -5,9 +5,9 @@
 #include <array>
 #include <atomic>
 
-#include "server/process.h"
 #include "support/diagnostic.h"
 #include "support/path.h"
+#include "system/process.h"
 
 namespace wowlua::disk {
 namespace {

@@ -62,6 +62,7 @@ class Destination {
     Ledger::Entries unrecorded;               // already right, but not in the ledger
   };
 
+  static bool is_toc(const std::string& path);
   void collect(const Image& image);
   bool is_ours_or_free() const;
   std::optional<std::string> blocked_at(const std::string& path);

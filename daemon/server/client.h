@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/channel.h"
+#include "session/channel.h"
 
 namespace wowlua {
 

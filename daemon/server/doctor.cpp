@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "output/game.h"
-#include "server/process.h"
 #include "store.h"
 #include "support/text.h"
+#include "system/process.h"
 #include "version.h"
 
 namespace wowlua {

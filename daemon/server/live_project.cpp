@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "server/process.h"
+#include "system/process.h"
 
 namespace wowlua {
 namespace {

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "commands/commands.h"
+#include "server/loop.h"
 
 namespace wowlua {
 

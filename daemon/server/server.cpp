@@ -8,8 +8,8 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "server/process.h"
 #include "server/transport.h"
+#include "system/process.h"
 
 namespace wowlua {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "cache_tables.h"
 #include "server/doctor.h"
-#include "server/process.h"
 #include "support/path.h"
+#include "system/process.h"
 #include "version.h"
 #include "workspace/root.h"
 

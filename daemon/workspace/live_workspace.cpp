@@ -5,8 +5,8 @@
 #include <future>
 
 #include "codec.h"
-#include "link/xml.h"
 #include "support/path.h"
+#include "syntax/xml.h"
 #include "vcs/fetch.h"
 
 namespace wowlua {

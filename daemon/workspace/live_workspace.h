@@ -1,7 +1,7 @@
 #pragma once
 
 #include "project/workspace.h"
-#include "server/session.h"
+#include "session/session.h"
 #include "workspace/trees.h"
 
 namespace wowlua {

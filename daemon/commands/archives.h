@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/selection.h"
-#include "package/zip.h"
+#include "output/zip.h"
 
 namespace wowlua {
 

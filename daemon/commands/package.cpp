@@ -1,4 +1,4 @@
-#include "package/package.h"
+#include "commands/package.h"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "protocol.h"
-#include "server/channel.h"
+#include "session/channel.h"
 #include "support/excerpt.h"
 
 namespace wowlua {

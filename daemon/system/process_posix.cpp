@@ -4,7 +4,7 @@
 #include <csignal>
 #include <system_error>
 
-#include "server/process.h"
+#include "system/process.h"
 
 namespace wowlua {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/process.h"
+#include "system/process.h"
 
 namespace wowlua {
 

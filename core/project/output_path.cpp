@@ -1,4 +1,4 @@
-#include "link/output_path.h"
+#include "project/output_path.h"
 
 #include <fmt/core.h>
 

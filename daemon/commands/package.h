@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/archives.h"
+#include "commands/archives.h"
 
 namespace wowlua {
 

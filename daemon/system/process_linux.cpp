@@ -1,7 +1,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include "server/process.h"
+#include "system/process.h"
 
 namespace wowlua {
 

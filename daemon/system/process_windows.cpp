@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "native_windows.h"
-#include "server/process.h"
+#include "system/process.h"
 
 namespace wowlua {
 

@@ -1,4 +1,4 @@
-#include "package/archives.h"
+#include "commands/archives.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "link/xml.h"
+#include "syntax/xml.h"
 
 #include <random>
 

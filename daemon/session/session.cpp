@@ -1,4 +1,4 @@
-#include "server/session.h"
+#include "session/session.h"
 
 #include <array>
 #include <filesystem>

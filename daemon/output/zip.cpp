@@ -1,4 +1,4 @@
-#include "package/zip.h"
+#include "output/zip.h"
 
 #include <libdeflate.h>
 #include <zip.h>

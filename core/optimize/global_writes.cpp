@@ -1,0 +1,85 @@
+#include "optimize/global_writes.h"
+
+#include <algorithm>
+
+#include "optimize/globals.h"
+#include "optimize/stable_globals.h"
+
+namespace wowlua {
+
+namespace global_writes {
+
+constexpr std::array<std::string_view, 4> kLibraries = {"string", "table", "math", "coroutine"};
+
+void Writes::write_name(std::string_view name) {
+  if (is_stable_global(name)) writes_.emplace(name);
+}
+
+void Writes::write(Value table, const Key& key) {
+  const bool any = !key.exact && key.prefix.empty() && key.suffix.empty();
+  if (table == Value::Globals) {
+    if (key.exact) return write_name(key.prefix);
+    if (any) writes_.emplace("*");
+    if (key.prefix.starts_with("C_") || std::string_view("C_").starts_with(key.prefix)) {
+      writes_.emplace("C_*");
+    }
+    for (const std::string_view name : stable_globals()) {
+      if (key.may_be(name)) writes_.emplace(name);
+    }
+  } else if (is_library(table)) {
+    for (size_t i = 0; i < kLibraries.size(); ++i) {
+      if (table != Value::AnyLibrary && table != kSpecial[i].value) continue;
+      const std::string path = std::string(kLibraries[i]) + '.';
+      if (key.exact) {
+        write_name(path + key.prefix);
+      } else {
+        writes_.insert(path + '*');
+      }
+    }
+  }
+}
+
+Value read(Value table, const Key& key) {
+  if (table != Value::Globals) return Value::Other;
+  for (const Special& special : kSpecial) {
+    if (!key.may_be(special.name)) continue;
+    if (key.exact) return special.value;
+    if (is_library(special.value)) return Value::AnyLibrary;
+  }
+  return Value::Other;
+}
+
+void Writes::escape(Value value) {
+  switch (value) {
+    case Value::SetEnvironment: writes_.emplace(kEnvironment); [[fallthrough]];
+    case Value::GetEnvironment:
+    case Value::LoadCode:
+    case Value::SetGlobal:
+    case Value::Hook: return write(Value::Globals, {});
+    case Value::GetMetatable: return write(Value::String, {});
+    case Value::GetGlobal: return write(Value::AnyLibrary, {});
+    default: return write(value, {});
+  }
+}
+
+std::vector<std::string> Writes::sorted() const {
+  std::vector<std::string> names(writes_.begin(), writes_.end());
+  if (writes_.contains("*"))
+    std::erase_if(names,
+                  [](const std::string& name) { return name != "*" && name != kEnvironment; });
+  return names;
+}
+
+}  // namespace global_writes
+
+bool is_written(std::string_view name, const std::vector<std::string>& writes) {
+  const auto has = [&](std::string_view write) {
+    return std::binary_search(writes.begin(), writes.end(), write);
+  };
+  if (name == kEnvironment) return has(name);
+  if (has("*") || has(name) || (name.starts_with("C_") && has("C_*"))) return true;
+  const std::string library(name.substr(0, name.find('.')));
+  return library != name && (has(library) || has(library + ".*"));
+}
+
+}  // namespace wowlua
