@@ -83,6 +83,7 @@ void GraphNode::doubt() { running_->doubtful = true; }
 
 bool GraphNode::retry(Graph& graph) {
   const auto nodes = std::exchange(graph.whole->doubtful, {});
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): any order marks the same
   for (GraphNode* node : nodes) node->invalidate("an earlier failure");
   return !nodes.empty();
 }

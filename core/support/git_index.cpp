@@ -35,8 +35,8 @@ std::string shared_index(std::string_view extensions, size_t hash_size) {
        at += 8 + big_endian(extensions.substr(at + 4, 4))) {
     if (extensions.substr(at, 4) != "link") continue;
     std::string name = "sharedindex.";
-    for (const unsigned char c : extensions.substr(at + 8, hash_size))
-      name += fmt::format("{:02x}", c);
+    for (const char c : extensions.substr(at + 8, hash_size))
+      name += fmt::format("{:02x}", static_cast<unsigned char>(c));
     return name;
   }
   return "";
