@@ -61,10 +61,10 @@ if(WOWLUA_WERROR)
   add_compile_options(-Werror)
 endif()
 if(WOWLUA_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=${WOWLUA_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${WOWLUA_SANITIZE})
-  add_compile_definitions(WOWLUA_SANITIZED)
+  add_compile_definitions(WOWLUA_SANITIZED _GLIBCXX_ASSERTIONS)
 endif()
 
 # A source file that is named after a system is compiled only for it.

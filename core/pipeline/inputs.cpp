@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec.h"
+#include "flavors.h"
 #include "support/diagnostic.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -116,8 +117,7 @@ Hash Inputs::hash_folder(const std::string& folder) {
     const std::string current = std::move(folders.back());
     folders.pop_back();
     for (const DirEntry& entry : entries(current)) {
-      if (entry.name == ".git" || entry.name == ".svn" || entry.name.starts_with(".wowlua-"))
-        continue;
+      if (entry.name.starts_with('.') || has_word("Thumbs.db desktop.ini", entry.name)) continue;
       if (!entry.folder || !entry.link)
         (entry.folder ? folders : files).push_back(join_path(current, entry.name));
     }

@@ -39,7 +39,7 @@ class Inputs final : public Snapshot {
   std::vector<DirEntry> entries(const std::string& folder) {
     return listings_.get(folder)->entries;
   }
-  // Of the names and bytes of all below it, but for `.git`, `.svn` and our own hidden files.
+  // Of the names and bytes of all below it, but for what is hidden or a file manager's.
   Hash hash_folder(const std::string& folder);
   // Makes the running node depend on all that happens to these files, even if their bytes stay: a
   // new mode, or a link in their place or their folder's.

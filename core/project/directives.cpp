@@ -1,5 +1,9 @@
 #include "project/directives.h"
 
+#include <map>
+#include <utility>
+
+#include "project/conditions.h"
 #include "support/text.h"
 
 namespace wowlua {
@@ -86,6 +90,21 @@ void sort_fields(std::vector<TocField>& fields) {
   fields.clear();
   for (std::vector<TocField>& group : groups) {
     for (TocField& field : group) fields.push_back(std::move(field));
+  }
+}
+
+void join_lists(std::vector<TocField>& fields) {
+  std::map<const Directive*, size_t> open_lists;
+  for (TocField& field : std::exchange(fields, {})) {
+    const Directive* directive = find_directive(field.key);
+    if (!is_appendable(directive) || field.overlong || !find_conditions(field.value).empty()) {
+      open_lists.erase(directive);
+      fields.push_back(std::move(field));
+    } else if (const std::string items = join(list_items(field.value), ", "); !items.empty()) {
+      const auto [open, added] = open_lists.try_emplace(directive, fields.size());
+      if (added) fields.push_back({std::string(directive->key)});
+      fields[open->second].value += (added ? "" : ", ") + items;
+    }
   }
 }
 

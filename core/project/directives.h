@@ -45,4 +45,7 @@ std::vector<std::string> list_items(std::string_view value);
 // Into output order. Lines with the same key keep theirs.
 void sort_fields(std::vector<TocField>& fields);
 
+// Repeats of an appendable key become one line, which the TOC writer splits again if it is long.
+void join_lists(std::vector<TocField>& fields);
+
 }  // namespace wowlua

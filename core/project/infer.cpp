@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "project/conditions.h"
 #include "project/directives.h"
@@ -26,33 +25,18 @@ constexpr std::string_view kAssetPatterns[] = {
     "*licen[cs]e{,s}.txt",
 };
 
-// Repeats of an appendable key become one line, which the TOC writer splits again if it is long.
 std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
   std::vector<TocField> fields;
-  std::vector<TocField> unknown;
-  std::map<const Directive*, size_t> open_lists;
   for (const TocLine& line : toc.directives) {
     std::optional<TocField> field = parse_field(line.text);
     if (!field || is_stamped_key(field->key) || is_interface_key(field->key)) continue;
     field = decide_field(std::move(*field), flavor);
-    if (!field) continue;
-    const Directive* directive = find_directive(field->key);
-
-    if (is_appendable(directive) && !field->overlong && find_conditions(field->value).empty()) {
-      const std::string items = join(list_items(field->value), ", ");
-      if (items.empty()) continue;
-      const auto [open, added] = open_lists.try_emplace(directive, fields.size());
-      if (added) {
-        fields.push_back({std::string(directive->key), items});
-      } else {
-        fields[open->second].value += ", " + items;
-      }
-      continue;
-    }
-    open_lists.erase(directive);
-    (directive || is_extra_key(field->key) ? fields : unknown).push_back(std::move(*field));
+    if (field) fields.push_back(std::move(*field));
   }
-  fields.insert(fields.end(), unknown.begin(), unknown.end());
+  join_lists(fields);
+  std::ranges::stable_partition(fields, [](const TocField& field) {
+    return find_directive(field.key) || is_extra_key(field.key);
+  });
   sort_fields(fields);
   return fields;
 }

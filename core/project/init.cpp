@@ -133,14 +133,14 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
   if (!membership.split) as_written.open_switches.emplace_back("debug");
   if (nolib) as_written.open_switches.emplace_back("no-lib-strip");
   FileRules rules = infer_project(snapshot, as_written, loaded);
-  // Externals and moves go on being read from `.pkgmeta`, and so all that it says.
-  const bool reads_pkgmeta = membership.moved;
+  Project project = std::move(loaded.project).value_or(Project());
+  // What no manifest key can say goes on being read from `.pkgmeta`, and so all that it says.
+  const bool reads_pkgmeta = membership.moved || reaches_any(snapshot, project, membership.ignore);
   if (reads_pkgmeta) {
     rules.assets.resize(rules.assets.size() - rules.plain_copy.size());
     rules.exclude_assets = rules.plain_copy = {};
   }
   result.diagnostics = loaded.diagnostics;
-  Project project = std::move(loaded.project).value_or(Project());
   check_entries(snapshot, loaded, project, result.diagnostics);
 
   Json manifest;
@@ -165,9 +165,8 @@ void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result
     manifest.member("compat").add("plain-copy", Json(rules.plain_copy));
   if (reads_pkgmeta) manifest.member("compat").add("pkgmeta", Json(true));
   if (nolib && !reads_pkgmeta) manifest.member("compat").add("nolib-package", Json(true));
-  if (reads_pkgmeta || nolib || has_keywords(snapshot, project)) {
-    manifest.member("compat").add("packager-keywords", Json(true));
-  }
+  // Even with no keywords, as it is still to be versioned by its tags and to have its zip.
+  manifest.member("compat").add("packager-keywords", Json(true));
   if (is_library(project)) manifest.member("profiles").member("release").add("bundle", Json(false));
   Report report{request.manifest, result.diagnostics};
   if (!validate_manifest(manifest, report)) return;

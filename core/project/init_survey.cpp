@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "project/conditions.h"
-#include "project/keywords.h"
 #include "project/model.h"
-#include "project/root_tocs.h"
 #include "project/toc_switches.h"
+#include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
 #include "syntax/xml.h"
@@ -48,14 +47,12 @@ void add_reached(Snapshot& snapshot, const Project& project, const FlavorPlan& f
 
 }  // namespace
 
-bool has_keywords(Snapshot& snapshot, const Project& project) {
+bool reaches_any(Snapshot& snapshot, const Project& project,
+                 const std::vector<std::string>& globs) {
   std::set<std::string> files;
-  for (const DirEntry& toc : list_tocs(snapshot, "")) files.insert(toc.name);
   for (const FlavorPlan& flavor : project.flavors) add_reached(snapshot, project, flavor, files);
-  return std::ranges::any_of(files, [&](const std::string& path) {
-    const auto bytes = snapshot.read(path);
-    return bytes && !find_keywords(*bytes).empty();
-  });
+  return std::ranges::any_of(
+      files, [set = GlobSet(globs)](const std::string& path) { return set.covers(path); });
 }
 
 std::string summarize(Snapshot& snapshot, const Project& project) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "project/history.h"
 #include "project/language.h"
 #include "project/lock.h"
@@ -146,13 +144,8 @@ void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, st
   }
   project.keywords.version = build_version(snapshot, manifest, request, profile.release, report);
   add_fields(snapshot, manifest, project, report);
-  for (FlavorPlan& flavor : project.flavors) {
-    std::vector<TocField> fields = std::exchange(flavor.fields, {});
-    for (TocField& field : fields) {
-      if (decide_switches(snapshot, project.keywords, field.value, {report.file}))
-        flavor.fields.push_back(std::move(field));
-    }
-  }
+  for (FlavorPlan& flavor : project.flavors)
+    decide_switches(snapshot, project.keywords, flavor.fields, {report.file});
   loaded.language = read_language(manifest, profile, features, project);
   const Dependencies dependencies(snapshot, manifest, features, request, report);
   add_files(snapshot, manifest, profile, request, dependencies, project, loaded.entry_places,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "project/conditions.h"
+#include "project/directives.h"
 #include "project/keyword_values.h"
 #include "support/text.h"
 
@@ -80,6 +81,18 @@ bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string&
   }
   if (!ours.empty()) line = without_conditions(line, ours);
   return true;
+}
+
+void decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::vector<TocField>& fields,
+                     const Place& place) {
+  const auto is_open = [](const TocField& field) {
+    return field.value.find(kCondition) != std::string::npos;
+  };
+  if (std::ranges::none_of(fields, is_open)) return;
+  for (TocField& field : std::exchange(fields, {})) {
+    if (decide_switches(snapshot, rules, field.value, place)) fields.push_back(std::move(field));
+  }
+  join_lists(fields);
 }
 
 bool is_only_for_debug(std::string_view line) {

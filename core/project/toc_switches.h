@@ -14,6 +14,9 @@ TocFile with_switch_conditions(const TocFile& toc, FlavorId flavor,
 // Takes those conditions out of a line. False if one of them does not hold.
 bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string& line,
                      const Place& place);
+// The same for each of them, of which those stay that hold.
+void decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::vector<TocField>& fields,
+                     const Place& place);
 bool is_only_for_debug(std::string_view line);
 
 }  // namespace wowlua

@@ -20,7 +20,8 @@ void report_surroundings(Workbench& bench, Diagnostics& standing) {
     standing.push_back(note(bench.watcher()->shortfall() + ", so files are polled instead"));
   }
   if (std::string trouble = bench.repositories().take_trouble(); !trouble.empty()) {
-    standing.push_back(note("versions and keywords are as without version control: " + trouble));
+    standing.push_back(note(
+        "version control gave no answer, so versions and keywords may lack a value: " + trouble));
   }
   Store* store = bench.shared().store;
   if (store == nullptr) return;

@@ -108,10 +108,12 @@ bool Workbench::fetch(const std::vector<Fetch>& libraries, Session& session) {
     throw Failure{lock_error()};
   if (request.offline) {
     for (const Fetch& library : libraries)
-      session.report(fetch_error("E4105", library, "--offline is set"));
+      session.report(fetch_error(
+          "E4105", library, "it is not in the cache, or has changed there, and --offline is set"));
     return false;
   }
   const bool fetched = workspace_.fetch(libraries, session);
+  session.take_obstacle();  // no watch is to ask a server every second
   catch_up();
   return fetched;
 }
@@ -180,8 +182,9 @@ WriteOptions Workbench::write_options(const protocol::Request& request, const Wo
 }
 
 std::string manifest_name(const protocol::Request& request) {
-  return request.manifest.empty() ? ProjectRequest().manifest
-                                  : std::string(file_name(request.manifest));
+  return request.manifest.empty()
+             ? ProjectRequest().manifest
+             : std::string(file_name(disk::absolute(request.manifest, request.directory)));
 }
 
 }  // namespace wowlua

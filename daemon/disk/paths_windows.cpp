@@ -5,7 +5,9 @@
 #include <array>
 
 #include "disk/disk.h"
+#include "support/diagnostic.h"
 #include "support/path.h"
+#include "support/text.h"
 
 // What a path stands for: its drive, its full form, and links.
 namespace wowlua::disk {
@@ -69,10 +71,13 @@ std::string absolute(const std::string& path, const std::string& directory) {
   std::string joined = path;
   if (!is_absolute(path)) {
     const bool from_root = !path.empty() && is_slash(path[0]) && has_drive(directory);
-    // `D:x` starts at a folder that only the client's shell knows.
-    joined = has_drive(path) ? path.substr(0, 2) + '/' + path.substr(2)
-             : from_root     ? directory.substr(0, 2) + path
-                             : directory + '/' + path;
+    // On another drive, `D:x` starts at a folder that only the client's shell knows.
+    if (has_drive(path) && !starts_with_ignoring_case(directory, path.substr(0, 2))) {
+      throw Failure{
+          error("E4340", path + " is not a whole path", {}, "put a `\\` after the drive")};
+    }
+    joined = from_root ? directory.substr(0, 2) + path
+                       : directory + '/' + path.substr(has_drive(path) ? 2 : 0);
   }
   return our_path(long_path(our_path(wide(joined))));
 }

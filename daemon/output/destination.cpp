@@ -96,11 +96,12 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
 }
 
 void Destination::save_if_edited(const std::string& path, Backups& backups, Written& result) {
-  const OnDisk& now = on_disk_[path];
-  if (now.kind != Kind::File || ledger_.wrote(path, now.hash)) return;
+  OnDisk& now = on_disk_[path];
+  if (now.kind != Kind::File || now.saved || ledger_.wrote(path, now.hash)) return;
   const std::string absolute = join_path(folder_, path);
   result.notes.push_back(note(fmt::format("{} was changed by someone else; that version is now {}",
                                           absolute, backups.copy(absolute, path))));
+  now.saved = true;
 }
 
 void Destination::take_away(const std::vector<std::string>& paths, Backups& backups,

@@ -53,6 +53,7 @@ class Destination {
   struct OnDisk {
     disk::Kind kind = disk::Kind::Missing;
     Hash hash;
+    bool saved = false;  // in the backups, by a write that then failed
   };
   struct Work {
     std::vector<std::string> writes;  // TOCs last

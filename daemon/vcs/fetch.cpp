@@ -195,7 +195,9 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
 
 bool is_intact(Inputs& checkout) {
   const Blob seal = checkout.bytes(kSeal);
-  return seal && *seal == seal_of(checkout);
+  // Keywords get their values from the repository.
+  return seal && *seal == seal_of(checkout) &&
+         (checkout.bytes(".git/HEAD") || checkout.hash(".svn/wc.db") != Hash{});
 }
 
 Remote resolve_remote(Remote remote, const std::string& root) {

@@ -102,18 +102,26 @@ std::vector<std::string> Repositories::tracked_files(const Checkout& checkout) {
   return read_git_index([&](const std::string& name) { return read(checkout.own, name).shared(); });
 }
 
-Hashed<Hash> Repositories::read_state(const std::string& top) {
+Hashed<Repositories::State> Repositories::read_state(const std::string& top) {
   const Checkout found = follow_pointers(top);
   const Blob head = read(found.own, "HEAD");
-  if (!head) return hashed(digest(read(top, ".svn/wc.db")));
+  if (!head) return hashed(State{digest(read(top, ".svn/wc.db"))});
   const std::string branch = normalize_path(pointer_in(head, "ref:"));
+  const Blob loose = branch.starts_with("refs/") ? read(found.shared, branch) : Blob();
+  const Blob packed = read(found.shared, "packed-refs");
+  const Blob tables = read(found.shared, "reftable/tables.list");
   const auto [base, folder] = trees_.place_of(found.shared);
-  Hash state = digest(head, branch.starts_with("refs/") ? read(found.shared, branch) : Blob(),
-                      read(found.shared, "packed-refs"), read(found.shared, "shallow"),
-                      read(found.shared, "reftable/tables.list"),
-                      trees_.inputs(base).hash_folder(join_path(folder, "refs/tags")));
+  State state{digest(head, loose, packed, tables, read(found.shared, "shallow"),
+                     read(found.shared, "config"),
+                     trees_.inputs(base).hash_folder(join_path(folder, "refs/tags"))),
+              !branch.empty() && !loose && !tables &&
+                  (!packed || packed->find(' ' + branch + '\n') == std::string::npos),
+              true};
   for (const std::string& path : submodule_paths(read(top, ".gitmodules"))) {
-    state = digest(state, states_.get(join_path(top, path)));
+    const std::string inner = join_path(disk::real_path(top), path);
+    // A link is no submodule, and might lead back here.
+    if (equal_ignoring_case(disk::real_path(inner), inner))
+      state.files = digest(state.files, states_.get(inner));
   }
   return hashed(state);
 }
@@ -122,12 +130,14 @@ Blob Repositories::run(const std::string& query) {
   auto [base, arguments, folder] = decode<Query>(query);
   const Hashed<Checkout> found = checkout(base);
   if (found->top.empty()) return hashed(std::string());
-  states_.get(found->top);
+  bool unborn = states_.get(found->top)->unborn;
   // The file may be in a repository of its own.
   for (; folder != found->top && is_within(folder, found->top);
        folder = std::string(parent_path(folder))) {
-    states_.get(folder);
+    const Hashed<State> inner = states_.get(folder);
+    unborn = unborn && !inner->is_git;
   }
+  if (unborn) return hashed(std::string());
   const Clients clients(*environment_);
   if (arguments.empty()) {
     std::vector<std::string> paths = tracked_files(*found);
@@ -137,21 +147,14 @@ Blob Repositories::run(const std::string& query) {
   const ChildResult result = arguments.empty()    ? clients.changes(found->top)
                              : found->own.empty() ? clients.svn(found->top, arguments)
                                                   : clients.git(found->top, arguments);
-  if (!result.ok) check_client(*found, clients);
+  if (!result.ok) {
+    GraphNode::doubt();
+    const std::lock_guard lock(mutex_);
+    std::string_view reason = result.err;
+    trouble_ = reason.empty() ? "it was interrupted" : take_line(reason);
+  }
   if (arguments.empty()) return hashed(std::string(result.ok && result.out.empty() ? "" : "dirty"));
   return hashed(std::string(result.ok ? trim(result.out) : ""));
-}
-
-// To fail is also how git says that there is no commit or tag.
-void Repositories::check_client(const Checkout& checkout, const Clients& clients) {
-  const ChildResult result = checkout.own.empty()
-                                 ? clients.svn(checkout.top, {"info"})
-                                 : clients.git(checkout.top, {"rev-parse", "--git-dir"});
-  if (result.ok) return;
-  GraphNode::doubt();
-  const std::lock_guard lock(mutex_);
-  std::string_view reason = result.err;
-  trouble_ = take_line(reason);
 }
 
 std::string Repositories::output(const Query& query) {

@@ -39,12 +39,18 @@ class Repositories {
     std::string folder;     // absolute, if it is about a file in there
   };
 
+  // Of the repository whose top is one folder, if there is one.
+  struct State {
+    Hash files;
+    bool unborn = false;  // its branch has no commit yet
+    bool is_git = false;
+  };
+
   Hashed<Checkout> find_checkout(const std::string& base);
   std::vector<std::string> tracked_files(const Checkout& checkout);
   Checkout follow_pointers(const std::string& top);
-  Hashed<Hash> read_state(const std::string& top);
+  Hashed<State> read_state(const std::string& top);
   Blob run(const std::string& query);
-  void check_client(const Checkout& checkout, const Clients& clients);
   std::string output(const Query& query);
   std::string ask_git(const std::string& base, Question question, const std::string& file);
   std::string ask_svn(const std::string& base, Question question, const std::string& file);
@@ -52,7 +58,7 @@ class Repositories {
   Trees& trees_;
   const std::vector<std::string>* environment_ = nullptr;
   Table<Checkout> checkouts_;
-  Table<Hash> states_;  // of the repository whose top is that folder, if there is one
+  Table<State> states_;
   Table<std::string> outputs_;
   std::mutex mutex_;
   std::string trouble_;

@@ -67,10 +67,11 @@ std::string Repositories::ask_git(const std::string& base, Question question,
     default: break;
   }
   // The packager's way: an alpha tag names its own commit alone.
-  std::string name = line_of(ask_git(base, Tags, ""), 0);
-  if (name.empty())
-    name = git({"describe", "--tags", "--abbrev=7", "--exclude=*[Aa][Ll][Pp][Hh][Aa]*"});
-  return name.empty() ? git({"describe", "--tags", "--abbrev=7", "--always"}) : name;
+  if (std::string tag = line_of(ask_git(base, Tags, ""), 0); !tag.empty()) return tag;
+  const std::string name =
+      git({"describe", "--tags", "--abbrev=7", "--always", "--exclude=*[Aa][Ll][Pp][Hh][Aa]*"});
+  return last_commit(0).starts_with(name) ? git({"describe", "--tags", "--abbrev=7", "--always"})
+                                          : name;
 }
 
 std::string Repositories::ask_svn(const std::string& base, Question question,

@@ -37,6 +37,8 @@ TEST_CASE("paths go to Windows and come back in one form", "[windows]") {
   CHECK(windows::our_path(LR"(\??\C:\)") == "C:/");
   CHECK(disk::absolute(R"(..\b\)", "C:/a/x") == "C:/a/b");
   CHECK(disk::absolute(R"(\b)", "C:/a") == "C:/b");
+  CHECK(disk::absolute("c:b", "C:/a") == "C:/a/b");
+  CHECK_THROWS(disk::absolute("D:b", "C:/a"));
   CHECK(disk::absolute(R"(D:\b)", "C:/a") == "D:/b");
   CHECK(disk::absolute(R"(\\host\share\b)", "C:/a") == "//host/share/b");
 }
@@ -81,6 +83,12 @@ TEST_CASE("names may be Unicode, long, or those of devices", "[e2e][windows]") {
   CHECK(box.has("../дом/cache.db"));
   for (const auto& [path, bytes] : sources)
     CHECK(disk::read_file(box.at("../世界/A") + "/" + path) == bytes);
+}
+
+TEST_CASE("a manifest may be named with either slash", "[e2e][windows]") {
+  const Sandbox box(tally());
+  REQUIRE(box.wowlua("init").exit == 0);
+  CHECK(box.json(R"(build --manifest ..\wowlua.json)", "ui").ok);
 }
 
 TEST_CASE("a file that is held is waited for, and then named", "[e2e][windows]") {

@@ -172,7 +172,9 @@ TEST_CASE("each member that cannot be read gets its own error", "[e2e]") {
 
 TEST_CASE("init keeps what a TOC's keyword blocks do", "[e2e]") {
   const Sandbox box;
-  Tree files{{".pkgmeta", "enable-nolib-creation: yes\n"}, {"Tally.toc", kRetail + R"(#@debug@
+  Tree files{{".pkgmeta", "enable-nolib-creation: yes\n"},
+             {"Tally.toc", kRetail + R"(## SavedVariables: Data
+#@debug@
 ## Version: dev
 ## SavedVariables: Log
 debug.lua
@@ -219,6 +221,23 @@ tool.lua
 
   box.write("wowlua.json", replaced(box.read("wowlua.json"), "non-alpha", "non-beta"));
   CHECK(box.json("build --release").codes == Words{"E4002"});
+}
+
+TEST_CASE("init keeps what a release leaves out, and its zip", "[e2e]") {
+  for (const char* ignored : {"Unused.lua", "ui/Frame.lua"}) {
+    const Sandbox box(tally());
+    commit(box, ".", {{".pkgmeta", std::string("ignore:\n  - ") + ignored}}, "v3.1.0");
+    const auto outcome = [&] {
+      const Built built = box.json("package");
+      REQUIRE(box.has("dist/packages/Tally-v3.1.0.zip"));
+      const std::string prints = box.play(built.path + "/Tally.toc");
+      std::filesystem::remove_all(box.at("dist"));
+      return prints;
+    };
+    const std::string before = outcome();
+    REQUIRE(box.wowlua("init").exit == 0);
+    CHECK(outcome() == before);
+  }
 }
 
 }  // namespace wowlua::test

@@ -48,6 +48,31 @@ TEST_CASE("git is asked again after it could not be run", "[e2e][faults]") {
   const Finished without = run(after_shell("PATH=/nowhere", box.launch("build --release")));
   CHECK((without.exit == 0 && contains(without.err, "git is not installed")));
   CHECK_FALSE(is_alpha(box));
+
+  const std::string head = commit(box, ".").substr(0, 7);
+  fs::rename(box.at(".git/objects/" + head.substr(0, 2)), box.at("../objects"));
+  CHECK(contains(box.json("build").diagnostics, "gave no answer"));
+  fs::rename(box.at("../objects"), box.at(".git/objects/" + head.substr(0, 2)));
+  CHECK(contains(box.wowlua("toc").out, head));
+}
+
+TEST_CASE("having no commit or no tag is no failure of git", "[e2e][faults]") {
+  const Sandbox box({{"A.toc", kRetail + "## Version: @project-version@\na.lua"}, {"a.lua", ""}});
+  run_in(box, ".", {"git", "init"});
+  CHECK_FALSE(contains(box.json("build --release").diagnostics, "gave no answer"));
+  const std::string head = commit(box, ".").substr(0, 7);
+  CHECK(box.json("build --release").diagnostics.empty());
+  CHECK(contains(box.wowlua("toc --release").out, "## Version: " + head));
+}
+
+TEST_CASE("an edit that cannot be replaced is backed up once", "[e2e][faults]") {
+  const Sandbox box(tally());
+  start_bound_by_permissions(box);
+  box.json("build");
+  box.write("dist/dev/Tally/Last.lua", "mine");
+  fs::permissions(box.at("dist/.wowlua/dev/Tally.ledger"), fs::perms::owner_read);
+  for (int i = 0; i < 2; ++i) CHECK(box.json("build").codes == Words{"E4340"});
+  CHECK(box.names("../home/backups").size() == 1);
 }
 
 TEST_CASE("git is asked again when a submodule moves", "[e2e][faults]") {
@@ -112,6 +137,8 @@ TEST_CASE("a damaged library is fetched again, and kept in the backups", "[e2e][
   REQUIRE(box.json("build").ok);
   const Tree expected = box.tree("dist/dev");
   const fs::path checkout = *fs::directory_iterator(box.at("../home/cache"));
+  put_file(checkout / ".DS_Store", "");
+  CHECK(box.json("build --offline").ok);
   put_file(checkout / "Q.lua", "mended");
   CHECK(box.json("build --offline").codes == Words{"E4105"});
   CHECK(box.json("build").ok);
