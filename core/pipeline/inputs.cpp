@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec.h"
-#include "flavors.h"
+#include "project/project.h"
 #include "support/diagnostic.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -37,7 +37,8 @@ Blob Inputs::read_file(const std::string& path) {
   Blob bytes = files_.read(path);
   const std::lock_guard lock(mutex_);
   const auto before = before_.extract(path);
-  if (before && before.mapped() != bytes.hash()) ++edits_;
+  // The lock is no edit of the author's: a build writes it.
+  if (before && before.mapped() != bytes.hash() && path != kLockFile) ++edits_;
   return bytes;
 }
 

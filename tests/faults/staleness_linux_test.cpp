@@ -114,3 +114,12 @@ TEST_CASE("an output that is written through another name is restored", "[e2e][f
   CHECK(box.json("build").written == 0);
   tamper();  // as found
 }
+
+TEST_CASE("the lock that dev writes starts no second build", "[e2e][faults]") {
+  const Sandbox box({{"wowlua.json", R"({"package": {"name": "tally", "version": "1.0.0"}})"},
+                     {"src/a.lua", "x = 1"},
+                     {"../game/_retail_/Wow.exe", ""}});
+  Watching dev(box, "dev");
+  REQUIRE(dev.next());
+  CHECK((box.has("wowlua.lock") && !dev.next(500)));
+}
