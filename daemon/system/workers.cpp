@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <thread>
+#include <utility>
 
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
@@ -59,7 +60,8 @@ void Workers::for_each(size_t jobs, size_t count, const std::function<void(size_
   batch->help();
   std::unique_lock lock(batch->mutex);
   batch->finished.wait(lock, [&] { return batch->done == count; });
-  if (batch->failure) std::rethrow_exception(batch->failure);
+  // Taken out, so that a helper that outlives this call does not free it from its own thread.
+  if (batch->failure) std::rethrow_exception(std::exchange(batch->failure, nullptr));
 }
 
 }  // namespace wowlua
