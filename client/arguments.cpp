@@ -99,16 +99,12 @@ void add_force(CLI::App& command, protocol::Request& request) {
                    "Move a folder that wowlua did not write to the backups");
 }
 
-// A command's options are only set up if it is the one that was typed: building them all would be a
-// tenth of a build with nothing to do.
-void add_commands(CLI::App& app, Arguments& arguments, bool with_all_options) {
+// With `only`, just the command of that name, if there is one.
+void add_commands(CLI::App& app, Arguments& arguments, std::string_view only) {
   protocol::Request& request = arguments.request;
-  const auto add = [&](const char* name, const char* help, std::function<void(CLI::App&)> options) {
-    CLI::App* command =
-        app.add_subcommand(name, help)->footer("See `wowlua --help` for common options.");
-    if (with_all_options) options(*command);
-    command->preparse_callback(
-        [command, options = std::move(options)](size_t) { options(*command); });
+  const auto add = [&](const char* name, const char* help, const auto& add_options) {
+    if (!only.empty() && only != name) return;
+    add_options(*app.add_subcommand(name, help)->footer("See `wowlua --help` for common options."));
   };
   add("build", "Build the addon into dist/<profile>/<Name>", [&](CLI::App& command) {
     add_profile(command, request);
@@ -126,7 +122,7 @@ void add_commands(CLI::App& app, Arguments& arguments, bool with_all_options) {
     command.add_flag("--reproducible", request.reproducible, "Let nothing depend on the clock");
   });
   add("dev", "Install into the game, and again on every save", [&](CLI::App& command) {
-    request.watch = true;
+    command.callback([&] { request.watch = true; });
     add_flavors(command, request);
     add_game(command, request);
     add_force(command, request);
@@ -203,14 +199,16 @@ class PlainFormatter final : public CLI::Formatter {
   }
 };
 
-void define(CLI::App& app, Arguments& arguments, std::string& format, bool with_all_options) {
+void define(CLI::App& app, Arguments& arguments, std::string& format, std::string_view first_word) {
   app.name("wowlua")->description("wowlua builds World of Warcraft addons.");
   app.fallthrough()->require_subcommand(0, 1)->footer(kFooter);
   app.formatter(std::make_shared<PlainFormatter>())->get_formatter()->column_width(28);
   app.set_version_flag("-V,--version", "wowlua " + std::string(tool_version()),
                        "Print the version");
   add_common(app, arguments, format);
-  add_commands(app, arguments, with_all_options);
+  // Setting them all up would be a fifth of a build with nothing to do.
+  add_commands(app, arguments, first_word);
+  if (app.get_subcommands({}).empty()) add_commands(app, arguments, "");
 }
 
 CommandOutline outline(const CLI::App& app) {
@@ -232,14 +230,14 @@ CommandOutline outline_program() {
   CLI::App app;
   Arguments unused;
   std::string format;
-  define(app, unused, format, true);
+  define(app, unused, format, "");
   return outline(app);
 }
 
 std::optional<int> parse_arguments(int count, char** values, Arguments& arguments) {
   CLI::App app;
   std::string format = kFormats[0];
-  define(app, arguments, format, false);
+  define(app, arguments, format, count > 1 ? values[1] : "");
   try {
     app.parse(count, values);
   } catch (const CLI::ParseError& answer) {

@@ -5,8 +5,10 @@
 #include <filesystem>
 #include <stdexcept>
 
+#ifndef __linux__
 #define BOOST_DLL_USE_STD_FS
 #include <boost/dll/runtime_symbol_info.hpp>
+#endif
 
 #include "endpoint.h"
 
@@ -16,7 +18,7 @@ std::string endpoint(const std::string& home, const std::string& daemon_program)
   // Not under the home folder, and named by a hash: a socket's path holds about 100 bytes.
   const std::string folder = "/tmp/wowlua-" + std::to_string(geteuid());
   struct stat status {};
-  if (lstat(folder.c_str(), &status) != 0) mkdir(folder.c_str(), S_IRWXU);
+  mkdir(folder.c_str(), S_IRWXU);
   if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
       status.st_uid != geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
     throw std::runtime_error(folder +
@@ -40,7 +42,11 @@ bool peer_is_this_user(Native connection) {
 }
 
 std::string this_program() {
+#ifdef __linux__
+  return std::filesystem::read_symlink("/proc/self/exe");  // which has no link left in it
+#else
   return std::filesystem::weakly_canonical(boost::dll::program_location());
+#endif
 }
 
 std::string program_beside(const std::string& name) {

@@ -146,7 +146,7 @@ Call decode_call(std::string_view line) {
 }
 
 Reply decode_reply(std::string_view line) try {
-  const Json json = parse(line);
+  const Json json = Json::parse(line);
   if (json.contains("error")) throw std::runtime_error(json["error"].value("message", ""));
   if (json.contains("result")) return json["result"].get<Done>();
   return notification(json.value("method", ""), json.at("params"));

@@ -9,7 +9,6 @@
 #include "support/path.h"
 #include "system/process.h"
 #include "version.h"
-#include "workspace/root.h"
 
 namespace wowlua {
 namespace {
@@ -58,7 +57,7 @@ LiveProject& Service::project_for(const protocol::Request& request) {
   if (!disk::is_absolute(request.directory)) {
     throw Failure{error("", "a request needs an absolute `directory`")};
   }
-  const std::string root = find_root(request);
+  const std::string root = roots_.find(request);
   if (!projects_.contains(root)) {
     std::multimap<Clock::time_point, std::string> idle;
     for (const auto& [path, entry] : projects_) {

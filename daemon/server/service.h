@@ -5,6 +5,7 @@
 
 #include "server/live_project.h"
 #include "store.h"
+#include "workspace/root.h"
 
 namespace wowlua {
 
@@ -44,6 +45,7 @@ class Service {
   Workers workers_;
   Shared shared_;
   std::string endpoint_;
+  RootFinder roots_;
   std::map<std::string, Entry> projects_;
 };
 

@@ -19,13 +19,6 @@ bool is_described(const std::string& folder) {
   return std::ranges::any_of(kDescriptions, std::bind_front(exists, folder));
 }
 
-bool is_project(const std::string& folder) {
-  return is_described(folder) ||
-         std::ranges::any_of(disk::list_folder(folder), [](const DirEntry& entry) {
-           return !entry.folder && has_extension(entry.name, ".toc");
-         });
-}
-
 bool claims(const std::string& folder, const std::string& member) {
   if (!is_described(folder)) return false;
   return is_member_folder(PlainFolder(folder).inputs(), relative_path(member, folder));
@@ -44,7 +37,19 @@ std::string workspace_of(const std::string& project) try {
 
 }  // namespace
 
-std::string find_root(const protocol::Request& request) {
+bool RootFinder::is_project(const std::string& folder) {
+  if (parent_path(last_toc_) == folder && disk::status(last_toc_).kind == disk::Kind::File)
+    return true;
+  if (is_described(folder)) return true;
+  for (const DirEntry& entry : disk::list_folder(folder)) {
+    if (entry.folder || !has_extension(entry.name, ".toc")) continue;
+    last_toc_ = join_path(folder, entry.name);
+    return true;
+  }
+  return false;
+}
+
+std::string RootFinder::find(const protocol::Request& request) {
   if (!request.manifest.empty()) {
     const std::string manifest = disk::absolute(request.manifest, request.directory);
     if (disk::status(manifest).kind != disk::Kind::File) disk::fail("read", manifest, ENOENT);
