@@ -34,7 +34,7 @@ std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
     if (field) fields.push_back(std::move(*field));
   }
   join_lists(fields);
-  std::ranges::stable_partition(fields, [](const TocField& field) {
+  std::stable_partition(fields.begin(), fields.end(), [](const TocField& field) {
     return find_directive(field.key) || is_extra_key(field.key);
   });
   sort_fields(fields);
