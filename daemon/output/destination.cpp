@@ -107,14 +107,14 @@ void Destination::save_if_edited(const std::string& path, Backups& backups, Writ
 void Destination::take_away(const std::vector<std::string>& paths, Backups& backups,
                             Written& result) {
   for (const std::string& path : paths) {
-    if (blocked_at(path)) continue;
-    if (on_disk_[path].kind == Kind::File) {
+    const std::optional<std::string> blocked = blocked_at(path);
+    if (!blocked && on_disk_[path].kind == Kind::File) {
       save_if_edited(path, backups, result);
       disk::remove_file(join_path(folder_, path));
       ++result.removed;
     }
     on_disk_.erase(path);
-    for (std::string folder(parent_path(path));
+    for (std::string folder(parent_path(blocked.value_or(path)));
          !folder.empty() && disk::remove_if_empty(join_path(folder_, folder));
          folder = std::string(parent_path(folder))) {
       on_disk_.erase(folder);

@@ -263,3 +263,14 @@ TEST_CASE("a library that was copied from an install is not passed over in silen
   box.write("Libs/Coins/.wowlua-install", "wowlua ledger 1\n");
   CHECK(box.json("build").codes == Words{"W4338", "E5002"});
 }
+
+TEST_CASE("a folder that someone has emptied turns into a file", "[e2e][install]") {
+  const Sandbox box(tally());
+  box.write("art.tga/deep/a.tga", "a");
+  REQUIRE(box.json("build").ok);
+  for (const char* folder : {"art.tga", "dist/dev/Tally/art.tga/deep"})
+    std::filesystem::remove_all(box.at(folder));
+  box.write("art.tga", "b");
+  CHECK(box.json("build").ok);
+  CHECK(box.read("dist/dev/Tally/art.tga") == "b");
+}
