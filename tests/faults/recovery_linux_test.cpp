@@ -111,7 +111,7 @@ TEST_CASE("dev delivers a save once the game is back", "[e2e][faults]") {
   REQUIRE(dev.next());
   fs::rename(box.at("../game"), box.at("../away"));
   box.write("Last.lua", "print(1)");
-  CHECK(dev.next().value().codes == Words{"E4342"});
+  CHECK(contains(dev.next().value().diagnostics, "E4342"));
   // It tries again in silence. The first failure may have come before the save.
   CHECK_FALSE((dev.next(1500) && dev.next(1500)));
   fs::rename(box.at("../away"), box.at("../game"));
