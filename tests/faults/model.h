@@ -25,6 +25,7 @@ class Author {
   std::string toc();
   std::string far_away();
   void git(const Words& arguments) const;
+  void forget_times() const;
 
   void edit(const std::string& path);
   void edit_unseen(const std::string& path);

@@ -220,11 +220,16 @@ void Author::commit(const std::string& /*path*/) {
   git({"commit", "--amend", "--allow-empty", "-m", "work"});
   git({"tag", "--force", pick(kBranches)});
   git({"gc", "--prune=now", "--quiet"});
+  forget_times();
 }
 
 void Author::check_out(const std::string& /*path*/) {
   git({"checkout", "--force", pick(kBranches)});
+  forget_times();
 }
+
+// git itself misses an edit that keeps size and time, if it comes in the second of its last look.
+void Author::forget_times() const { git({"read-tree", "HEAD"}); }
 
 void Author::tamper(const std::string& /*path*/) {
   const std::string folder = pick({"dist/dev", "dist/release", kInstalled});
