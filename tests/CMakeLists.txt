@@ -10,7 +10,8 @@ add_dependencies(tests wowlua)
 target_compile_options(tests PRIVATE -O0)
 target_link_libraries(tests PRIVATE
   client daemon Catch2::Catch2WithMain nlohmann_json::nlohmann_json PkgConfig::lua)
-add_test(NAME unit COMMAND tests "~[e2e]")
+# A filter that only excludes would take in the hidden tests.
+add_test(NAME unit COMMAND tests "~[e2e]~[.]")
 add_test(NAME end-to-end COMMAND tests "[e2e]")
 
 find_sources(process support/process*.cpp)
