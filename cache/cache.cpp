@@ -46,8 +46,7 @@ void Cache::trim(size_t spare_bytes) {
     const std::lock_guard at_rest(each->second->mutex);
     if (each->second->value.result.use_count() <= 1) unused.push_back(each);
   }
-  std::sort(unused.begin(), unused.end(),
-            [](auto a, auto b) { return a->second->used > b->second->used; });
+  std::ranges::sort(unused, [](auto a, auto b) { return a->second->used > b->second->used; });
   size_t total = 0;
   for (const auto each : unused) {
     Entry& entry = *each->second;

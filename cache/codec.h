@@ -30,9 +30,7 @@ inline constexpr bool kIs<Family<Arguments...>, Family> = true;
 template <class T>
 concept Scalar = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <class T>
-concept Container = requires(T value) {
-  value.begin();
-};
+concept Container = requires(T value) { value.begin(); };
 
 struct Writer {
   bool by_hash = false;  // a Hashed value is written as its hash alone

@@ -138,8 +138,8 @@ void tabulate(const CommandOutline& command, const std::string& key, Offers opti
 }  // namespace
 
 std::string completion_script(const CommandOutline& program, const std::string& shell) {
-  const Shell& syntax = *std::find_if(kShells.begin(), kShells.end(),
-                                      [&](const Shell& each) { return each.name == shell; });
+  const Shell& syntax =
+      *std::ranges::find_if(kShells, [&](const Shell& each) { return each.name == shell; });
   Table table;
   tabulate(program, program.name, {}, table);
   std::string script(syntax.head);

@@ -16,7 +16,7 @@ namespace {
 using protocol::Output;
 
 int explain(std::string wanted, Terminal& terminal) {
-  std::transform(wanted.begin(), wanted.end(), wanted.begin(), ::toupper);
+  std::ranges::transform(wanted, wanted.begin(), ::toupper);
   std::string text;
   for (const Code& code : all_codes()) {
     if (!wanted.empty() && code.name != wanted) continue;

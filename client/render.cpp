@@ -34,7 +34,7 @@ std::string position(const Diagnostic& diagnostic) {
 // Tabs are shown as one space, and a character may be several bytes.
 size_t width(std::string_view text) {
   return static_cast<size_t>(
-      std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+      std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
 std::string underline(const Diagnostic& diagnostic, Style style) {
@@ -72,7 +72,7 @@ std::string escape(std::string_view text, std::string_view special) {
   constexpr std::string_view kHex = "0123456789ABCDEF";
   std::string result;
   for (const char c : text) {
-    if (special.find(c) == std::string_view::npos) {
+    if (!special.contains(c)) {
       result += c;
     } else {
       result += {'%', kHex[static_cast<size_t>(c) / 16], kHex[static_cast<size_t>(c) % 16]};

@@ -135,8 +135,7 @@ std::string flavor_members(const std::vector<std::string>& names) {
     if (!flavor)
       throw std::runtime_error("there is no flavor `" + name + "`; see `wowlua explain E4004`");
     const std::string member = '"' + std::string(flavor_name(*flavor)) + "\": {}";
-    if (members.find(member) == std::string::npos)
-      members += (members.empty() ? "" : ", ") + member;
+    if (!members.contains(member)) members += (members.empty() ? "" : ", ") + member;
   }
   return members;
 }
@@ -159,8 +158,8 @@ std::string quoted_author(const fs::path& folder) {
 std::string fill(std::string_view text, const std::map<std::string_view, std::string>& values) {
   std::string result;
   while (!text.empty()) {
-    const auto found = std::find_if(values.begin(), values.end(),
-                                    [&](const auto& each) { return text.starts_with(each.first); });
+    const auto found = std::ranges::find_if(
+        values, [&](const auto& each) { return text.starts_with(each.first); });
     result += found == values.end() ? text.substr(0, 1) : found->second;
     text.remove_prefix(found == values.end() ? 1 : found->first.size());
   }

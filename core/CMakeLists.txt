@@ -1,14 +1,13 @@
 folder_library(core)
+precompile_headers(core)
 target_link_libraries(core
-  PUBLIC cache schema fmt
+  PUBLIC cache schema
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::lua)
 
 embed_file(core report_page link/report.html)
 embed_file(core own_license ../LICENSE)
-foreach(slice core class widget enum decorate check prof trace reflect)
-  embed_file(core runtime_${slice} runtime/${slice}.wowlua)
-endforeach()
-include(stdlib/sources.cmake)
+embed_folder(core runtime_files runtime .wowlua)
+embed_folder(core standard_files stdlib .wowlua)
 
 file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/*)
 add_custom_command(OUTPUT identity.cpp

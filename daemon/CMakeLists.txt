@@ -1,4 +1,5 @@
 folder_library(daemon)
+precompile_headers(daemon)
 target_link_libraries(daemon
   PUBLIC core cache schema
   PRIVATE Boost::headers PkgConfig::deflate PkgConfig::pugixml PkgConfig::zip Threads::Threads)

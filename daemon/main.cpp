@@ -1,5 +1,5 @@
-#include <fmt/core.h>
 
+#include <print>
 #include <span>
 
 #include "server/server.h"
@@ -10,7 +10,7 @@ int main(int count, char** values) try {
   const std::span<char*> arguments(values, static_cast<size_t>(count));
   const std::string_view mode = arguments.size() == 3 ? arguments[2] : "";
   if (mode != "daemon" && mode != "once" && mode != "once-uncached") {
-    fmt::print(stderr, "wowluad is started by wowlua; try `wowlua daemon start`\n");
+    std::println(stderr, "wowluad is started by wowlua; try `wowlua daemon start`");
     return wowlua::protocol::kUsageError;
   }
   wowlua::prepare_process();
@@ -18,6 +18,6 @@ int main(int count, char** values) try {
   wowlua::serve({arguments[1], mode == "daemon", mode != "once-uncached"});
   return wowlua::protocol::kSuccess;
 } catch (const std::exception& failure) {
-  fmt::print(stderr, "wowluad: {}\n", failure.what());
+  std::println(stderr, "wowluad: {}", failure.what());
   return wowlua::protocol::kUserError;
 }

@@ -17,7 +17,7 @@ namespace wowlua {
 std::string endpoint(const std::string& home, const std::string& daemon_program) {
   // Not under the home folder, and named by a hash: a socket's path holds about 100 bytes.
   const std::string folder = "/tmp/wowlua-" + std::to_string(geteuid());
-  struct stat status {};
+  struct stat status{};
   mkdir(folder.c_str(), S_IRWXU);
   if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
       status.st_uid != geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
@@ -54,7 +54,7 @@ std::string program_beside(const std::string& name) {
 }
 
 std::string program_identity(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};
   return std::to_string(status.st_ino) + "-" + std::to_string(status.st_size) + "-" +
          std::to_string(status.st_mtim.tv_sec) + "." + std::to_string(status.st_mtim.tv_nsec);

@@ -43,7 +43,7 @@ std::wstring long_path(std::string_view absolute) {
 
 std::string our_path(std::wstring_view native) {
   std::string path = narrow(native);
-  std::replace(path.begin(), path.end(), '\\', '/');
+  std::ranges::replace(path, '\\', '/');
   if (path.starts_with("//?/") || path.starts_with("/?\?/")) {
     path = path.substr(4, 4) == "UNC/" ? "/" + path.substr(7) : path.substr(4);
   }

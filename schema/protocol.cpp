@@ -31,9 +31,7 @@ FIELDS(Summary, ok, ms, written, removed, outputs, passes)
 FIELDS(Done, exit)
 
 template <class T>
-concept Message = requires(void (*visit)(...)) {
-  each_field<T>(visit);
-};
+concept Message = requires(void (*visit)(...)) { each_field<T>(visit); };
 
 template <Message T>
 void to_json(Json& json, const T& message) {
@@ -53,7 +51,7 @@ void to_json(Json& json, const T& message) {
 // A member that is absent keeps its default.
 template <Message T>
 void from_json(const Json& json, T& message) {
-  each_field<T>([&]<class Value>(const char* name, Value T::*member) {
+  each_field<T>([&]<class Value>(const char* name, Value T::* member) {
     const auto found = json.find(name);
     if (found == json.end()) return;
     if (std::is_integral_v<Value> && found->is_number_float()) {

@@ -1,8 +1,7 @@
 #include "link/bundle.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "link/toc.h"
 #include "support/text.h"
@@ -28,10 +27,10 @@ std::string free_prefix(const std::vector<BundleMember>& members) {
   for (const BundleMember& member : members) {
     names.insert(names.end(), member.generated_names->begin(), member.generated_names->end());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   for (size_t number = 0;; ++number) {
-    const std::string prefix = number == 0 ? "__wl_" : fmt::format("__wl{}_", number);
-    const auto next = std::lower_bound(names.begin(), names.end(), prefix);
+    const std::string prefix = number == 0 ? "__wl_" : std::format("__wl{}_", number);
+    const auto next = std::ranges::lower_bound(names, prefix);
     if (next == names.end() || !next->starts_with(prefix)) return prefix;
   }
 }
@@ -41,7 +40,7 @@ std::string quote(std::string_view text) {
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     quoted +=
-        byte < ' ' || c == '"' || c == '\\' ? fmt::format("\\{:03}", byte) : std::string(1, c);
+        byte < ' ' || c == '"' || c == '\\' ? std::format("\\{:03}", byte) : std::string(1, c);
   }
   return quoted += '"';
 }
@@ -50,11 +49,11 @@ std::string quote(std::string_view text) {
 
 BundleFrame frame_bundle(std::vector<BundleMember>& members) {
   const std::string prefix = free_prefix(members);
-  BundleFrame frame{fmt::format(kLoader, prefix, kBuildIdBlank)};
+  BundleFrame frame{std::format(kLoader, prefix, kBuildIdBlank)};
   frame.build_id_at = frame.text.find(kBuildIdBlank);
   uint32_t line = count_line_breaks(frame.text);
   for (BundleMember& member : members) {
-    const std::string opening = fmt::format("{}load({}, function(...) ", prefix, quote(member.id));
+    const std::string opening = std::format("{}load({}, function(...) ", prefix, quote(member.id));
     frame.text += opening;
     frame.cuts.push_back(frame.text.size());
     member.text.line = line;

@@ -1,8 +1,7 @@
 #include "link/claims.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "support/text.h"
@@ -13,13 +12,13 @@ namespace {
 Diagnostic clash(const Claim& claim) {
   switch (claim.kind) {
     case Claim::Kind::Slash:
-      return error("E8010", fmt::format("the command `{}` is registered twice", claim.name));
+      return error("E8010", std::format("the command `{}` is registered twice", claim.name));
     case Claim::Kind::Saved:
-      return error("E8103", fmt::format("`{}` is bound twice", claim.name), {},
+      return error("E8103", std::format("`{}` is bound twice", claim.name), {},
                    "bind it in one module, and export the table");
     case Claim::Kind::Launcher: return error("E8080", "an addon can register only one launcher");
     default:
-      return error("E8351", fmt::format("the {} `{}` is declared twice",
+      return error("E8351", std::format("the {} `{}` is declared twice",
                                         claim.kind == Claim::Kind::Header ? "header" : "binding",
                                         claim.name));
   }
@@ -51,7 +50,7 @@ Diagnostics find_clashes(const std::vector<FlavorClaim>& claims) {
     const Place& place = (*first)->claim.place;
     found.push_back(clash(claim));
     found.back().place = claim.place;
-    found.back().notes.push_back(fmt::format("the other is at {}:{}", place.file, place.line));
+    found.back().notes.push_back(std::format("the other is at {}:{}", place.file, place.line));
   }
   return found;
 }
@@ -81,11 +80,11 @@ std::string write_bindings(const std::string& addon, const std::vector<FlavorCla
   for (const std::vector<const Claim*>& group : groups) {
     for (const Claim* claim : group) {
       const bool opens = claim == group[0] && !claim->header.empty();
-      const std::string call = fmt::format("{}[\"{}\"](keystate)", table, claim->name);
-      text += fmt::format("  <Binding name=\"{}\"{}{}>{}</Binding>\n", claim->name,
+      const std::string call = std::format("{}[\"{}\"](keystate)", table, claim->name);
+      text += std::format("  <Binding name=\"{}\"{}{}>{}</Binding>\n", claim->name,
                           opens ? " header=\"" + claim->header + '"' : "",
                           runs_on_up[claim->name] ? " runOnUp=\"true\"" : "",
-                          guarded ? fmt::format("if {} then {} end", table, call) : call);
+                          guarded ? std::format("if {} then {} end", table, call) : call);
     }
   }
   return text + "</Bindings>\n";

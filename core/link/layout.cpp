@@ -1,8 +1,7 @@
 #include "link/layout.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 #include <unordered_map>
 
@@ -17,7 +16,7 @@ namespace {
 using Kind = Placed::Kind;
 
 bool has(const std::vector<std::string>& sorted, const std::string& item) {
-  return std::binary_search(sorted.begin(), sorted.end(), item);
+  return std::ranges::binary_search(sorted, item);
 }
 
 class Planner {
@@ -47,8 +46,8 @@ class Planner {
   FlavorSet variant(const std::string& file, FlavorId flavor) const {
     const auto found = shapes_.variants.find(file);
     if (found == shapes_.variants.end()) return ~FlavorSet{0};
-    return *std::find_if(found->second.begin(), found->second.end(),
-                         [&](FlavorSet each) { return (each & flavor_bit(flavor)) != 0; });
+    return *std::ranges::find_if(found->second,
+                                 [&](FlavorSet each) { return (each & flavor_bit(flavor)) != 0; });
   }
 
   // Every run of files that can be bundled is one segment.
@@ -72,9 +71,9 @@ class Planner {
   }
 
   bool is_unbundled(const std::string& file) const {
-    return is_locale(file) ||
-           std::any_of(project_.unbundled.begin(), project_.unbundled.end(),
-                       [&](const std::string& each) { return is_within(file, each); });
+    return is_locale(file) || std::ranges::any_of(project_.unbundled, [&](const std::string& each) {
+             return is_within(file, each);
+           });
   }
 
   // A file that differs is stored for each flavor. So is an XML file that loads one, and every file
@@ -136,8 +135,8 @@ class Planner {
 
   void place_copies(const std::vector<const Order*>& orders) {
     const auto is_source = [&](const std::string& file) {
-      return std::any_of(orders.begin(), orders.end(),
-                         [&](const Order* order) { return has(order->files, file); });
+      return std::ranges::any_of(orders,
+                                 [&](const Order* order) { return has(order->files, file); });
     };
     for (const auto* files : {&project_.bindings, &project_.assets}) {
       for (const std::string& file : *files) {
@@ -160,7 +159,7 @@ class Planner {
     for (const std::vector<LoadLine>& lines : flavors) {
       const FlavorPlan& flavor = project_.flavors[plans.size()];
       FlavorPlan plan{flavor.id, flavor.interfaces, flavor.fields};
-      const std::string own_stem = fmt::format("{}.{}", project_.name, flavor_name(flavor.id));
+      const std::string own_stem = std::format("{}.{}", project_.name, flavor_name(flavor.id));
       size_t own = 0;
       for (const LoadLine& line : lines) {
         const Placed bundle{Kind::Bundle, line.members, flavor_bit(flavor.id)};
@@ -184,7 +183,7 @@ class Planner {
   }
 
   std::string place_bundle(const std::string& stem, size_t number, const Placed& bundle) {
-    return place_generated(number == 1 ? stem + ".lua" : fmt::format("{}.{}.lua", stem, number),
+    return place_generated(number == 1 ? stem + ".lua" : std::format("{}.{}.lua", stem, number),
                            bundle);
   }
 
@@ -216,14 +215,14 @@ class Planner {
     if (earlier->second == path && !is_generated(placed) && !is_generated(other)) {
       return fail(
           "E4311", placed,
-          fmt::format("this file and `{}` would both ship as `{}`", other.sources[0], path));
+          std::format("this file and `{}` would both ship as `{}`", other.sources[0], path));
     }
     if (is_generated(placed)) {
-      return fail("E4311", other, fmt::format("`{}` is a name that the build itself writes", path));
+      return fail("E4311", other, std::format("`{}` is a name that the build itself writes", path));
     }
     fail(
         "E4308", placed,
-        fmt::format("`{}` and `{}` differ only in letter case, so the game takes them for one file",
+        std::format("`{}` and `{}` differ only in letter case, so the game takes them for one file",
                     earlier->second, path));
   }
 
@@ -234,7 +233,7 @@ class Planner {
         if (file == taken_.end()) continue;
         return fail(
             "E4311", layout_.files.at(file->second),
-            fmt::format("`{}` is a file, but `{}` needs a folder there", file->second, path));
+            std::format("`{}` is a file, but `{}` needs a folder there", file->second, path));
       }
       const bool reserved = placed.kind == Kind::Copy && !project_.source_folder.empty() &&
                             is_within(lowercase(path), kOurFolder);
@@ -245,7 +244,7 @@ class Planner {
                              placed.sources[0] != project_.fallback_toc;
       if (reserved || stray_toc) {
         fail("E4311", placed,
-             fmt::format("`{}` is reserved for files that the build writes", path));
+             std::format("`{}` is reserved for files that the build writes", path));
       }
     }
   }

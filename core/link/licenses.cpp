@@ -1,8 +1,7 @@
 #include "link/licenses.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "project/output_path.h"
@@ -74,7 +73,7 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
     if (header.empty()) header = file.license_header;
   }
 
-  std::string text = fmt::format("Licenses of the libraries embedded in {}\n", project.name);
+  std::string text = std::format("Licenses of the libraries embedded in {}\n", project.name);
   const std::string own = own_sections(loaded);
   if (headers.empty() && own.empty()) text += "\nIt embeds none.\n";
   std::vector<std::string> unlicensed;
@@ -93,7 +92,7 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
       unlicensed.emplace_back(file_name(library));
       section = "\nIt comes with no license text.\n";
     }
-    text += fmt::format("\n== {} ==\n{}", file_name(library), section);
+    text += std::format("\n== {} ==\n{}", file_name(library), section);
   }
   if (!unlicensed.empty()) {
     diagnostics.push_back(

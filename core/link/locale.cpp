@@ -1,8 +1,7 @@
 #include "link/locale.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <tuple>
 
 #include "flavors.h"
@@ -44,7 +43,7 @@ std::string compile_entry(std::string_view text, std::vector<std::string>& place
     }
     if (!literal.empty()) pieces.push_back(quote_string(literal));
     literal.clear();
-    pieces.push_back(fmt::format("tostring(p[\"{}\"])", name));
+    pieces.push_back(std::format("tostring(p[\"{}\"])", name));
     placeholders.emplace_back(name);
     text.remove_prefix(name.size() + 2);
   }
@@ -100,7 +99,7 @@ LocaleFile read_locale(std::string_view bytes) {
     return file;
   }
   if (root.items.size() > kMostKeys) {
-    fail("E5001", fmt::format("more than {} keys do not fit in a Lua file", kMostKeys), root.span);
+    fail("E5001", std::format("more than {} keys do not fit in a Lua file", kMostKeys), root.span);
     return file;
   }
   for (const Json& item : root.items) {
@@ -112,7 +111,7 @@ LocaleFile read_locale(std::string_view bytes) {
     } else {
       LocaleKey& key = file.keys.emplace_back(LocaleKey{item.key, {}, place_of(item.key_span)});
       file.assignments +=
-          fmt::format("L[\"{}\"] = {}\n", item.key, compile_entry(item.text, key.placeholders));
+          std::format("L[\"{}\"] = {}\n", item.key, compile_entry(item.text, key.placeholders));
     }
   }
   std::ranges::sort(file.keys, {}, &LocaleKey::name);
@@ -133,12 +132,12 @@ Diagnostics compare_locale(const LocaleFile& file, const LocaleFile& base,
   for (const LocaleKey& key : file.keys) {
     const LocaleKey* original = find_key(base, key.name);
     if (original == nullptr) {
-      found.push_back(error("E8061", fmt::format("{} has no key `{}`", base_code, key.name),
+      found.push_back(error("E8061", std::format("{} has no key `{}`", base_code, key.name),
                             key.place, "add it there, or remove it here"));
     } else if (original->placeholders != key.placeholders) {
       found.push_back(
           error("E8063",
-                fmt::format("the placeholders of `{}` are {} here, but {} in {}", key.name,
+                std::format("the placeholders of `{}` are {} here, but {} in {}", key.name,
                             listed(key.placeholders), listed(original->placeholders), base_code),
                 key.place));
     }
@@ -152,7 +151,7 @@ Diagnostics compare_locale(const LocaleFile& file, const LocaleFile& base,
   if (const size_t count = missing.size(); count > 0) {
     missing.resize(std::min(count, kNamedKeys));
     found.push_back(warning("W8062",
-                            fmt::format("{} of {} keys {} not translated: {}{}", count,
+                            std::format("{} of {} keys {} not translated: {}{}", count,
                                         base.keys.size(), count == 1 ? "is" : "are",
                                         join(missing, ", "), count > kNamedKeys ? ", ..." : ""),
                             {{}, 1, 1}, "players see the " + base_code + " text"));
@@ -175,7 +174,7 @@ std::string write_locales(const std::vector<LocalePart>& parts, const std::strin
   text += "local _, ns = ...\nns.__wowlua = ns.__wowlua or {}\n";
   text += library.empty()
               ? "ns.__wowlua.locale = ns.__wowlua.locale or {}\nlocal L = ns.__wowlua.locale\n"
-              : fmt::format("{0} = {0} or {{ L = {{}} }}\nlocal L = {0}.L\n",
+              : std::format("{0} = {0} or {{ L = {{}} }}\nlocal L = {0}.L\n",
                             "ns.__wowlua[" + quote_string("locale " + library) + "]");
   for (const LocalePart& part : parts) {
     // A function has room for its own constants, and an `if` could not jump over a long locale.

@@ -1,6 +1,6 @@
 #include "link/map_file.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include <nlohmann/json.hpp>
 
@@ -64,7 +64,7 @@ std::string write_map_file(const std::vector<MappedText>& parts) {
       ++name_count;
     }
   }
-  return fmt::format(
+  return std::format(
       R"({{"version":{},"sources":{},"names":[{}],"x_generated":[{}],"x_functions":[{}],"mappings":"{}"}})"
       "\n",
       kMapVersion, dump(sources), names.text, generated.text, functions.text,

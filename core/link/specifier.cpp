@@ -1,8 +1,7 @@
 #include "link/specifier.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/output_path.h"
 #include "stdlib/stdlib.h"
@@ -23,20 +22,19 @@ std::string_view without_extension(std::string_view file) {
 Target standard_target(std::string_view name, const std::string& importer) {
   const std::vector<std::string> offered = public_standard_modules();
   if (is_built_in(importer) ? standard_module(name).has_value()
-                            : std::count(offered.begin(), offered.end(), name) > 0) {
-    const std::string stem = fmt::format("{}{}", kStandardFolder, name);
+                            : std::ranges::count(offered, name) > 0) {
+    const std::string stem = std::format("{}{}", kStandardFolder, name);
     return {stem, stem + ".wowlua"};
   }
-  return {.problem = error("E1015", fmt::format("there is no module `wowlua:{}`", name), {},
+  return {.problem = error("E1015", std::format("there is no module `wowlua:{}`", name), {},
                            "the standard modules are meta, " + join(offered, ", "))};
 }
 
 }  // namespace
 
 const Package* ModuleNames::package_of(std::string_view file) const {
-  const auto found = std::find_if(packages_.begin(), packages_.end(), [&](const Package& each) {
-    return is_within(file, each.folder);
-  });
+  const auto found = std::ranges::find_if(
+      packages_, [&](const Package& each) { return is_within(file, each.folder); });
   return found == packages_.end() ? nullptr : &*found;
 }
 
@@ -65,11 +63,11 @@ std::optional<std::string> ModuleNames::stem(std::string_view specifier,
   std::string_view fence;
   if (first.empty() || first == "." || first == "..") {
     path = normalize_path(
-        fmt::format("./{}/{}", first.empty() ? root : parent_path(importer), specifier));
+        std::format("./{}/{}", first.empty() ? root : parent_path(importer), specifier));
     if (own != nullptr) fence = own->folder;
   } else {
-    const auto named = std::find_if(packages_.begin(), packages_.end(),
-                                    [&](const Package& each) { return each.name == first; });
+    const auto named =
+        std::ranges::find_if(packages_, [&](const Package& each) { return each.name == first; });
     if (named == packages_.end()) return std::nullopt;
     if (first == specifier) return std::string(without_extension(named->main));
     path = normalize_path(named->folder + std::string(specifier.substr(first.size())));
@@ -90,7 +88,7 @@ Target ModuleNames::resolve(std::string_view specifier, const std::string& impor
     // The extension is ours to add, in whatever case the disk has it.
     if (!file.empty() && without_extension(file) != without_extension(wanted)) {
       target.problem =
-          error("E1013", fmt::format("the file is spelled `{}`, in another letter case", file));
+          error("E1013", std::format("the file is spelled `{}`, in another letter case", file));
     }
     return !file.empty();
   };
@@ -103,8 +101,8 @@ Target ModuleNames::resolve(std::string_view specifier, const std::string& impor
   }
   if (target.file.empty() && target.declaration.empty()) {
     target.problem =
-        error("E1015", fmt::format("cannot find the module `{}`", specifier), {},
-              base ? fmt::format("there is no {}.wowlua", *base)
+        error("E1015", std::format("cannot find the module `{}`", specifier), {},
+              base ? std::format("there is no {}.wowlua", *base)
                    : "start with `./` for a file beside this one or `/` for one in the "
                      "source folder, and stay inside the package");
   }

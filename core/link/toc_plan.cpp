@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 
@@ -56,7 +56,7 @@ class SingleToc {
     for (const FlavorPlan& flavor : flavors_) {
       for (const GameClient* client : clients_of(flavor.id)) {
         if (obstacle.empty() && !supports(*client)) {
-          obstacle = fmt::format("the client {} does not know {}", client->name, feature);
+          obstacle = std::format("the client {} does not know {}", client->name, feature);
         }
       }
     }
@@ -77,7 +77,7 @@ class SingleToc {
       }
       const std::string type(whole_family ? row.family->name : row.name);
       if (std::ranges::count(types, type) == 0) types.push_back(type);
-      require(fmt::format("the game type `{}`", type), [&](const GameClient& client) {
+      require(std::format("the game type `{}`", type), [&](const GameClient& client) {
         return whole_family || has_word(client.game_types, type);
       });
     }
@@ -121,7 +121,7 @@ class SingleToc {
 
   void restrict_field(TocField& field, uint32_t lists) {
     if (obstacle.empty()) {
-      require(fmt::format("conditions on `##` lines, which `{}` needs", field.key),
+      require(std::format("conditions on `##` lines, which `{}` needs", field.key),
               [](const GameClient& client) { return client.field_conditions; });
     }
     field.value = entry_text({field.value, condition(lists)});
@@ -173,11 +173,11 @@ std::vector<TocPlan> plan_per_flavor(const TocPlanInput& input, Diagnostics& dia
   std::vector<TocPlan> plans;
   for (const FlavorPlan& flavor : input.flavors) {
     std::string name =
-        fmt::format("{}{}.toc", input.name, plain ? "" : choose_suffix(input, flavor.id));
+        std::format("{}{}.toc", input.name, plain ? "" : choose_suffix(input, flavor.id));
     if (std::ranges::count(plans, name, &TocPlan::file_name) > 0) {
       diagnostics.push_back(error(
           "E4302",
-          fmt::format("no TOC name tells `{}` from the other flavors", flavor_name(flavor.id)), {},
+          std::format("no TOC name tells `{}` from the other flavors", flavor_name(flavor.id)), {},
           "set `build.toc-layout` to `single`, or drop a flavor"));
     }
     plans.push_back(
@@ -192,13 +192,13 @@ std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnosti
   for (const FlavorPlan& flavor : input.flavors) {
     if (!flavor.interfaces.empty()) continue;
     diagnostics.push_back(error(
-        "E4318", fmt::format("the flavor `{}` has no interface number", flavor_name(flavor.id))));
+        "E4318", std::format("the flavor `{}` has no interface number", flavor_name(flavor.id))));
   }
   if (input.flavors.size() <= 1 || input.layout == TocLayout::PerFlavor || input.plain_name_taken) {
     return plan_per_flavor(input, diagnostics);
   }
   SingleToc single(input);
-  const std::string clash = fmt::format("the flavors load {} in different orders", single.conflict);
+  const std::string clash = std::format("the flavors load {} in different orders", single.conflict);
   if (input.layout == TocLayout::Single) {
     const std::string help = "set `build.toc-layout` to `auto`";
     if (!single.obstacle.empty()) {

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "link/toc.h"
 #include "project/conditions.h"
@@ -40,13 +40,13 @@ TocText write_toc(const TocPlan& plan) {
       while (shown > 0 && (line[shown] & 0xC0) == 0x80) --shown;
       toc.diagnostics.push_back(
           error("E4303",
-                fmt::format("the line `{}...` of {} has {} bytes, and the game reads only {}",
+                std::format("the line `{}...` of {} has {} bytes, and the game reads only {}",
                             line.substr(0, shown), plan.file_name, line.size(), kTocLineLimit),
                 {}, "shorten it"));
     }
     if (line.find_first_of("\r\n") != std::string::npos) {
       toc.diagnostics.push_back(error(
-          "E5002", fmt::format("a name with a line break cannot be listed in {}", plan.file_name)));
+          "E5002", std::format("a name with a line break cannot be listed in {}", plan.file_name)));
     }
     toc.text.append(line) += '\n';
   };
@@ -63,7 +63,7 @@ TocText write_toc(const TocPlan& plan) {
       add(line, field.overlong);
     }
   }
-  add(fmt::format("## X-Wowlua-Build: {} {}", plan.profile, kBuildIdBlank));
+  add(std::format("## X-Wowlua-Build: {} {}", plan.profile, kBuildIdBlank));
   toc.build_id_at = toc.text.size() - kBuildIdBlank.size() - 1;
   for (const LoadEntry& entry : plan.entries) {
     // The client would take the first for a comment and trim the second.

@@ -1,9 +1,8 @@
 #include "link/trace.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
+#include <format>
 #include <map>
 
 #include "link/toc.h"
@@ -35,7 +34,7 @@ std::vector<Mention> find_mentions(std::string_view line) {
     before = before.substr(0, before.find_last_not_of("\"]") + 1);
     mention.before =
         lowercase(before.substr(before.size() - std::min(before.size(), kLongestPath)));
-    std::replace(mention.before.begin(), mention.before.end(), '\\', '/');
+    std::ranges::replace(mention.before, '\\', '/');
     mention.after = {number.ptr, end};
     mentions.push_back(std::move(mention));
   }
@@ -85,14 +84,14 @@ std::string look_up(const MapFile& map, const Mention& mention) {
                        [](const Mapping& a, const Mapping& b) { return a.line < b.line; });
   if (first == last) return "a line that the build added";
   const uint32_t line = first->source_line + 1;
-  std::string text = fmt::format("{}:{}{}", map.sources[first->source], line,
+  std::string text = std::format("{}:{}{}", map.sources[first->source], line,
                                  in_function(map.functions[first->source], line));
   for (auto mapping = first; mapping != last; ++mapping) {
     if (mapping->name < 0) continue;
     const Rename& name = map.names[static_cast<size_t>(mapping->name)];
     for (const char* kind : {"local", "upvalue"}) {
-      if (mention.after.find(fmt::format("{} '{}'", kind, name.generated)) == kNone) continue;
-      text += fmt::format("   ('{}' is '{}')", name.generated, name.original);
+      if (mention.after.find(std::format("{} '{}'", kind, name.generated)) == kNone) continue;
+      text += std::format("   ('{}' is '{}')", name.generated, name.original);
     }
   }
   return text;
@@ -110,18 +109,18 @@ class Tracer {
       if (files.size() == 1) return explain(build, *files[0], mention);
       if (files.size() > 1) return "the shortened path fits several files";
     }
-    const bool ours = std::any_of(builds_.begin(), builds_.end(), [&](const KnownBuild& build) {
+    const bool ours = std::ranges::any_of(builds_, [&](const KnownBuild& build) {
       return mention.before.find(lowercase(build.record.addon) + "/") != kNone ||
              !candidates(build, mention).empty();
     });
     if (!ours || is_known(id)) return {};
     if (unknown_.empty() || unknown_.back() != id) unknown_.emplace_back(id);
-    return fmt::format("no map for build {}", id);
+    return std::format("no map for build {}", id);
   }
 
   bool is_known(std::string_view id) const {
-    return std::any_of(builds_.begin(), builds_.end(),
-                       [&](const KnownBuild& build) { return build.id.starts_with(id); });
+    return std::ranges::any_of(builds_,
+                               [&](const KnownBuild& build) { return build.id.starts_with(id); });
   }
   std::vector<std::string> take_unknown() { return std::move(unknown_); }
 
@@ -138,12 +137,12 @@ class Tracer {
   std::string explain(const KnownBuild& build, const BuildRecord::File& file,
                       const Mention& mention) {
     if (!file.same_lines_as.empty()) {
-      return fmt::format("{}:{}{}", file.same_lines_as, mention.line,
+      return std::format("{}:{}{}", file.same_lines_as, mention.line,
                          in_function(build.functions(file.path), mention.line));
     }
     const auto [map, is_new] = maps_.try_emplace(&file);
     if (is_new) map->second = read_map_file(build.read_map(file.map).value_or(""));
-    if (!map->second) return fmt::format("no map for {} in build {}", file.path, build.id);
+    if (!map->second) return std::format("no map for {} in build {}", file.path, build.id);
     return look_up(*map->second, mention);
   }
 
@@ -166,7 +165,7 @@ Traced trace(std::string_view text, const std::vector<KnownBuild>& builds,
     result.append(line).append("\n");
     for (const Mention& mention : find_mentions(line)) {
       const std::string place = tracer.explain(mention, id);
-      if (!place.empty()) result += fmt::format("  → {}\n", place);
+      if (!place.empty()) result += std::format("  → {}\n", place);
     }
   }
   return {std::move(result), tracer.take_unknown()};

@@ -1,6 +1,6 @@
 #include "lower/analysis.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "lower/analyzer.h"
 
@@ -22,7 +22,7 @@ NodeId Analysis::function_of(const Declaration& declared) const {
 
 std::string Analysis::location(NodeId id) const {
   if (context == nullptr) return {};
-  return fmt::format("{}:{}", context->path, tree.line_of(start_of(id)) + 1);
+  return std::format("{}:{}", context->path, tree.line_of(start_of(id)) + 1);
 }
 
 uint32_t Analysis::start_of(NodeId id) const {

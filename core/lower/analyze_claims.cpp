@@ -1,7 +1,7 @@
 // What a file registers with the standard library, and the mistakes that its text alone shows.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -47,7 +47,7 @@ NodeId Analyzer::field_of(NodeId table, std::string_view key) {
 void Analyzer::claim(NodeId call) {
   const std::optional<Provenance> from = out_.provenance(tree_[call].first);
   if (!from || !from->specifier.starts_with("wowlua:")) return;
-  const std::string name = fmt::format("{}.{}", from->specifier.substr(7), from->name);
+  const std::string name = std::format("{}.{}", from->specifier.substr(7), from->name);
   const NodeId first = tree_.second(call);
   if (name == "slash.slash") {
     for (NodeId id = first; id != 0; id = tree_[id].next) claim_command(id);
@@ -70,7 +70,7 @@ void Analyzer::claim_command(NodeId id) {
   if (command == nullptr) return;
   if (command->size() < 2 || (*command)[0] != '/' ||
       command->find_first_of(" \t\r\n\f\v") != std::string::npos) {
-    return report("E8101", fmt::format("`{}` is not a slash command", *command), place(id),
+    return report("E8101", std::format("`{}` is not a slash command", *command), place(id),
                   "write `/` and then a word without spaces");
   }
   out_.lowered.claims.push_back({Claim::Kind::Slash, *command, place(id)});
@@ -106,15 +106,15 @@ void Analyzer::claim_variable(NodeId call) {
   const Value* profiles = option != 0 ? constant(option) : nullptr;
   const bool has_profiles = profiles != nullptr && is_truthy(*profiles);
   if (!holds(shared, name) && !holds(own, name)) {
-    report("E8020", fmt::format("`{}` is not one of the addon's saved variables", name),
+    report("E8020", std::format("`{}` is not one of the addon's saved variables", name),
            place(first), "add it to addon.saved-variables or addon.saved-variables-per-character");
   } else if (has_profiles && holds(own, name)) {
     report("E8117",
-           fmt::format("`{}` is saved for each character, so it can have no profiles", name),
+           std::format("`{}` is saved for each character, so it can have no profiles", name),
            place(option));
   } else if (has_profiles && !holds(own, name + "PerChar")) {
     report("E8021",
-           fmt::format("profiles need `{}PerChar`, to remember each character's choice", name),
+           std::format("profiles need `{}PerChar`, to remember each character's choice", name),
            place(option), "add it to addon.saved-variables-per-character");
   }
   out_.lowered.claims.push_back({Claim::Kind::Saved, name, place(first)});
@@ -124,7 +124,7 @@ void Analyzer::claim_binding(NodeId call, bool is_header) {
   const NodeId first = tree_.second(call);
   const NodeId options = is_header ? 0 : tree_[first].next;
   const auto refuse = [&](NodeId id, std::string_view what) {
-    report("E8350", fmt::format("Bindings.xml is written by the build, so {}", what),
+    report("E8350", std::format("Bindings.xml is written by the build, so {}", what),
            place(id != 0 ? id : call));
   };
   const auto name = [&](NodeId id) {
@@ -132,7 +132,7 @@ void Analyzer::claim_binding(NodeId call, bool is_header) {
     if (text == nullptr) {
       refuse(id, "this name must be a constant string");
     } else if (!is_binding_name(*text)) {
-      report("E8352", fmt::format("`{}` cannot name a binding or a header", *text), place(id),
+      report("E8352", std::format("`{}` cannot name a binding or a header", *text), place(id),
              "use capital letters, digits and `_`, and start with a letter");
     }
     return text != nullptr ? *text : "";
@@ -141,7 +141,7 @@ void Analyzer::claim_binding(NodeId call, bool is_header) {
     const NodeId id = field_of(options, key);
     if (id == 0) return 0;
     const Value* value = constant(id);
-    if (value == nullptr) refuse(id, fmt::format("`{}` must be a constant", key));
+    if (value == nullptr) refuse(id, std::format("`{}` must be a constant", key));
     return value != nullptr && is_truthy(*value) ? id : 0;
   };
   if (frame_.function != 0 || depth_ != 1) {
@@ -167,12 +167,12 @@ void Analyzer::check_library_decorator(const Declaration& declared,
   const NodeId function = out_.function_of(declared);
   if (from.specifier == "wowlua:events" && declared.form == Form::Method &&
       !declared.has(dialect::kStatic)) {
-    report("E8002", fmt::format("`@{}` cannot be used on an instance method", from.name),
+    report("E8002", std::format("`@{}` cannot be used on an instance method", from.name),
            place(decorator.span), "subscribe in the constructor with `on`, or make it static");
   } else if (from.specifier == "wowlua:timer" && function != 0) {
     const std::string_view result = annotation(function);
     if (!tree_[function].has(kReturns) && (result.empty() || type_text(result) == "()")) return;
-    report("E8030", fmt::format("a function with `@{}` cannot return a value", from.name),
+    report("E8030", std::format("a function with `@{}` cannot return a value", from.name),
            place(decorator.span), "it may run later, when its caller has gone");
   }
 }

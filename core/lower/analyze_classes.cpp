@@ -1,5 +1,5 @@
-#include <fmt/core.h>
 
+#include <format>
 #include <utility>
 
 #include "lower/analyzer.h"
@@ -19,7 +19,7 @@ constexpr std::string_view kMetamethods =
     " __tostring __eq __lt __le __add __sub __mul __div __mod __pow __unm __concat __call ";
 
 bool lists(std::string_view list, std::string_view name) {
-  return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
+  return list.find(std::format(" {} ", name)) != std::string_view::npos;
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void Analyzer::class_declaration(const Declaration& declared) {
     if (shape.is_abstract || (kinds & ClassShape::kUnimplemented) == 0) continue;
     report(
         "E3003",
-        fmt::format("`{}` does not implement the abstract `{}`", tree_.names[declared.name], name),
+        std::format("`{}` does not implement the abstract `{}`", tree_.names[declared.name], name),
         place(declared), "implement it, or declare the class `abstract`");
   }
   publish(declared, symbol);
@@ -96,7 +96,7 @@ void Analyzer::base(const Declaration& declared) {
     return;
   } else if ((item != nullptr && item->kind == Export::Kind::Enum) || is(path) == Is::Constant ||
              (tree_[path].kind == Kind::Global && type_names_.contains(tree_[path].value))) {
-    report("E3008", fmt::format("`{}` is not a class that exists at run time", name_of(path)),
+    report("E3008", std::format("`{}` is not a class that exists at run time", name_of(path)),
            place(path), "an interface goes after `implements`; a class needs a plain `import`");
   }
   if (is(path) == Is::Undecided) out_.scan.exports_are_final = false;
@@ -130,7 +130,7 @@ void Analyzer::member(const Declaration& declared) {
     debug();
   if (is_static && planned.item.deprecated) {
     planned.item.debug_only = false;
-    marked_[fmt::format("{}.l{}", declared.name, owner.symbol)] = &planned;
+    marked_[std::format("{}.l{}", declared.name, owner.symbol)] = &planned;
     is_marked_[declared.name] = true;
   }
   if (declared.node == 0 || planned.item.stripped) return;
@@ -154,7 +154,7 @@ void Analyzer::check_member_name(const Declaration& declared) {
     report("E3007", "a widget keeps the game's metatable, so it can have no metamethod",
            place(declared));
   } else if (!is_metamethod && (name == "new" || name.starts_with("__"))) {
-    report("E3004", fmt::format("the name `{}` is reserved in a class", name), place(declared));
+    report("E3004", std::format("the name `{}` is reserved in a class", name), place(declared));
   } else if (declared.form >= Form::Getter && is_widget) {
     report("E3043", "a widget keeps the game's metatable, so it can have no accessor",
            place(declared));
@@ -175,7 +175,7 @@ void Analyzer::add_member(const Declaration& declared, NameId name, uint8_t kind
       base != nullptr && base->members.contains(key) ? base->members.at(key) : 0;
   const bool is_field = kind == ClassShape::kField;
   const auto refuse = [&](const char* code, std::string_view reason) {
-    report(code, fmt::format("`{}` {}", tree_.names[name], reason), where);
+    report(code, std::format("`{}` {}", tree_.names[name], reason), where);
   };
   if ((all & (is_field ? kRoutine : uint8_t{ClassShape::kField})) != 0) {
     refuse("E3042", "is both a field and a method or accessor");

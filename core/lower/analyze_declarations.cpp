@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -72,7 +72,7 @@ void Analyzer::declaration(NodeId id) {
     case Form::Interface:
       if (!interfaces_.emplace(block_, declared.name).second) {
         report("E1031",
-               fmt::format("the interface `{}` is declared twice", tree_.names[declared.name]),
+               std::format("the interface `{}` is declared twice", tree_.names[declared.name]),
                place(declared));
       }
       for (const auto inner : declared.members) ambient(declarations_[inner], "", nullptr);
@@ -194,7 +194,7 @@ void Analyzer::enum_members(const Declaration& declared) {
   for (const dialect::Entry& entry : declared.entries) {
     const std::string name(tree_.names[entry.name]);
     const auto refuse = [&](const char* code, std::string_view reason) {
-      report(code, fmt::format("`{}` {}", name, reason),
+      report(code, std::format("`{}` {}", name, reason),
              tree_.place(entry.at, static_cast<uint32_t>(name.size())));
     };
     Value value = Value::of(previous.number + 1);
@@ -248,7 +248,7 @@ void Analyzer::check_overload(const Declaration& declared, const Declaration* ne
     return;
   }
   report("E3047",
-         fmt::format("the implementation of `{}` must follow its overloads",
+         std::format("the implementation of `{}` must follow its overloads",
                      tree_.names[declared.name]),
          place(declared));
 }

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <span>
 
 #include "flavors.h"
@@ -125,11 +125,11 @@ void Analyzer::core_decorators(const Declaration& declared) {
                                out_.scan.imports[binding.import].specifier == "wowlua:debug";
     if (&binding != bindings_.data() && !is_its_import) {
       report("W3021",
-             fmt::format("`@{}` is the core decorator, not the local of that name", known.name),
+             std::format("`@{}` is the core decorator, not the local of that name", known.name),
              place(decorator.path), "rename the local");
     }
     if ((known.targets & forms(declared.form)) == 0) {
-      report("E3021", fmt::format("`@{}` applies only to {}", known.name, known.meant_for),
+      report("E3021", std::format("`@{}` applies only to {}", known.name, known.meant_for),
              place(decorator.span));
       continue;
     }
@@ -166,7 +166,7 @@ std::string Analyzer::text_argument(const Decorator& decorator, bool required) {
   if (is(argument) == Is::Undecided) out_.scan.exports_are_final = false;
   const Value* value = argument != 0 ? constant(argument) : nullptr;
   if (value != nullptr && value->type == Value::Type::String) return value->text;
-  report("E3021", fmt::format("`@{}` takes a constant string", name_of(decorator.path)),
+  report("E3021", std::format("`@{}` takes a constant string", name_of(decorator.path)),
          place(decorator.span));
   return {};
 }
@@ -206,8 +206,8 @@ void Analyzer::user_decorators(const Declaration& declared) {
     NodeId root = decorator.path;
     while (tree_[root].kind == Kind::Field) root = tree_[root].first;
     if (tree_[root].kind == Kind::Global && (name_of(root) != "_G" || root == decorator.path)) {
-      report("E3020", fmt::format("no local or import is named `{}`", name_of(root)), place(root),
-             fmt::format("import it, or write `@_G.{}` for a global", name_of(root)));
+      report("E3020", std::format("no local or import is named `{}`", name_of(root)), place(root),
+             std::format("import it, or write `@_G.{}` for a global", name_of(root)));
     }
     const std::optional<Provenance> from = out_.provenance(decorator.path);
     const bool registers =

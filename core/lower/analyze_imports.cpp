@@ -1,7 +1,7 @@
 // Imports, and declarations of what is defined elsewhere.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -51,7 +51,7 @@ void Analyzer::import_meta(const Declaration& declared) {
     // The standard library also reads the profile's keys.
     const bool trusted = !scanning() && out_.context->origin >= ModuleContext::Origin::Standard;
     if (!path.empty() && !trusted && !std::ranges::binary_search(exports, path[0])) {
-      report("E1012", fmt::format("`{}` exports no `{}`", kMeta, path[0]),
+      report("E1012", std::format("`{}` exports no `{}`", kMeta, path[0]),
              tree_.place(entry.at, static_cast<uint32_t>(path[0].size())),
              suggest(path[0], exports));
     }
@@ -80,8 +80,8 @@ void Analyzer::import_name(const Declaration& declared, const dialect::Entry& en
   } else if (module != nullptr && (!whole || module->kind == ImportedModule::Kind::Script)) {
     const bool script = module->kind == ImportedModule::Kind::Script;
     report("E1012",
-           fmt::format("`{}` exports {}", out_.scan.imports[position].specifier,
-                       whole ? "nothing" : fmt::format("no `{}`", name)),
+           std::format("`{}` exports {}", out_.scan.imports[position].specifier,
+                       whole ? "nothing" : std::format("no `{}`", name)),
            tree_.place(entry.at, static_cast<uint32_t>(name.size())),
            script ? "load it first with `import _`, or describe it with `declare module`" : "");
   }
@@ -141,7 +141,7 @@ void Analyzer::ambient(const Declaration& declared, const std::string& prefix, E
     }
     case Form::AmbientValue:
       if (is_global && planned.item.deprecated) {
-        marked_[fmt::format("g{}", declared.name)] = &planned;
+        marked_[std::format("g{}", declared.name)] = &planned;
         is_marked_[declared.name] = true;
       }
       break;

@@ -1,7 +1,7 @@
 // Decides which functions are timed, traced or have their arguments checked.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -22,7 +22,7 @@ std::string_view Analyzer::annotation(NodeId id) {
 std::string Analyzer::routine_name(NodeId path, const Declaration* member) const {
   if (path == 0 && member != nullptr) {
     const bool has_self = member->form == Form::Method && !member->has(dialect::kStatic);
-    return fmt::format("{}{}{}{}", tree_.names[frame_.owner->name], has_self ? ":" : ".",
+    return std::format("{}{}{}{}", tree_.names[frame_.owner->name], has_self ? ":" : ".",
                        member->form == Form::Constructor ? "new" : tree_.names[member->name],
                        member->form == Form::Getter   ? " (get)"
                        : member->form == Form::Setter ? " (set)"

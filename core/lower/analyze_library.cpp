@@ -1,8 +1,8 @@
 // The calls of `wowlua:log` and `wowlua:debug`, which a build strips or gives their location.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -63,10 +63,10 @@ void Analyzer::check_library_value(NodeId id) {
   const ValuePath& path = out_.meaning(id).path;
   if (path.size() < 2) return;
   if (path[0] == "log") {
-    report("E8118", fmt::format("the log function `{}` can only be called", path[1]), place(id),
+    report("E8118", std::format("the log function `{}` can only be called", path[1]), place(id),
            "a build strips its calls; pass a function that calls it");
   } else if (lists(kStatementsOnly, path[1])) {
-    report("E3045", fmt::format("`{}` can only be called, as a statement", path[1]), place(id),
+    report("E3045", std::format("`{}` can only be called, as a statement", path[1]), place(id),
            "a build may strip the call, so it has no value");
   }
 }

@@ -1,7 +1,7 @@
 // Links that are followed at build time: into settings, modules and enums.
-#include <fmt/core.h>
 
 #include <cmath>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -121,7 +121,7 @@ void Analyzer::module_link(NodeId id, const std::string& key) {
   if (module == nullptr) return;
   const auto found = module->exports.find(key);
   if (found == module->exports.end()) {
-    return report("E1012", fmt::format("`{}` exports no `{}`", module->id, key), place(id));
+    return report("E1012", std::format("`{}` exports no `{}`", module->id, key), place(id));
   }
   facts_[id].meaning = special != 0 ? special : meaning_of(found->second);
   if (is(id) == Is::Constant) facts_[id].set(kRewritten | kBuildTime | kInert);
@@ -132,7 +132,7 @@ void Analyzer::enum_link(NodeId id, const Value& key) {
   const Value& members = out_.meaning(tree_[id].first).item->value;
   const Value* member = members.find(key.text);
   if (member == nullptr && !scanning()) {
-    report("E2003", fmt::format("`{}` has no member `{}`", name_of(tree_[id].first), key.text),
+    report("E2003", std::format("`{}` has no member `{}`", name_of(tree_[id].first), key.text),
            place(id), suggest(key.text, members.keys));
   }
   facts_[id].set(kRewritten | kBuildTime);
@@ -153,11 +153,11 @@ void Analyzer::asset(NodeId call) {
   if (!is_text) {
     report("E1038", "`asset` can only be called, with a constant path", place(call));
   } else if (found == nullptr) {
-    report("E1038", fmt::format("`{}` is not among the package's assets", path->text),
+    report("E1038", std::format("`{}` is not among the package's assets", path->text),
            place(argument),
            "give the path from the package's root, with `/` and in its exact case");
   } else if (found->type != Value::Type::String) {
-    report("E4307", fmt::format("this build leaves out the asset `{}`", path->text),
+    report("E4307", std::format("this build leaves out the asset `{}`", path->text),
            place(argument));
   }
   facts_[call].set(kRewritten | kBuildTime);
@@ -167,7 +167,7 @@ void Analyzer::asset(NodeId call) {
 void Analyzer::note_deprecation(NodeId id) {
   const Export* item = out_.meaning(id).item;
   if (item == nullptr || !item->deprecated || tree_[id].has(kTarget)) return;
-  report("W3030", fmt::format("`{}` is deprecated", name_of(id)), place(id), *item->deprecated);
+  report("W3030", std::format("`{}` is deprecated", name_of(id)), place(id), *item->deprecated);
 }
 
 }  // namespace wowlua::lowering

@@ -1,7 +1,7 @@
 // The metadata that `wowlua:reflect` serves.
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -58,7 +58,7 @@ Value interface_names(std::string_view list) {
 
 void Analyzer::need_reflection(std::string_view what, const Place& where) {
   if (tools_.reflection != Coverage::None) return;
-  report("W7010", fmt::format("`{}` has no effect, as this profile keeps no metadata", what), where,
+  report("W7010", std::format("`{}` has no effect, as this profile keeps no metadata", what), where,
          "set the profile's `reflection` to `decorated`");
 }
 
@@ -115,7 +115,7 @@ void Analyzer::describe_class(const Declaration& declared, Value& about) {
       for (Value& each : member["params"].items)
         parts.push_back(each["name"].text + ": " + each["type"].text);
       overloads.push_back(
-          Value::of(fmt::format("({}) -> {}", join(parts, ", "), member["returns"].text)));
+          Value::of(std::format("({}) -> {}", join(parts, ", "), member["returns"].text)));
     } else if (inner.form == Form::Method) {
       describe_signature(inner.node, member);
       member["abstract"] = Value::boolean(inner.has(dialect::kAbstract));

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "lower/analyzer.h"
@@ -92,7 +92,7 @@ void Analyzer::target(NodeId id) {
   const Meaning& object = out_.meaning(root == id ? id : tree_[id].first);
   const bool is_enum = object.item != nullptr && object.item->kind == Export::Kind::Enum;
   const auto refuse = [&](const char* code, std::string_view what) {
-    report(code, fmt::format("`{}` {} and cannot be assigned to", name_of(root), what), place(id));
+    report(code, std::format("`{}` {} and cannot be assigned to", name_of(root), what), place(id));
   };
   if (binding.role == Role::Import && binding.import == UINT32_MAX) {
     refuse("E2010", "is build metadata");

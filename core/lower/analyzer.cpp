@@ -1,8 +1,7 @@
 #include "lower/analyzer.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "lower/constants.h"
 
@@ -163,16 +162,16 @@ void Analyzer::check_binding(NodeId id, const Binding& binding) {
   const bool undefined = binding.role == Role::Hoisted && binding.defined_at == UINT32_MAX;
   read_constant_ |= binding.role == Role::Import && binding.import != UINT32_MAX;
   if (binding.role == Role::Deleted || (undefined && binding.was_deleted)) {
-    report("E1020", fmt::format("`{}` is deleted by its `@if` in this build", name_of(id)),
+    report("E1020", std::format("`{}` is deleted by its `@if` in this build", name_of(id)),
            place(id), "put this use under the same condition");
   } else if (undefined) {
-    report("E1037", fmt::format("`{}` is used before its declaration has run", name_of(id)),
+    report("E1037", std::format("`{}` is used before its declaration has run", name_of(id)),
            place(id), "move the declaration up");
   } else if (binding.unready && tree_.symbols[symbol].function == frame_.function) {
-    report("E1004", fmt::format("a default cannot read `{}`, which has no value yet", name_of(id)),
+    report("E1004", std::format("a default cannot read `{}`, which has no value yet", name_of(id)),
            place(id));
   } else if (binding.hidden) {
-    report("E0107", fmt::format("`continue` could skip the declaration of `{}`", name_of(id)),
+    report("E0107", std::format("`continue` could skip the declaration of `{}`", name_of(id)),
            place(id), "declare it before the loop");
   } else if (frame_.before_super && symbol == frame_.self) {
     report("E3001", "`self` is used before `super(…)` has run", place(id));
@@ -217,11 +216,11 @@ std::string Analyzer::path_key(NodeId id) const {
   constexpr size_t kLongest = 100;
   std::string key;
   for (; tree_[id].kind == Kind::Field && key.size() < kLongest; id = tree_[id].first) {
-    key += fmt::format("{}.", tree_[id].value);
+    key += std::format("{}.", tree_[id].value);
   }
   const Node& root = tree_[id];
   if (root.kind != Kind::Global && root.kind != Kind::Variable) return {};
-  return key + fmt::format("{}{}", root.kind == Kind::Global ? 'g' : 'l', root.value);
+  return key + std::format("{}{}", root.kind == Kind::Global ? 'g' : 'l', root.value);
 }
 
 void Analyzer::mark_path(NodeId path, const Treatment* marked) {
@@ -236,7 +235,7 @@ void Analyzer::find_marked(NodeId id) {
   const auto found = marked_.find(path_key(id));
   if (found == marked_.end() || found->second == nullptr) return;
   if (found->second->deleted) {
-    return report("E1020", fmt::format("`{}` is deleted by its `@if` in this build", name_of(id)),
+    return report("E1020", std::format("`{}` is deleted by its `@if` in this build", name_of(id)),
                   place(id), "put this use under the same condition");
   }
   facts_[id].meaning = meaning_of(found->second->item);

@@ -1,8 +1,7 @@
 #include "lower/constants.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "syntax/literals.h"
 #include "syntax/operators.h"
@@ -84,7 +83,7 @@ std::optional<Value> literal_value(const Tree& tree, const Node& literal) {
 }
 
 std::string display(const Value& value) {
-  if (value.type == Type::Number) return fmt::format("{:.14g}", value.number);
+  if (value.type == Type::Number) return std::format("{:.14g}", value.number);
   return value.type == Type::String ? value.text : lua_text(value);
 }
 
@@ -92,7 +91,7 @@ std::string lua_text(const Value& value) {
   switch (value.type) {
     case Type::Nil: return "nil";
     case Type::Boolean: return value.number != 0 ? "true" : "false";
-    case Type::Number: return fmt::format("{}", value.number);
+    case Type::Number: return std::format("{}", value.number);
     case Type::String: return quote_string(value.text);
     case Type::Table: break;
   }

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "lower/constants.h"
 #include "lower/emitter.h"
@@ -87,7 +87,7 @@ std::vector<Emitter::FieldRun> Emitter::plan_fields(
   const std::string table = count > kMostLocals ? temporary(new_temporary()) : "";
   for (size_t i = 1; i <= count; ++i) {
     class_.slots.push_back(table.empty() ? temporary(new_temporary())
-                                         : fmt::format("{}[{}]", table, i));
+                                         : std::format("{}[{}]", table, i));
   }
   if (count > 0) line("local " + (table.empty() ? join(class_.slots, ", ") : table + " = {}"));
   for (FieldRun& run : runs) run.slot = next_slot();
@@ -103,7 +103,7 @@ std::vector<Emitter::FieldRun> Emitter::plan_fields(
       const Value* known = in_.folded(inner.node);
       list.push_back(member_target(inner) + " = " +
                      (node.kind == Kind::Table ? "{}"
-                      : known != nullptr       ? lua_text(*known)
+                      : known != nullptr ? lua_text(*known)
                                          : lua_text(literal_value(tree_, node).value_or(Value{}))));
     }
   }
@@ -126,12 +126,12 @@ void Emitter::open_class(const std::vector<const Declaration*>& members) {
       if (tree_[class_.declared->node].kind != Kind::Variable) base = class_.base;
     }
   }
-  line(fmt::format("{} = {}({}{}{})", class_.name,
+  line(std::format("{} = {}({}{}{})", class_.name,
                    is_widget ? runtime("widgetClass", "widget") : runtime("class", "class"),
                    quote_string(class_.name), base.empty() ? "" : ", ", base));
   if (class_.fields.empty() || !may_be_widget()) return;
   // For a frame that XML creates, where no constructor runs.
-  line(fmt::format("{}.__fields = function(self) {} end", class_.name, join(class_.fields, "; ")));
+  line(std::format("{}.__fields = function(self) {} end", class_.name, join(class_.fields, "; ")));
 }
 
 std::string Emitter::member_target(const Declaration& declared) {
@@ -144,7 +144,7 @@ std::string Emitter::member_target(const Declaration& declared) {
       return class_.name + "." + (renames.contains(name) ? renames.at(name) : name);
     }
     default:
-      return fmt::format(R"({}({}, "{}{}").{})", runtime("accessors", "class"), class_.name,
+      return std::format(R"({}({}, "{}{}").{})", runtime("accessors", "class"), class_.name,
                          declared.has(kStatic) ? "static " : "",
                          declared.form == Form::Getter ? "get" : "set", name);
   }
@@ -175,7 +175,7 @@ void Emitter::member(const Declaration& declared) {
     class_.late.push_back(decorators(declared, next_slot(), is_field ? "" : target));
   }
   for (const Treatment::Script& script : plan.scripts) {
-    class_.late.push_back(fmt::format("{}({}, {}, \"{}\"{})", runtime("script", "widget"),
+    class_.late.push_back(std::format("{}({}, {}, \"{}\"{})", runtime("script", "widget"),
                                       class_.name, quote_string(script.name),
                                       tree_.names[declared.name], script.hook ? ", true" : ""));
   }
@@ -183,7 +183,7 @@ void Emitter::member(const Declaration& declared) {
   out_.move_to(declared.at);
   if (declared.has(dialect::kAbstract)) {
     if (in_.debug && declared.form == Form::Method) {
-      line(fmt::format("{} = {}({})", target, runtime("abstract", "class"), quote_string(target)));
+      line(std::format("{} = {}({})", target, runtime("abstract", "class"), quote_string(target)));
     }
     return;
   }
@@ -214,7 +214,7 @@ void Emitter::alias_self() {
 
 void Emitter::initialize_fields(NodeId constructor) {
   for (const NodeId id : tree_.children(constructor)) {
-    if (tree_[id].has(kProperty)) line(fmt::format("self.{0} = {0}", name_of(id)));
+    if (tree_[id].has(kProperty)) line(std::format("self.{0} = {0}", name_of(id)));
   }
   for (const std::string& field : class_.fields) line(field);
 }

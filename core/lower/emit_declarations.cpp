@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <utility>
 
 #include "lower/constants.h"
@@ -58,7 +58,7 @@ std::string Emitter::export_table(uint32_t import) {
   const bool unchecked = module.lazy || std::ranges::all_of(module.exports, [](const auto& each) {
                            return each.second.kind == Export::Kind::Type;
                          });
-  return fmt::format("{}({}{})", runtime("require"), quote_string(module.id),
+  return std::format("{}({}{})", runtime("require"), quote_string(module.id),
                      unchecked ? ", true" : "");
 }
 
@@ -74,9 +74,9 @@ void Emitter::import(const Declaration& declared) {
     out_.move_to(entry.at);
     if (binding.lazy) {
       has_table = true;
-      line(fmt::format("local {} = {}", fresh(fmt::format("__wl_m{}", position + 1)), table));
+      line(std::format("local {} = {}", fresh(std::format("__wl_m{}", position + 1)), table));
     } else {
-      line(fmt::format("local {} = {}{}", variable(symbol), table,
+      line(std::format("local {} = {}{}", variable(symbol), table,
                        binding.original != kNoName ? field_text(tree_.names[entry.name]) : ""));
     }
   }
@@ -175,7 +175,7 @@ std::string Emitter::decorator_context(const Declaration& declared) {
       : form == Form::Class ? "class"
                             : "function";
   const bool at_start = form == Form::Field || form >= Form::Getter;
-  return fmt::format(R"({{ kind = "{}", name = "{}", static = {}{}, file = {}, line = {} }})", kind,
+  return std::format(R"({{ kind = "{}", name = "{}", static = {}{}, file = {}, line = {} }})", kind,
                      form == Form::Constructor ? class_.name : tree_.names[declared.name],
                      declared.has(dialect::kStatic), is_member ? ", class = " + class_.name : "",
                      quote_string(in_.context->path),
@@ -210,12 +210,12 @@ std::string Emitter::decorators(const Declaration& declared, const std::string& 
   }
   const std::string value = target.empty() ? "nil" : target;
   if (!lists[0].empty()) {
-    line(fmt::format("{}{}({}, {}{})", target.empty() ? "" : target + " = ",
+    line(std::format("{}{}({}, {}{})", target.empty() ? "" : target + " = ",
                      runtime("decorate", "decorate"), value, context, lists[0]));
   }
   make_global(declared, tree_.names[declared.name], published(declared, value));
   if (!lists[1].empty()) {
-    line(fmt::format("{}({}, {}{})", runtime("register", "decorate"), value, context, lists[1]));
+    line(std::format("{}({}, {}{})", runtime("register", "decorate"), value, context, lists[1]));
   }
   out_.keyword("end").end_statement();
   temporaries_ = outer;

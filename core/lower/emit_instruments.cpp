@@ -1,5 +1,5 @@
 // Checks, wrappers, and the calls that go to the runtime in place of the library.
-#include <fmt/core.h>
+#include <format>
 
 #include "lower/constants.h"
 #include "lower/emitter.h"
@@ -18,17 +18,17 @@ std::string Emitter::type_test(const std::vector<TypeOption>& options, const std
   std::vector<std::string> tests;
   for (const TypeOption& option : options) {
     if (option.primitive.empty()) {
-      tests.push_back(fmt::format("{}({}, {})", runtime("is", "check"), subject, option.literal));
+      tests.push_back(std::format("{}({}, {})", runtime("is", "check"), subject, option.literal));
       continue;
     }
-    tests.push_back(fmt::format("{}({}) == \"{}\"", global("type"), subject, option.primitive));
+    tests.push_back(std::format("{}({}) == \"{}\"", global("type"), subject, option.primitive));
     if (option.fields.empty()) continue;
     std::vector<std::string> fields;
     fields.reserve(option.fields.size());
     for (const TypeOption::Field& field : option.fields) {
       fields.push_back("(" + type_test(field.options, subject + field_text(field.name)) + ")");
     }
-    tests.back() += fmt::format(" and ({}({}) or {})", runtime("sealed", "check"), subject,
+    tests.back() += std::format(" and ({}({}) or {})", runtime("sealed", "check"), subject,
                                 join(fields, " and "));
   }
   return join(tests, " or ");
@@ -41,19 +41,19 @@ void Emitter::check_arguments(NodeId function) {
     const bool is_rest = tree_[check.node].kind == Kind::Vararg;
     const std::string subject = is_rest ? fresh("__wl_value") : std::string(name_of(check.node));
     const std::string start = in_.location(function) + ": bad argument #";
-    const std::string end = fmt::format(" '{}' to '{}'", is_rest ? "..." : subject,
+    const std::string end = std::format(" '{}' to '{}'", is_rest ? "..." : subject,
                                         about->name.empty() ? "?" : about->name);
     const std::string index = fresh("__wl_i");
     const std::string what = is_rest
-                                 ? fmt::format("{} .. {} + {} .. {}", quote_string(start),
+                                 ? std::format("{} .. {} + {} .. {}", quote_string(start),
                                                check.position - 1, index, quote_string(end))
-                                 : quote_string(fmt::format("{}{}{}", start, check.position, end));
+                                 : quote_string(std::format("{}{}{}", start, check.position, end));
     const std::string test =
-        fmt::format("if not ({}) then {}({}, {}, {}) end", type_test(check.options, subject),
+        std::format("if not ({}) then {}({}, {}, {}) end", type_test(check.options, subject),
                     runtime("badValue", "check"), what, quote_string(check.expected), subject);
     line(!is_rest
              ? test
-             : fmt::format(R"(for {0} = 1, {1}("#", ...) do local {2} = {1}({0}, ...); {3} end)",
+             : std::format(R"(for {0} = 1, {1}("#", ...) do local {2} = {1}({0}, ...); {3} end)",
                            index, global("select"), subject, test));
   }
 }
@@ -61,7 +61,7 @@ void Emitter::check_arguments(NodeId function) {
 void Emitter::checked_cast(NodeId id) {
   const Check& check = in_.casts.at(id);
   const std::string subject = fresh("__wl_value");
-  out_ << fmt::format("{}(function({}) return {} end, {}, {}, ", runtime("cast", "check"), subject,
+  out_ << std::format("{}(function({}) return {} end, {}, {}, ", runtime("cast", "check"), subject,
                       type_test(check.options, subject),
                       quote_string(in_.location(id) + ": bad value for '::'"),
                       quote_string(check.expected));
@@ -82,13 +82,13 @@ std::pair<std::string, std::string> Emitter::wrappers(NodeId function) {
     if (about->counts_memory) options["memory"] = Value::boolean(true);
     before = runtime("prof.wrap", "prof") + "(";
     after =
-        fmt::format(", {}, {}{})", quote_string(about->name), quote_string(in_.location(function)),
+        std::format(", {}, {}{})", quote_string(about->name), quote_string(in_.location(function)),
                     options.keys.empty() ? "" : ", " + lua_text(options));
   }
   if (about != nullptr && about->traced) {
     const bool has_self = tree_[tree_[function].first].has(kImplicit);
     before.insert(0, runtime("trace", "trace") + "(");
-    after += fmt::format(", {}{})", quote_string(about->name),
+    after += std::format(", {}{})", quote_string(about->name),
                          !about->shows_arguments ? ""
                          : has_self              ? ", 2"
                                                  : ", 1");
@@ -103,15 +103,15 @@ void Emitter::wrap(NodeId function, const Declaration* declared, const std::stri
   if (declared == nullptr || !in_.debug || declared->form > Form::Method) return;
   if (const std::optional<std::string>& why = in_.plan(*declared).item.deprecated) {
     const std::string notice =
-        fmt::format("{} is deprecated{}{}", target, why->empty() ? "" : ": ", *why);
-    line(fmt::format("{0} = {1}({0}, {2})", target, runtime("deprecated", "decorate"),
+        std::format("{} is deprecated{}{}", target, why->empty() ? "" : ": ", *why);
+    line(std::format("{0} = {1}({0}, {2})", target, runtime("deprecated", "decorate"),
                      quote_string(notice)));
   }
 }
 
 void Emitter::reflect(const std::string& value, const std::string& metadata) {
   if (!metadata.empty())
-    line(fmt::format("{}({}, {})", runtime("reflect", "reflect"), value, metadata));
+    line(std::format("{}({}, {})", runtime("reflect", "reflect"), value, metadata));
 }
 
 bool Emitter::is_redirected(NodeId id) const {

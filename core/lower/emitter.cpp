@@ -1,8 +1,7 @@
 #include "lower/emitter.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "lower/constants.h"
 #include "support/text.h"
@@ -50,19 +49,19 @@ std::string Emitter::prologue() {
   if (needs_runtime_ || has_exports_)
     parts.push_back("local " + registry + " = select(2, ...).__wowlua;");
   if (has_exports_) {
-    parts.push_back(fmt::format("local {} = {}.module({});", fresh("__wl_exports"), registry,
+    parts.push_back(std::format("local {} = {}.module({});", fresh("__wl_exports"), registry,
                                 quote_string(in_.context->id)));
   }
   if (has_own_meta_) {
     std::vector<ValuePath> own = in_.lowered.meta_reads;
     std::erase_if(own, [](const ValuePath& path) { return !is_per_package(path); });
     std::erase_if(in_.lowered.meta_reads, is_per_package);
-    parts.push_back(fmt::format("local {} = setmetatable({}, {{ __index = {}.meta }});",
+    parts.push_back(std::format("local {} = setmetatable({}, {{ __index = {}.meta }});",
                                 fresh("__wl_meta"), lua_text(select(in_.context->settings, own)),
                                 registry));
   }
   for (const std::string& name : aliased_) {
-    parts.push_back(fmt::format("local {} = {};", fresh("__wl_" + name), name));
+    parts.push_back(std::format("local {} = {};", fresh("__wl_" + name), name));
   }
   std::vector<std::string> hoisted;
   for (SymbolId symbol = 1; symbol < in_.bindings.size(); ++symbol) {
@@ -87,7 +86,7 @@ bool Emitter::is_hoisted(SymbolId symbol) const {
 std::string Emitter::fresh(std::string name) const {
   if (!may_collide_ || !tree_.names.contains(name)) return name;
   for (int suffix = 2;; ++suffix) {
-    std::string other = fmt::format("{}_{}", name, suffix);
+    std::string other = std::format("{}_{}", name, suffix);
     if (!tree_.names.contains(other)) return other;
   }
 }
@@ -120,7 +119,7 @@ std::string Emitter::setting_text(const ValuePath& path) {
 std::string Emitter::variable(SymbolId symbol) const {
   const Binding& binding = in_.bindings[symbol];
   if (!binding.lazy) return std::string(tree_.names[tree_.symbols[symbol].name]);
-  return fresh(fmt::format("__wl_m{}", binding.import + 1)) +
+  return fresh(std::format("__wl_m{}", binding.import + 1)) +
          field_text(tree_.names[binding.original]);
 }
 

@@ -1,8 +1,7 @@
 #include "lower/lower.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "lower/analysis.h"
@@ -92,7 +91,7 @@ void check_output(Analysis& analysis) {
     const std::string_view name = tree.names[declared->name];
     if (inlinable.contains({tree.line_of(tree[declared->node].at), name})) continue;
     lowered.diagnostics.push_back(warning(
-        "W3031", fmt::format("`{}` cannot be inlined", name),
+        "W3031", std::format("`{}` cannot be inlined", name),
         tree.place(declared->name_at, static_cast<uint32_t>(name.size())),
         "only a local function that returns one expression, and is only ever called, can be"));
   }

@@ -1,10 +1,12 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 
+#include "embedded.h"
 #include "flavors.h"
 #include "lower/constants.h"
 #include "lower/lower.h"
@@ -12,33 +14,13 @@
 
 namespace wowlua {
 
-std::string_view runtime_core();
-std::string_view runtime_class();
-std::string_view runtime_widget();
-std::string_view runtime_enum();
-std::string_view runtime_decorate();
-std::string_view runtime_check();
-std::string_view runtime_prof();
-std::string_view runtime_trace();
-std::string_view runtime_reflect();
+EmbeddedFolder runtime_files();
 
 namespace {
 
-struct Slice {
-  std::string_view name;
-  std::string_view (*source)();
-};
-
 // Each comes after those that it imports.
-constexpr std::array<Slice, 9> kSlices = {{{"core", runtime_core},
-                                           {"class", runtime_class},
-                                           {"widget", runtime_widget},
-                                           {"enum", runtime_enum},
-                                           {"decorate", runtime_decorate},
-                                           {"check", runtime_check},
-                                           {"prof", runtime_prof},
-                                           {"trace", runtime_trace},
-                                           {"reflect", runtime_reflect}}};
+constexpr std::array<std::string_view, 9> kSlices = {
+    "core", "class", "widget", "enum", "decorate", "check", "prof", "trace", "reflect"};
 
 std::string slices_text(const RuntimeRequest& request) {
   ModuleContext context{.origin = ModuleContext::Origin::Runtime};
@@ -48,12 +30,13 @@ std::string slices_text(const RuntimeRequest& request) {
   std::set<std::string, std::less<>> wanted(request.slices.begin(), request.slices.end());
   wanted.emplace("core");
   std::string text;
-  for (auto slice = kSlices.rbegin(); slice != kSlices.rend(); ++slice) {
-    if (!wanted.contains(slice->name)) continue;
-    for (const Import& import : scan_module(slice->source()).imports) {
+  for (const std::string_view slice : std::views::reverse(kSlices)) {
+    if (!wanted.contains(slice)) continue;
+    const std::string_view source = embedded_text(runtime_files(), slice).value();
+    for (const Import& import : scan_module(source).imports) {
       wanted.insert(import.specifier.substr(import.specifier.find('/') + 1));
     }
-    const Lowered lowered = lower(slice->source(), context);
+    const Lowered lowered = lower(source, context);
     if (!lowered.diagnostics.empty()) throw std::logic_error(lowered.diagnostics[0].message);
     text.insert(0, "do\n" + lowered.text + "end\n");
   }
@@ -65,7 +48,7 @@ std::string flavor_detection(const RuntimeRequest& request) {
   std::string text = "do\nlocal flavors = {\n";
   for (const Flavor& flavor : flavor_table()) {
     const auto found = request.interfaces.find(std::string(flavor.name));
-    text += fmt::format(
+    text += std::format(
         "[{}] = {{ \"{}\"{} }},\n", flavor.project_id, flavor.name,
         found != request.interfaces.end() ? ", " + lowering::lua_text(found->second) : "");
   }

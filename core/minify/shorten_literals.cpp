@@ -60,7 +60,7 @@ void shorten_number(Tree& tree, Node& node) {
 
 void shorten_string(Tree& tree, Node& node) {
   const std::string_view text = tree.text(node);
-  if (text[0] != '[' && text.find('\\') == std::string_view::npos) return;
+  if (text[0] != '[' && !text.contains('\\')) return;
   std::string buffer;
   std::string shorter =
       shortest_string(string_value(text, buffer), std::ranges::any_of(text, is_high));

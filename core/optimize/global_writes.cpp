@@ -74,7 +74,7 @@ std::vector<std::string> Writes::sorted() const {
 
 bool is_written(std::string_view name, const std::vector<std::string>& writes) {
   const auto has = [&](std::string_view write) {
-    return std::binary_search(writes.begin(), writes.end(), write);
+    return std::ranges::binary_search(writes, write);
   };
   if (name == kEnvironment) return has(name);
   if (has("*") || has(name) || (name.starts_with("C_") && has("C_*"))) return true;

@@ -32,7 +32,7 @@ CallReach::CallReach(const SortInput& input, const LinkedNames& names)
   for (const auto& [path, position] : input.deferred) {
     const std::vector<std::string_view> keys = split(path, ".:");
     if (keys.empty()) continue;
-    if (keys.size() == 1 || path.find(':') != std::string::npos) {
+    if (keys.size() == 1 || path.contains(':')) {
       deferred_keys_.insert(names.find_word(keys.back()), position, 1);
       continue;
     }

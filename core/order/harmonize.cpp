@@ -64,8 +64,8 @@ std::vector<std::vector<Link>> harmonize(const std::vector<const Arranged*>& fla
     std::vector<size_t> order(own.size());
     std::iota(order.begin(), order.end(), 0);
     if (!places.empty()) {
-      std::stable_sort(order.begin(), order.end(),
-                       [&](size_t a, size_t b) { return places[own[a]] < places[own[b]]; });
+      std::ranges::stable_sort(order,
+                               [&](size_t a, size_t b) { return places[own[a]] < places[own[b]]; });
     }
     std::vector<Link>& entries = result.emplace_back();
     for (const size_t position : order) entries.push_back(flavor->input.entries[position]);

@@ -117,7 +117,7 @@ void LinkedNames::merge_aliases() {
   }
 }
 
-uint32_t LinkedNames::find(uint32_t node, uint32_t Node::*parent) {
+uint32_t LinkedNames::find(uint32_t node, uint32_t Node::* parent) {
   while (nodes_[node].*parent != node) {
     node = nodes_[node].*parent = nodes_[nodes_[node].*parent].*parent;
   }
@@ -246,7 +246,7 @@ std::vector<LinkedNames::Object> LinkedNames::lineage(Object table) const {
     for (uint32_t at = nodes_[tables[i]].bases; at != 0 && ++steps < kLongestLineage;
          at = links_[at].next) {
       const Object base = object(links_[at].value);
-      if (base != 0 && std::ranges::find(tables, base) == tables.end()) tables.push_back(base);
+      if (base != 0 && !std::ranges::contains(tables, base)) tables.push_back(base);
     }
   }
   return tables;

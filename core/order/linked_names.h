@@ -98,7 +98,7 @@ class LinkedNames {
   uint32_t add_node();
   void merge_aliases();
   void merge(Object a, Object b);
-  uint32_t find(uint32_t node, uint32_t Node::*parent);
+  uint32_t find(uint32_t node, uint32_t Node::* parent);
   void describe_nodes();
   void resolve_terms();
   void resolve_results();

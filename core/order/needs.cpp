@@ -1,8 +1,7 @@
 #include "order/needs.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 namespace wowlua {
 namespace {
@@ -136,7 +135,7 @@ void Needs::find_uses(uint32_t file) {
       warned = true;
     } else if (fact.kind == FactKind::ComputedRead ||
                (fact.kind == FactKind::ComputedWrite && fact.term == kGlobalsTerm)) {
-      warn_undecidable(file, fmt::format("this file {} `{}[...]` by a computed name while loading",
+      warn_undecidable(file, std::format("this file {} `{}[...]` by a computed name while loading",
                                          fact.kind == FactKind::ComputedRead ? "reads" : "sets",
                                          names_.spell(holder, fact.term)));
       warned = true;
@@ -180,7 +179,7 @@ void Needs::use_name(Need use, uint32_t holder) {
       use.certainty != Certainty::Faint && !is_fixed(use.user, definers) &&
       std::exchange(name.warned, use.user) == UINT32_MAX) {
     warn("W1033", use,
-         fmt::format("several files define it, among them {} and {}",
+         std::format("several files define it, among them {} and {}",
                      input_.files[definers.first].path, input_.files[definers.second].path),
          kListThem);
   }
@@ -220,7 +219,7 @@ void Needs::use_undefined(const Need& use, uint32_t holder) {
         input_.files[writers->first].tier == input_.files[use.user].tier &&
         !is_fixed(use.user, *writers) && is_new()) {
       warn("W1033", use,
-           fmt::format("{} may set it in a way that cannot be traced",
+           std::format("{} may set it in a way that cannot be traced",
                        input_.files[writers->first].path),
            kListThem);
     }
@@ -282,17 +281,17 @@ std::string Needs::describe(const Need& need) const {
     }
     const std::string& name = names_.body(visits[at].function).name;
     const uint32_t file = names_.file_of(visits[at].function);
-    chain.insert(0, fmt::format(" > {}{}", name.empty() ? "a callback" : "`" + name + "`",
+    chain.insert(0, std::format(" > {}{}", name.empty() ? "a callback" : "`" + name + "`",
                                 file != need.user ? " in " + input_.files[file].path : ""));
   }
-  return fmt::format("uses {}`{}` while loading{}", what, names_.spell(holder, need.term),
+  return std::format("uses {}`{}` while loading{}", what, names_.spell(holder, need.term),
                      chain.empty() ? "" : " (top level" + chain + ")");
 }
 
 void Needs::warn(const char* code, const Need& use, const std::string& problem, const char* help) {
   const SortFile& file = input_.files[use.user];
   if (file.origin != SortFile::Origin::Project) return;
-  warnings_.push_back(warning(code, fmt::format("this file {}, but {}", describe(use), problem),
+  warnings_.push_back(warning(code, std::format("this file {}, but {}", describe(use), problem),
                               {file.path}, help));
 }
 

@@ -87,8 +87,8 @@ Order make_order(const OrderInput& input) {
     const Link& line = *closure.line;
     files.insert(closure.files.begin(), closure.files.end());
     if (input.flatten && is_xml(line.path) && closure.only_loads &&
-        std::all_of(closure.files.begin(), closure.files.end(),
-                    [&](std::string_view file) { return xml_loaders[file] == 1; })) {
+        std::ranges::all_of(closure.files,
+                            [&](std::string_view file) { return xml_loaders[file] == 1; })) {
       for (const std::string_view file : closure.first_lua) {
         order.lines.push_back({std::string(file), {}, {std::string(file)}});
       }

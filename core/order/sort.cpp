@@ -1,8 +1,7 @@
 #include "order/sort.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <set>
 #include <tuple>
@@ -16,7 +15,7 @@ namespace {
 using Arc = Precedence::Arc;
 using Origin = SortFile::Origin;
 
-constexpr uint32_t kNone = UINT32_MAX;
+constexpr uint32_t kNoFile = UINT32_MAX;
 
 // Why one file should load before another. The most binding comes first.
 enum class Bond : uint8_t { List, LoadImport, RunImport, Sure, Likely, Faint };
@@ -81,8 +80,8 @@ class Sorter {
     const auto key = [&](uint32_t index) {
       const SortFile& file = files_[index];
       return std::tuple(file.tier,
-                        file.origin == Origin::LuaLibrary && !file.listed_at ? index : kNone,
-                        file.listed_at.value_or(kNone), std::string_view(file.path), index);
+                        file.origin == Origin::LuaLibrary && !file.listed_at ? index : kNoFile,
+                        file.listed_at.value_or(kNoFile), std::string_view(file.path), index);
     };
     std::ranges::sort(all, [&](uint32_t a, uint32_t b) { return key(a) < key(b); });
     // XML files that only include each other would otherwise be lost.
@@ -99,12 +98,12 @@ class Sorter {
       if (has_line[file]) lines_.push_back(file);
     }
 
-    standings_.assign(files_.size(), {.line = kNone});
+    standings_.assign(files_.size(), {.line = kNoFile});
     uint32_t rank = 0;
     for (uint32_t line = 0; line < line_count(); ++line) {
       const bool listed = files_[lines_[line]].listed_at.has_value();
       for_each_loaded(lines_[line], [&](uint32_t file) {
-        if (line_of(file) != kNone) {
+        if (line_of(file) != kNoFile) {
           // It counts as loaded by the first line that reaches it, so that one should stay first.
           if (line_of(file) != line) shared_.push_back({line_of(file), line});
           return false;
@@ -116,13 +115,13 @@ class Sorter {
   }
 
   void add_lists() {
-    uint32_t listed = kNone;
-    uint32_t library = kNone;
+    uint32_t listed = kNoFile;
+    uint32_t library = kNoFile;
     for (uint32_t line = 0; line < line_count(); ++line) {
       const SortFile& file = files_[lines_[line]];
       if (!file.listed_at && file.origin != Origin::LuaLibrary) continue;
       const uint32_t previous = std::exchange(file.listed_at ? listed : library, line);
-      if (previous != kNone && files_[lines_[previous]].tier == file.tier) {
+      if (previous != kNoFile && files_[lines_[previous]].tier == file.tier) {
         add_arc({previous, line}, {Bond::List, lines_[previous], lines_[line]});
       }
     }
@@ -130,13 +129,13 @@ class Sorter {
   }
 
   void add_imports_and_needs() {
-    std::vector<uint32_t> import_of(files_.size(), kNone);  // by exporter: an index in `found`
+    std::vector<uint32_t> import_of(files_.size(), kNoFile);  // by exporter: an index in `found`
     std::vector<Reason> found;
     auto need = needs_->all().begin();
     for (uint32_t file = 0; file < files_.size(); ++file) {
       found.clear();
       for (const SortImport& import : files_[file].imports) {
-        if (import_of[import.file] == kNone) {
+        if (import_of[import.file] == kNoFile) {
           import_of[import.file] = static_cast<uint32_t>(found.size());
           found.push_back({Bond::RunImport, import.file, file});
         }
@@ -144,7 +143,7 @@ class Sorter {
       }
       for (; need != needs_->all().end() && need->user == file; ++need) {
         const uint32_t import = import_of[need->provider];
-        if (need->certainty == Certainty::Sure && import != kNone) {
+        if (need->certainty == Certainty::Sure && import != kNoFile) {
           found[import] = {Bond::LoadImport, need->provider, file, &*need};
         } else {
           constexpr Bond kBonds[] = {Bond::Sure, Bond::Likely, Bond::Faint};
@@ -153,7 +152,7 @@ class Sorter {
         }
       }
       for (const Reason& reason : found) {
-        import_of[reason.before] = kNone;
+        import_of[reason.before] = kNoFile;
         add_reason(reason);
       }
     }
@@ -168,7 +167,7 @@ class Sorter {
                standings_[reason.before].rank > standings_[reason.after].rank) {
       result_.diagnostics.push_back(
           error("E1035",
-                fmt::format("{} loads this file before {}, which it imports",
+                std::format("{} loads this file before {}, which it imports",
                             head_of(reason.after).path, files_[reason.before].path),
                 {files_[reason.after].path}, "change the order in the XML file"));
     }
@@ -202,7 +201,7 @@ class Sorter {
 
   std::string action(const Reason& reason) const {
     if (reason.need == nullptr) return "imports " + files_[reason.before].path;
-    return fmt::format("{}, which comes from {}", needs_->describe(*reason.need),
+    return std::format("{}, which comes from {}", needs_->describe(*reason.need),
                        files_[reason.before].path);
   }
 
@@ -214,8 +213,8 @@ class Sorter {
       if (lines_[arc->to] != reason.after)
         file += " (loaded by " + head_of(reason.after).path + ")";
       notes.push_back(reason.bond == Bond::List
-                          ? fmt::format("{} is listed after {}", file, files_[reason.before].path)
-                          : fmt::format("{} {}", file, action(reason)));
+                          ? std::format("{} is listed after {}", file, files_[reason.before].path)
+                          : std::format("{} {}", file, action(reason)));
     }
     if (!notes.empty()) std::rotate(notes.begin(), notes.end() - 1, notes.end());
     return notes;
@@ -239,11 +238,11 @@ class Sorter {
     if (reason.bond != Bond::Likely) {
       if (!knots.insert(refusal.knot).second) return;
       found = error("E1014",
-                    fmt::format("{} files need each other while loading", refusal.cycle.size()),
+                    std::format("{} files need each other while loading", refusal.cycle.size()),
                     {file.path}, "move one of these uses into a function that runs later");
     } else if (file.origin == Origin::Project) {
       found = warning("W1033",
-                      fmt::format("this file may need {} while loading, but has to load before it",
+                      std::format("this file may need {} while loading, but has to load before it",
                                   files_[reason.before].path),
                       {file.path}, "if that is right, name both files in `build.load-order`");
     } else {
@@ -260,18 +259,18 @@ class Sorter {
     if (!is_import && (reason.bond != Bond::Sure || file.origin != Origin::Project)) return;
     Diagnostic found = (is_import ? error : warning)(
         is_import ? "E1035" : "W1035",
-        fmt::format("this file {}, but `build.load-order` puts that file later", action(reason)),
+        std::format("this file {}, but `build.load-order` puts that file later", action(reason)),
         {file.path}, "change the order of the list, or take one of the files out of it");
     found.notes = explain(cycle);
     result_.diagnostics.push_back(std::move(found));
   }
 
   void find_lazy_imports() {
-    std::vector<uint32_t> loaded_at(files_.size(), kNone);
+    std::vector<uint32_t> loaded_at(files_.size(), kNoFile);
     uint32_t clock = 0;
     for (const uint32_t head : result_.order) {
       for_each_loaded(head, [&](uint32_t file) {
-        if (loaded_at[file] != kNone) return false;
+        if (loaded_at[file] != kNoFile) return false;
         loaded_at[file] = clock++;
         return true;
       });

@@ -141,7 +141,7 @@ std::vector<UsageFact> SummaryDraft::canonical(std::span<Fact> facts) const {
     return std::lexicographical_compare_three_way(first.begin(), first.end(), second.begin(),
                                                   second.end());
   };
-  std::sort(facts.begin(), facts.end(), [&](const Fact& a, const Fact& b) {
+  std::ranges::sort(facts, [&](const Fact& a, const Fact& b) {
     if (subject(a) != subject(b)) return subject(a) < subject(b);
     const auto order = details(a, b);
     return std::is_neq(order) ? std::is_lt(order) : a.certainty < b.certainty;

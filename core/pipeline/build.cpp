@@ -71,7 +71,7 @@ Hashed<std::vector<std::string>> Build::list_inputs() {
 // Of a source, the bytes that are compiled and not a second reading of the file.
 Hashed<Hash> Build::hash_input(const std::string& path) {
   const Hashed<Project> project = project_.get();
-  const bool asset = std::binary_search(project->assets.begin(), project->assets.end(), path);
+  const bool asset = std::ranges::binary_search(project->assets, path);
   return hashed(digest(path, asset && !is_source_name(path) ? stage_.inputs.asset(path)
                                                             : source_identity(stage_, path)));
 }

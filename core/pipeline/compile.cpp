@@ -14,7 +14,7 @@ namespace {
 
 void optimize(Tree& tree, const Optimizations& wanted, const std::vector<std::string>& unsafe) {
   const auto is_unsafe = [&](std::string_view name) {
-    return std::binary_search(unsafe.begin(), unsafe.end(), name);
+    return std::ranges::binary_search(unsafe, name);
   };
   std::vector<std::string> cached;
   if (wanted.cache_globals) {

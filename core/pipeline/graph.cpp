@@ -60,8 +60,8 @@ void GraphNode::mark_readers() {
 // The lowest first, as what lies behind a waiting gate only looks current.
 void GraphNode::settle(Graph& graph) {
   auto& waiting = graph.waiting;
-  std::sort(waiting.begin(), waiting.end(),
-            [](const auto& a, const auto& b) { return a.first->height_ > b.first->height_; });
+  std::ranges::sort(
+      waiting, [](const auto& a, const auto& b) { return a.first->height_ > b.first->height_; });
   try {
     for (; !waiting.empty(); waiting.pop_back()) {
       const auto& [gate, known] = waiting.back();
@@ -150,7 +150,7 @@ void GraphNode::refresh(const std::string& cause) {
 
 // In the order of reading: once one read has changed, the later ones may no longer be wanted.
 bool GraphNode::a_read_changed() {
-  std::sort(suspects_.begin(), suspects_.end());
+  std::ranges::sort(suspects_);
   for (auto first = suspects_.begin(), last = first; first != suspects_.end(); first = last) {
     std::vector<GraphNode*> group;
     for (; last != suspects_.end() && reads_[*last].group == reads_[*first].group; ++last) {

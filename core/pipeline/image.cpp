@@ -33,11 +33,11 @@ ImageBuilder::ImageBuilder(Graph& graph, std::string_view what,
     : graph_(graph), contents_(graph, what, std::move(content)), roster_(graph, contents_) {}
 
 void ImageBuilder::set_paths(std::vector<std::string> paths) {
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   if (paths == roster_.keys()) return;
   removed_.clear();
   for (const auto& [path, content] : image_.files) {
-    if (!std::binary_search(paths.begin(), paths.end(), path)) removed_.push_back(path);
+    if (!std::ranges::binary_search(paths, path)) removed_.push_back(path);
   }
   stamped_.clear();
   roster_.follow(std::move(paths));
@@ -50,7 +50,7 @@ void ImageBuilder::update(const std::string& build_id) {
   }
   if (std::exchange(build_id_, build_id) != build_id) {
     due.insert(due.end(), stamped_.begin(), stamped_.end());
-    std::sort(due.begin(), due.end());
+    std::ranges::sort(due);
     due.erase(std::unique(due.begin(), due.end()), due.end());
   }
   std::vector<Content> finished(due.size());

@@ -106,7 +106,7 @@ Hashed<ImportGraph> Imports::connect() {
       for (const uint32_t other : waits_for[member]) own = std::max(own, level[other]);
     }
     const std::vector<uint32_t>& first = waits_for[members[0]];
-    const bool loops = members.size() > 1 || std::count(first.begin(), first.end(), members[0]) > 0;
+    const bool loops = members.size() > 1 || std::ranges::count(first, members[0]) > 0;
     cycles += loops ? 1 : 0;
     graph.levels.resize(std::max(graph.levels.size(), own + 1));
     for (const uint32_t member : members) {
@@ -135,9 +135,9 @@ Hashed<Ambient> Imports::gather_ambient() {
   std::vector<std::string> files;
   const Hashed<ImportGraph> all = graph();
   for (const std::vector<std::string>& level : all->levels) {
-    std::copy_if(level.begin(), level.end(), std::back_inserter(files), is_wowlua);
+    std::ranges::copy_if(level, std::back_inserter(files), is_wowlua);
   }
-  std::sort(files.begin(), files.end());
+  std::ranges::sort(files);
   Ambient ambient;
   for (const Hashed<Ambient>& each : declarations_.get(files)) {
     ambient.deferred.insert(ambient.deferred.end(), each->deferred.begin(), each->deferred.end());

@@ -44,11 +44,11 @@ Blob Inputs::read_file(const std::string& path) {
 
 Hashed<Inputs::Listing> Inputs::read_folder(const std::string& folder) {
   Listing listing{files_.list(folder)};
-  std::sort(listing.entries.begin(), listing.entries.end(), by_name);
+  std::ranges::sort(listing.entries, by_name);
   for (const DirEntry& entry : listing.entries) {
     listing.index.emplace_back(lowercase(entry.name), listing.index.size());
   }
-  std::sort(listing.index.begin(), listing.index.end());
+  std::ranges::sort(listing.index);
   return hashed(std::move(listing));
 }
 
@@ -58,7 +58,7 @@ Hashed<std::vector<DirEntry>> Inputs::match(const std::string& path) {
   const std::string_view name = file_name(path);
   const std::pair<std::string, size_t> first{lowercase(name), 0};
   std::vector<DirEntry> found;
-  for (auto each = std::lower_bound(listing->index.begin(), listing->index.end(), first);
+  for (auto each = std::ranges::lower_bound(listing->index, first);
        each != listing->index.end() && each->first == first.first; ++each) {
     const DirEntry& entry = listing->entries[each->second];
     found.insert(entry.name == name ? found.begin() : found.end(), entry);
@@ -75,8 +75,7 @@ std::vector<DirEntry> Inputs::list(const std::string& folder, Filter keep) {
   auto select = [this, folder, keep = std::move(keep)] {
     const Hashed<Listing> listing = listings_.get(folder);
     std::vector<DirEntry> kept;
-    std::copy_if(listing->entries.begin(), listing->entries.end(), std::back_inserter(kept),
-                 std::cref(keep));
+    std::ranges::copy_if(listing->entries, std::back_inserter(kept), std::cref(keep));
     return hashed(std::move(kept));
   };
   return *Selection::get(std::make_shared<Selection>(graph_, "reading", std::move(select)));

@@ -1,6 +1,6 @@
 #include "pipeline/locales.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "project/output_path.h"
 #include "support/path.h"
@@ -76,13 +76,13 @@ void Locales::add_catalog(const std::string& package, const std::string& written
   }
   if (catalog.base.empty()) {
     listing.diagnostics.push_back(
-        error("E8106", fmt::format("`wowlua:locale` needs {}", join_path(folder, base + ".json")),
+        error("E8106", std::format("`wowlua:locale` needs {}", join_path(folder, base + ".json")),
               {}, "that file defines the keys; see build.locales-dir and build.locale-base"));
     return;
   }
   const bool merged = stage_.loaded.get()->language.all_locales;
   const auto output_named = [&](std::string_view stem) {
-    return fmt::format("{}{}.lua", kLocaleFolder, join_path(package, stem));
+    return std::format("{}{}.lua", kLocaleFolder, join_path(package, stem));
   };
   std::ranges::sort(
       files, [&](const auto& a, const auto& b) { return locale_precedes(a.first, b.first, base); });
@@ -139,7 +139,7 @@ Diagnostics Locales::check_keys(const std::vector<Claim>& claims) {
   const Keys& known = *keys;
   for (const Claim& claim : claims) {
     if (!known || std::ranges::binary_search(*known, claim.name)) continue;
-    found.push_back(error("E2003", fmt::format("the base locale has no key `{}`", claim.name),
+    found.push_back(error("E2003", std::format("the base locale has no key `{}`", claim.name),
                           claim.place, suggest(claim.name, *known)));
   }
   return found;

@@ -1,6 +1,7 @@
 #include "pipeline/meta.h"
 
-#include <fmt/chrono.h>
+#include <chrono>
+#include <format>
 
 #include "project/history.h"
 #include "project/language.h"
@@ -12,7 +13,7 @@ namespace {
 
 // Whether one of `paths` leads to or through `wanted`.
 bool reads(const std::vector<ValuePath>& paths, const ValuePath& wanted) {
-  return std::any_of(paths.begin(), paths.end(), [&](const ValuePath& path) {
+  return std::ranges::any_of(paths, [&](const ValuePath& path) {
     const auto [a, b] = std::mismatch(path.begin(), path.end(), wanted.begin(), wanted.end());
     return a == path.end() || b == wanted.end();
   });
@@ -72,10 +73,10 @@ void Meta::add_assets(const std::vector<ValuePath>& paths, Value& assets) {
   };
   for (const ValuePath& path : paths) {
     if (path.empty() || path == ValuePath{"assets"}) {
-      std::for_each(project->assets.begin(), project->assets.end(), add);
+      std::ranges::for_each(project->assets, add);
     } else if (path[0] != "assets") {
       continue;
-    } else if (std::binary_search(project->assets.begin(), project->assets.end(), path[1])) {
+    } else if (std::ranges::binary_search(project->assets, path[1])) {
       add(path[1]);
     } else if (stage_.inputs.find(normalize_path(path[1])) == path[1] &&
                GlobSet(stage_.loaded.get()->language.asset_patterns, {.ignore_case = true})
@@ -99,8 +100,8 @@ PerFlavor<Value> Meta::select(const std::vector<ValuePath>& paths, const Package
   if (reads(paths, {"build", "timestamp"}))
     build["timestamp"] = Value::of(static_cast<double>(*stage_.time.get()));
   if (reads(paths, {"build", "time"})) {
-    build["time"] =
-        Value::of(fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(*stage_.time.get())));
+    build["time"] = Value::of(std::format(
+        "{:%FT%TZ}", std::chrono::sys_seconds(std::chrono::seconds(*stage_.time.get()))));
   }
   Value own = package != nullptr ? wowlua::select(package->settings, paths) : Value{};
   if (package == nullptr && reads(paths, {"assets"}))

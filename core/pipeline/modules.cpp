@@ -1,14 +1,12 @@
 #include "pipeline/modules.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "lower/lower.h"
 #include "project/output_path.h"
 
 namespace wowlua {
 namespace {
-
-using Kind = ImportedModule::Kind;
 
 Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
                           const bool& exports_are_scanned, const Scratch<Scanned>& parsed) {
@@ -149,14 +147,17 @@ Modules::Linked Modules::link(const std::string& importer, const Import& import,
     if (!target.declaration.empty())
       exports.merge(Exports(*scanned_exports_.get(target.declaration)));
     give(kEveryFlavor, exports);
-    linked.module.kind = target.file.empty() ? (described ? Kind::Declared : Kind::Missing)
-                                             : (described ? Kind::Module : Kind::Script);
+    linked.module.kind =
+        target.file.empty()
+            ? (described ? ImportedModule::Kind::Declared : ImportedModule::Kind::Missing)
+            : (described ? ImportedModule::Kind::Module : ImportedModule::Kind::Script);
     return linked;
   }
 
   const ExportsAre known = *exports_are_.get(target.file);
   // Its own error is the one to mend, and its importers get none for its sake.
-  linked.module.kind = known == ExportsAre::Unknown ? Kind::Missing : Kind::Module;
+  linked.module.kind =
+      known == ExportsAre::Unknown ? ImportedModule::Kind::Missing : ImportedModule::Kind::Module;
   if (known == ExportsAre::Lowered) {
     const auto cycles = imports_.cycles();
     const auto own = cycles->find(importer);
@@ -235,7 +236,7 @@ Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
     for (uint32_t i = 0; i < targets->size(); ++i) {
       const Target& target = (*targets)[i];
       const Import& import = scanned->imports[i];
-      const bool kept = std::count(facts->kept_imports.begin(), facts->kept_imports.end(), i) > 0;
+      const bool kept = std::ranges::count(facts->kept_imports, i) > 0;
       if (!kept && import.kind != Import::Kind::Types) continue;
       if (target.problem &&
           !(target.file.empty() && imports_.ambient()->modules.contains(target.stem))) {
@@ -243,7 +244,7 @@ Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
       } else if (kept && placement.absent.contains(target.file)) {
         diagnostics.push_back(
             error("E1015",
-                  fmt::format("`{}` is not part of this build on every flavor that imports it",
+                  std::format("`{}` is not part of this build on every flavor that imports it",
                               target.file),
                   import.place,
                   "see build.exclude and build.flavor-files, or put the import under an @if"));

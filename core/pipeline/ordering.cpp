@@ -29,8 +29,7 @@ bool is_available(const std::string& path, FlavorId flavor, const Reach& reach,
                   const Project& project) {
   const auto listed = reach.files.find(path);
   if (listed != reach.files.end()) return (listed->second & flavor_bit(flavor)) != 0;
-  return !is_xml(path) &&
-         !std::binary_search(project.left_out.begin(), project.left_out.end(), path);
+  return !is_xml(path) && !std::ranges::binary_search(project.left_out, path);
 }
 
 void add_needs(const Outline& outline, const FlavorOutlines& outlines, RuntimeNeeds& needs) {

@@ -9,8 +9,6 @@
 namespace wowlua {
 namespace {
 
-using Kind = Placed::Kind;
-
 struct Member {
   std::string id;
   std::string source;
@@ -107,21 +105,21 @@ Content Outputs::addon_file(const std::string& path) {
   const Hashed<Plan> plan = plan_.get();
   const Placed& placed = plan->layout->files.at(path);
   switch (placed.kind) {
-    case Kind::Lua: return whole(units(placed)[0]->text);
-    case Kind::Xml: {
+    case Placed::Kind::Lua: return whole(units(placed)[0]->text);
+    case Placed::Kind::Xml: {
       const Hashed<Project> project = stage_.project.get();
       return whole(sources_.xml_text(
           placed.sources[0], path, placed.flavors,
           std::bind_front(shipped_path, std::cref(*project), std::cref(*plan->layout))));
     }
-    case Kind::Bundle: return bundle(path, placed);
-    case Kind::Licenses: return whole(plan->licenses);
-    case Kind::Bindings: return whole(plan->bindings);
-    case Kind::Toc: {
+    case Placed::Kind::Bundle: return bundle(path, placed);
+    case Placed::Kind::Licenses: return whole(plan->licenses);
+    case Placed::Kind::Bindings: return whole(plan->bindings);
+    case Placed::Kind::Toc: {
       const TocText& toc = *plan->tocs[placed.toc];
       return whole(hashed(toc.text), toc.build_id_at);
     }
-    case Kind::Copy: break;
+    case Placed::Kind::Copy: break;
   }
   return {.copy_of = placed.sources[0], .hash = stage_.inputs.asset(placed.sources[0])};
 }
@@ -132,7 +130,7 @@ Content Outputs::map_file(const std::string& path) {
   if (path == kRecordFile) return whole(hashed(write_record(plan->record)));
   const std::string& lua = plan->maps.at(path);
   const Placed& placed = plan->layout->files.at(lua);
-  if (placed.kind == Kind::Bundle) return whole(segments_.get(lua)->map);
+  if (placed.kind == Placed::Kind::Bundle) return whole(segments_.get(lua)->map);
   return whole(hashed(write_map_file({mapped(placed.sources[0], *units(placed)[0])})));
 }
 

@@ -19,7 +19,7 @@ void Passes::keep(Pass pass, std::shared_ptr<const void> result) {
 }
 
 std::vector<PassRun> Passes::take_runs() {
-  std::sort(runs_.begin(), runs_.end(), [](const PassRun& a, const PassRun& b) {
+  std::ranges::sort(runs_, [](const PassRun& a, const PassRun& b) {
     return std::tie(a.pass, a.subject) < std::tie(b.pass, b.subject);
   });
   return std::exchange(runs_, {});

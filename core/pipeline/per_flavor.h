@@ -21,9 +21,8 @@ struct PerFlavor {
   std::vector<Variant<T>> variants;
 
   void add(FlavorSet flavors, Hashed<T> value) {
-    const auto same = std::find_if(variants.begin(), variants.end(), [&](const Variant<T>& each) {
-      return each.value.hash() == value.hash();
-    });
+    const auto same = std::ranges::find_if(
+        variants, [&](const Variant<T>& each) { return each.value.hash() == value.hash(); });
     if (same == variants.end()) return variants.push_back({flavors, std::move(value)});
     same->flavors |= flavors;
   }

@@ -1,8 +1,7 @@
 #include "pipeline/plan.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "link/licenses.h"
 #include "project/output_path.h"
@@ -77,7 +76,7 @@ void explain_apart(const AddonLayout& layout, const std::map<std::string, Diagno
   }
   for (const auto& [reason, paths] : by_note) {
     diagnostics.push_back(note(
-        fmt::format("these files stay out of the bundle, as {}: {}", reason, join(paths, ", "))));
+        std::format("these files stay out of the bundle, as {}: {}", reason, join(paths, ", "))));
   }
 }
 

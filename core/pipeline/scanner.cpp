@@ -38,8 +38,8 @@ ScannedXml xml_pass(const Blob& text) {
 
 CompileSettings settings_for(const Project& project, const std::string& path) {
   const auto& fallback = project.fallback_files;
-  if (std::binary_search(project.plain_copies.begin(), project.plain_copies.end(), path) ||
-      std::binary_search(fallback.begin(), fallback.end(), path) ||
+  if (std::ranges::binary_search(project.plain_copies, path) ||
+      std::ranges::binary_search(fallback, path) ||
       (is_library(project, path) && !is_wowlua(path) && !project.profile.minify_libraries)) {
     return {};
   }

@@ -1,8 +1,7 @@
 #include "pipeline/sources.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 #include <unordered_set>
 
@@ -16,7 +15,7 @@ namespace {
 
 void report_missing(const Resolved& resolved, const Place& place, Diagnostics& diagnostics) {
   for (const std::string& path : resolved.missing) {
-    diagnostics.push_back(error("E5002", fmt::format("cannot find `{}`", path), place,
+    diagnostics.push_back(error("E5002", std::format("cannot find `{}`", path), place,
                                 "add the file, or remove the line that loads it"));
   }
 }
@@ -98,11 +97,10 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
       if (!result.flavors.contains(flavor)) continue;
       Place place = xml->file.references[index].place;
       place.file = path;
-      if (link.files.size() == 1 &&
-          std::binary_search(project->left_out.begin(), project->left_out.end(), link.path)) {
+      if (link.files.size() == 1 && std::ranges::binary_search(project->left_out, link.path)) {
         if (!project->keywords.nolib || !is_library(*project, link.path)) {
           followed.diagnostics.push_back(warning(
-              "W5004", fmt::format("this build leaves out `{}`, so it is not loaded", link.path),
+              "W5004", std::format("this build leaves out `{}`, so it is not loaded", link.path),
               place));
         }
         followed.dropped.push_back(index);
@@ -117,7 +115,7 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
       report_missing(resolved, place, followed.diagnostics);
       if (resolved.other_case && !is_library(*project, path)) {
         followed.diagnostics.push_back(warning(
-            "W4310", fmt::format("the file is spelled `{}`, in another letter case", link.files[0]),
+            "W4310", std::format("the file is spelled `{}`, in another letter case", link.files[0]),
             place));
       }
       followed.written.emplace_back(index, entry->path);
@@ -145,8 +143,8 @@ void Sources::follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known
   while (!level.empty()) {
     const std::vector<std::string> files = std::exchange(level, {});
     std::vector<std::string> unknown;
-    std::copy_if(files.begin(), files.end(), std::back_inserter(unknown),
-                 [&](const std::string& file) { return !known.contains(file); });
+    std::ranges::copy_if(files, std::back_inserter(unknown),
+                         [&](const std::string& file) { return !known.contains(file); });
     const std::vector<Hashed<References>> found = references_.get(unknown);
     for (size_t i = 0; i < unknown.size(); ++i) known[unknown[i]] = found[i];
     for (const std::string& file : files) {

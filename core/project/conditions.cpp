@@ -8,12 +8,11 @@
 namespace wowlua {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kSeparators = ", \t";
 
 bool is_condition(std::string_view text) {
   const bool load = starts_with_ignoring_case(text, "Load") && text.size() > 4 &&
-                    std::string_view(" \t:]").find(text[4]) == kNone;
+                    std::string_view(" \t:]").find(text[4]) == kNotFound;
   return load || starts_with_ignoring_case(text, "AllowLoad") ||
          starts_with_ignoring_case(text, "ExcludeLoad") ||
          starts_with_ignoring_case(text, "Bootstrap]");
@@ -33,17 +32,17 @@ std::string substitute(std::string_view path, std::string_view variable, std::st
 }
 
 bool has_variable(std::string_view path, std::string_view variable) {
-  return path.find('[') != kNone && substitute(path, variable, "").size() != path.size();
+  return path.contains('[') && substitute(path, variable, "").size() != path.size();
 }
 
 }  // namespace
 
 std::vector<Condition> find_conditions(std::string_view line) {
   std::vector<Condition> found;
-  for (size_t at = 0; (at = line.find('[', at)) != kNone; ++at) {
+  for (size_t at = 0; (at = line.find('[', at)) != kNotFound; ++at) {
     if (!is_condition(line.substr(at + 1))) continue;
     const size_t end = line.find(']', at);
-    if (end == kNone) break;
+    if (end == kNotFound) break;
     const std::string_view body = line.substr(at + 1, end - at - 1);
     const std::string_view name = body.substr(0, body.find_first_of(": \t"));
     std::string_view values = trim(body.substr(name.size()));
@@ -121,7 +120,7 @@ std::optional<LoadEntry> read_reference(std::string_view line, FlavorId flavor) 
 }
 
 std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor) {
-  if (entry.path.find('[') == kNone) return {{entry.path}};
+  if (!entry.path.contains('[')) return {{entry.path}};
   const Flavor& row = flavor_table()[flavor];
   const std::string path =
       substitute(substitute(entry.path, "[Game]", row.variable), "[Family]", row.family->variable);
@@ -134,8 +133,8 @@ std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor)
     promised = true;
     const std::vector<std::string_view> listed = split(condition.values, kSeparators);
     std::erase_if(locales, [&](std::string_view locale) {
-      return std::none_of(listed.begin(), listed.end(),
-                          [&](std::string_view each) { return equal_ignoring_case(each, locale); });
+      return std::ranges::none_of(
+          listed, [&](std::string_view each) { return equal_ignoring_case(each, locale); });
     });
   }
   std::vector<Expansion> expansions;

@@ -1,8 +1,7 @@
 #include "project/dependencies.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/conditions.h"
 #include "project/directives.h"
@@ -36,7 +35,7 @@ void add_optional_addon(FlavorPlan& flavor, const std::string& addon) {
 }  // namespace
 
 std::string unknown_source(const Json& entry) {
-  return fmt::format("cannot get `{}`: wowlua takes dependencies from `path`, `git` and `svn`",
+  return std::format("cannot get `{}`: wowlua takes dependencies from `path`, `git` and `svn`",
                      entry.key);
 }
 
@@ -73,7 +72,7 @@ std::optional<Dependencies::Embedded> Dependencies::read(const Json& entry, cons
   if (library.kind.empty() || library.kind == "addon") {
     report_.diagnostics.push_back(error(
         "E4002",
-        fmt::format("the dependency `{}` {}", entry.key,
+        std::format("the dependency `{}` {}", entry.key,
                     library.kind.empty() ? "has no manifest to give its kind" : "is an addon"),
         place, R"(for plain Lua, add "kind": "lua-library")"));
     return std::nullopt;
@@ -168,7 +167,7 @@ std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, Flavor
       files.push_back(entry.name);
     }
     if (files.size() != 1) {
-      throw Failure{error("E4110", fmt::format("cannot tell which files load `{}`", library.name),
+      throw Failure{error("E4110", std::format("cannot tell which files load `{}`", library.name),
                           library.place, R"(list them, as in "files": ["Lib.lua"])")};
     }
   }
@@ -186,7 +185,7 @@ std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, Flavor
     if (found) entry.path = *found;
     if (found || has_variables(entry.path)) continue;
     throw Failure{error("E4110",
-                        fmt::format("the library `{}` has no file {}", library.name,
+                        std::format("the library `{}` has no file {}", library.name,
                                     relative_path(entry.path, library.folder)),
                         library.place)};
   }
@@ -226,7 +225,7 @@ void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
   for (const FlavorPlan& flavor : project.flavors) {
     if (!(library.flavors & ~supported & flavor_bit(flavor.id))) continue;
     report_.diagnostics.push_back(error(
-        "E4327", fmt::format("`{}` does not support `{}`", library.name, flavor_name(flavor.id)),
+        "E4327", std::format("`{}` does not support `{}`", library.name, flavor_name(flavor.id)),
         library.place, "limit the dependency with `flavors`"));
   }
   const std::string sources = normalize_path(manifest["build"]["src"].text_or("src"));
@@ -251,7 +250,7 @@ void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
   for (const std::string& path : project.assets) {
     if (!is_within(path, library.folder)) continue;
     assets[relative_path(path, library.folder)] =
-        Value::of(with_backslashes(fmt::format("Interface/AddOns/{}/{}", project.name, path)));
+        Value::of(with_backslashes(std::format("Interface/AddOns/{}/{}", project.name, path)));
   }
   loaded.language.packages.push_back(std::move(package));
 }

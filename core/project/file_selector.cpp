@@ -43,10 +43,10 @@ bool FileSelector::is_for_sources(const std::string& folder) const {
 // Only a pattern without wildcards at its end names a folder: `*.tga` takes in no `art.tga/`.
 bool FileSelector::takes_whole(const std::string& folder) const {
   const std::vector<size_t> matches = assets_.matching(folder);
-  return std::any_of(matches.begin(), matches.end(), [&](size_t index) {
+  return std::ranges::any_of(matches, [&](size_t index) {
     const std::string& pattern = rules_.assets[index];
     return pattern.find_first_of("*?{") == std::string::npos ||
-           std::count(rules_.plain_copy.begin(), rules_.plain_copy.end(), pattern) > 0;
+           std::ranges::count(rules_.plain_copy, pattern) > 0;
   });
 }
 
@@ -70,7 +70,7 @@ Roles FileSelector::judge_folder(const std::string& path, bool all_assets) const
 }
 
 Roles FileSelector::judge_file(const std::string& path, bool all_assets) const {
-  const bool in_root = path.find('/') == std::string::npos;
+  const bool in_root = !path.contains('/');
   if (in_root && is_bindings_file(path)) return kBindings;
   if (in_root && rules_.addon_layout &&
       (has_extension(path, ".toc") || path == "wowlua.json" || path == "wowlua.lock")) {

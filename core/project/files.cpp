@@ -14,7 +14,7 @@ namespace wowlua {
 namespace {
 
 constexpr size_t kMaxFiles = 200000;
-constexpr int kMaxDepth = 256;
+constexpr int kMaxFolderDepth = 256;
 
 bool is_ignore_file(const DirEntry& entry) {
   return !entry.folder && (entry.name == ".gitignore" || entry.name == ".ignore");
@@ -38,7 +38,7 @@ class Walk {
           warning("W4338", "wowlua once wrote this folder, so nothing in it is read", {folder},
                   "if it now holds sources, delete its " + std::string(kInstallLedger)));
     }
-    std::sort(found_.begin(), found_.end());
+    std::ranges::sort(found_);
     FoundFiles files;
     for (const auto& [path, roles] : found_) {
       if (roles & kSource) files.sources.push_back(path);
@@ -69,7 +69,7 @@ class Walk {
         });
     if (entries.size() == 1 && entries[0].name == kInstallLedger) installed_.push_back(folder);
     visited_ += entries.size();
-    if (visited_ > 2 * kMaxFiles || state.depth > kMaxDepth) {
+    if (visited_ > 2 * kMaxFiles || state.depth > kMaxFolderDepth) {
       throw too_large(folder);
     }
     const size_t outer_rules = ignore_.size();
@@ -154,8 +154,8 @@ class Walk {
       tracked_ =
           read_git_index([&](const std::string& name) { return snapshot_.read(".git/" + name); });
     }
-    if (std::binary_search(tracked_->begin(), tracked_->end(), path)) return true;
-    const auto next = std::lower_bound(tracked_->begin(), tracked_->end(), path + '/');
+    if (std::ranges::binary_search(*tracked_, path)) return true;
+    const auto next = std::ranges::lower_bound(*tracked_, path + '/');
     return is_folder && next != tracked_->end() && is_within(*next, path);
   }
 
@@ -210,8 +210,8 @@ std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& pa
           return entry.folder && equal_ignoring_case(entry.name, name);
         });
     if (entries.empty()) return std::nullopt;
-    const bool exact = std::any_of(entries.begin(), entries.end(),
-                                   [&](const DirEntry& entry) { return entry.name == part; });
+    const bool exact =
+        std::ranges::any_of(entries, [&](const DirEntry& entry) { return entry.name == part; });
     found = join_path(found, exact ? part : entries[0].name);
   }
   return found;

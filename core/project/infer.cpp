@@ -34,7 +34,7 @@ std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
     if (field) fields.push_back(std::move(*field));
   }
   join_lists(fields);
-  std::stable_partition(fields.begin(), fields.end(), [](const TocField& field) {
+  std::ranges::stable_partition(fields, [](const TocField& field) {
     return find_directive(field.key) || is_extra_key(field.key);
   });
   sort_fields(fields);
@@ -65,8 +65,8 @@ bool orders_conflict(const Project& project) {
 }
 
 bool loads_from(const Project& project, std::string_view folder) {
-  return std::any_of(project.flavors.begin(), project.flavors.end(), [&](const FlavorPlan& flavor) {
-    return std::any_of(flavor.entries.begin(), flavor.entries.end(), [&](const LoadEntry& entry) {
+  return std::ranges::any_of(project.flavors, [&](const FlavorPlan& flavor) {
+    return std::ranges::any_of(flavor.entries, [&](const LoadEntry& entry) {
       return is_within_any_case(entry.path, folder);
     });
   });
@@ -91,7 +91,7 @@ FileRules file_rules(const Project& project, const ProjectRequest& request) {
 bool says_library(const std::vector<TocField>& fields) {
   return std::ranges::any_of(fields, [](const TocField& field) {
     return has_word("Category X-Category Category-enUS", field.key) &&
-           lowercase(field.value).find("librar") != std::string::npos;
+           lowercase(field.value).contains("librar");
   });
 }
 

@@ -1,8 +1,7 @@
 #include "project/init.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "project/conditions.h"
@@ -47,7 +46,7 @@ std::string package_version(Snapshot& snapshot, const Project& project) {
   const std::string described =
       text.starts_with("@project-version@") ? ask(snapshot, Question::Description) : "";
   // Without a dot it is a commit's hash, and after a dash comes the distance from the tag.
-  if (described.find('.') != std::string::npos)
+  if (described.contains('.'))
     text = std::string_view(described).substr(0, described.find('-', described.find('.')));
   text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
   if (is_semver(text)) return std::string(text);
@@ -122,7 +121,7 @@ bool all_text_fits(const Json& value) {
 
 void adopt(Snapshot& snapshot, const ProjectRequest& request, InitResult& result) {
   if (snapshot.read(request.manifest)) {
-    throw Failure{error("E4002", fmt::format("{} already exists", request.manifest),
+    throw Failure{error("E4002", std::format("{} already exists", request.manifest),
                         {request.manifest}, "edit it, or delete it to start again")};
   }
   LoadedProject loaded;

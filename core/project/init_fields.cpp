@@ -1,8 +1,7 @@
 #include "project/init_fields.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/directives.h"
 #include "project/manifest.h"
@@ -181,9 +180,9 @@ class FieldWriter {
     for (const auto& [path, known] : files_) {
       if (known == text) return path;
     }
-    std::string path = fmt::format("tocdata/{}.{}", name(flavor), extension);
+    std::string path = std::format("tocdata/{}.{}", name(flavor), extension);
     for (int number = 2; snapshot_.find(path); ++number) {
-      path = fmt::format("tocdata/{}-{}.{}", name(flavor), number, extension);
+      path = std::format("tocdata/{}-{}.{}", name(flavor), number, extension);
     }
     files_.emplace_back(path, std::move(text));
     return path;

@@ -1,8 +1,7 @@
 #include "project/init_survey.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/conditions.h"
 #include "project/model.h"
@@ -56,19 +55,19 @@ bool reaches_any(Snapshot& snapshot, const Project& project,
 }
 
 std::string summarize(Snapshot& snapshot, const Project& project) {
-  std::string text = fmt::format("addon      {}\n", project.name);
+  std::string text = std::format("addon      {}\n", project.name);
   std::set<std::string> shipped(project.assets.begin(), project.assets.end());
   for (const FlavorPlan& flavor : project.flavors) {
     add_reached(snapshot, project, flavor, shipped);
     std::string numbers;
-    for (const uint32_t number : flavor.interfaces) numbers += fmt::format("{}, ", number);
-    text += fmt::format("flavor     {}: interface {}{} files listed\n", flavor_name(flavor.id),
+    for (const uint32_t number : flavor.interfaces) numbers += std::format("{}, ", number);
+    text += std::format("flavor     {}: interface {}{} files listed\n", flavor_name(flavor.id),
                         numbers, flavor.entries.size());
   }
   if (!project.fallback_toc.empty()) text += "fallback   " + project.fallback_toc + '\n';
   if (!project.libs_folder.empty()) text += "libraries  " + project.libs_folder + '\n';
   if (!project.bindings.empty()) text += "bindings   " + join(project.bindings, ", ") + '\n';
-  text += fmt::format("assets     {} files\n", project.assets.size());
+  text += std::format("assets     {} files\n", project.assets.size());
   const FileRules everything{.out = project.out, .addon_layout = true, .assets = {"*"}};
   Diagnostics already_given;
   for (const std::string& path : find_files(snapshot, everything, already_given).assets) {
@@ -87,7 +86,7 @@ void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Projec
       if (is_only_for_debug(entries[i].conditions) || !seen.insert(path).second ||
           !is_absent(snapshot, entries[i]))
         continue;
-      diagnostics.push_back(warning("W4337", fmt::format("cannot find {}", path),
+      diagnostics.push_back(warning("W4337", std::format("cannot find {}", path),
                                     loaded.entry_places[flavor][i],
                                     "the addon will not build without it"));
     }

@@ -52,7 +52,7 @@ class TreeBuilder {
     if (found == '/') help = "JSON has no comments";
     if (found == '\'') help = "strings take double quotes";
     if (before.ends_with('\\')) help = "write `/` in a path, or double the backslash";
-    if (reason.find("UTF-8") != std::string_view::npos) help = "save the file as UTF-8";
+    if (reason.contains("UTF-8")) help = "save the file as UTF-8";
     // What the parser last read may be long, or not UTF-8.
     fail("E4001", "not valid JSON: " + std::string(reason.substr(0, reason.find("; last read"))),
          span(at, 1), help);
@@ -76,7 +76,7 @@ class TreeBuilder {
     if (text_[at_] == '"') {
       for (++at_; text_[at_] != '"';) at_ += text_[at_] == '\\' ? 2 : 1;
       ++at_;
-    } else if (std::string_view("{}[]").find(text_[at_]) != std::string_view::npos) {
+    } else if (std::string_view("{}[]").contains(text_[at_])) {
       ++at_;
     } else {
       at_ = std::min(text_.find_first_of(" \t\r\n,:{}[]\"", at_), text_.size());

@@ -10,7 +10,6 @@
 namespace wowlua {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kLocalization = "@localization(";
 constexpr size_t kLongestName = 40;
 constexpr size_t kLongestLocalization = 1000;
@@ -38,10 +37,10 @@ std::optional<Marker> localization_at(std::string_view text, size_t at) {
   std::string_view call = text.substr(at, kLongestLocalization);
   call = take_line(call);
   const size_t close = call.find(")@");
-  if (close == kNone) return std::nullopt;
+  if (close == kNotFound) return std::nullopt;
   constexpr std::string_view kKey = "locale=\"";
   const size_t key = call.substr(0, close).find(kKey);
-  std::string_view locale = key == kNone ? "enUS" : call.substr(key + kKey.size());
+  std::string_view locale = key == kNotFound ? "enUS" : call.substr(key + kKey.size());
   return Marker{Marker::Kind::Localization, at, at + close + 2, locale.substr(0, locale.find('"'))};
 }
 
@@ -64,7 +63,7 @@ std::optional<Marker> marker_at(std::string_view text, size_t at) {
 
 std::vector<Marker> find_markers(std::string_view text) {
   std::vector<Marker> markers;
-  for (size_t at = text.find('@'); at != kNone; at = text.find('@', at + 1)) {
+  for (size_t at = text.find('@'); at != kNotFound; at = text.find('@', at + 1)) {
     if (const std::optional<Marker> marker = marker_at(text, at)) {
       markers.push_back(*marker);
       at = marker->end - 1;

@@ -1,10 +1,9 @@
 #include "project/keyword_values.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <format>
 
 #include "project/history.h"
 #include "project/lua_text.h"
@@ -40,17 +39,11 @@ std::string_view without_table_line(std::string_view text) {
 }  // namespace
 
 std::string time_value(std::string_view name, int64_t seconds) {
-  using namespace std::chrono;
   if (name == "timestamp") return std::to_string(seconds);
-  const sys_seconds moment{std::chrono::seconds(seconds)};
-  const year_month_day date(floor<days>(moment));
-  const hh_mm_ss clock(moment - floor<days>(moment));
-  const char* format = name == "date"       ? "{:04}-{:02}-{:02}"
-                       : name == "date-iso" ? "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z"
-                                            : "{:04}{:02}{:02}{:02}{:02}{:02}";
-  return fmt::format(fmt::runtime(format), static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count());
+  const std::chrono::sys_seconds moment{std::chrono::seconds(seconds)};
+  if (name == "date") return std::format("{:%F}", moment);
+  if (name == "date-iso") return std::format("{:%FT%TZ}", moment);
+  return std::format("{:%Y%m%d%H%M%S}", moment);
 }
 
 std::string keyword_value(Snapshot& snapshot, const KeywordRules& rules, std::string_view name,
@@ -85,8 +78,8 @@ std::string release_type(Snapshot& snapshot, const KeywordRules& rules) {
   const std::string tags =
       lowercase(rules.packager ? ask(snapshot, Question::Tags) : rules.version);
   const std::string tag = tags.substr(0, tags.find('\n'));
-  if (tag.empty() || tag.find("alpha") != std::string::npos) return "alpha";
-  return tag.find("beta") != std::string::npos ? "beta" : "release";
+  if (tag.empty() || tag.contains("alpha")) return "alpha";
+  return tag.contains("beta") ? "beta" : "release";
 }
 
 bool is_switch_on(Snapshot& snapshot, const KeywordRules& rules, std::string_view name,
@@ -114,7 +107,7 @@ KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, co
   }
   if (!unknown.empty()) {
     diagnostics.push_back(
-        note(fmt::format("left {} unfilled: no commit of a git or svn checkout gives a value",
+        note(std::format("left {} unfilled: no commit of a git or svn checkout gives a value",
                          join(unknown, ", "))));
   }
   for (const std::string& name : use.switches) {

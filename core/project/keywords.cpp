@@ -1,8 +1,7 @@
 #include "project/keywords.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <optional>
 
 #include "project/keyword_markers.h"
@@ -11,8 +10,6 @@
 
 namespace wowlua {
 namespace {
-
-constexpr size_t kNone = std::string_view::npos;
 
 std::string line_breaks_of(std::string_view text) {
   std::string breaks;
@@ -29,8 +26,8 @@ std::string line_breaks_of(std::string_view text) {
 std::string escape_xml(std::string_view value) {
   std::string text;
   for (const char c : value) {
-    const bool special = std::string_view("<>&\"'").find(c) != kNone;
-    text += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string{c};
+    const bool special = std::string_view("<>&\"'").contains(c);
+    text += special ? std::format("&#{};", static_cast<int>(c)) : std::string{c};
   }
   return text;
 }
@@ -38,7 +35,7 @@ std::string escape_xml(std::string_view value) {
 // The lowest level from `least` whose closing bracket is not in `body`.
 std::string comment_level(std::string_view body, size_t least) {
   std::set<size_t> taken;
-  for (size_t at = body.find(']'); at != kNone; at = body.find(']', at + 1)) {
+  for (size_t at = body.find(']'); at != kNotFound; at = body.find(']', at + 1)) {
     taken.insert(std::min(body.find_first_not_of('=', at + 1), body.size()) - at - 1);
   }
   while (taken.contains(least)) ++least;
@@ -79,7 +76,7 @@ class Rewriter {
     begin = std::max(begin, done_);
     std::string_view kept = text_.substr(done_, begin - done_);
     // Between `#@non-…@` and its end, a TOC's lines are written as comments.
-    for (size_t at = 0; opened_ > 0 && (at = kept.find('#', at)) != kNone; ++at) {
+    for (size_t at = 0; opened_ > 0 && (at = kept.find('#', at)) != kNotFound; ++at) {
       const bool first = at > 0 && (kept[at - 1] == '\n' || kept[at - 1] == '\r');
       const size_t start = std::min(kept.find_first_not_of(" \t", at + 1), kept.size());
       if (!first || start == at + 1) continue;
@@ -105,7 +102,7 @@ class Rewriter {
   size_t line_start(const Marker& marker) const {
     const size_t first = text_.size() - without_bom(text_).size();
     const size_t before = text_.substr(done_, marker.begin - done_).find_last_of("\r\n");
-    return std::max(before == kNone ? done_ : done_ + before + 1, first);
+    return std::max(before == kNotFound ? done_ : done_ + before + 1, first);
   }
   size_t line_end(const Marker& marker) const {
     return std::min(text_.find_first_of("\r\n", marker.end), text_.size());
@@ -132,7 +129,7 @@ class Rewriter {
     }
     if (!changes_.wants_phrases || markup_ == Markup::Xml) return;
     diagnostics_.push_back(warning(
-        "W4030", fmt::format("there are no phrases for this `@localization@` of {}", marker.name),
+        "W4030", std::format("there are no phrases for this `@localization@` of {}", marker.name),
         place(marker),
         "export them to files, and name those in `compat.localization` of wowlua.json, which "
         "`wowlua init` writes"));
@@ -185,9 +182,9 @@ class Rewriter {
       return replace(from, to, line_breaks_of(text_.substr(from, to - from)));
     }
     if (end == nullptr) {
-      diagnostics_.push_back(error("E4344", fmt::format("this `@{}@` block has no end", start.name),
+      diagnostics_.push_back(error("E4344", std::format("this `@{}@` block has no end", start.name),
                                    place(start),
-                                   fmt::format("close it with `@end-{}@`", start.name)));
+                                   std::format("close it with `@end-{}@`", start.name)));
       return;
     }
     const std::string_view body = text_.substr(start.begin, end->end - start.begin);
@@ -198,7 +195,7 @@ class Rewriter {
     const std::string level = comment_level(body, start.name == "alpha"   ? 1
                                                   : start.name == "debug" ? 2
                                                                           : 4);
-    replace(start.begin, end->end, fmt::format("[{0}[{1}]{0}]", level, body));
+    replace(start.begin, end->end, std::format("[{0}[{1}]{0}]", level, body));
   }
 
   std::string_view text_;
@@ -219,14 +216,15 @@ class Rewriter {
 
 std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml) {
   std::vector<std::pair<size_t, size_t>> blocks;
-  for (size_t at = 0; (at = xml.find("<!--@debug@-->", at)) != kNone; at = blocks.back().second) {
+  for (size_t at = 0; (at = xml.find("<!--@debug@-->", at)) != kNotFound;
+       at = blocks.back().second) {
     blocks.emplace_back(at, xml.find("<!--@end-debug@-->", at));
   }
   return blocks;
 }
 
 Diagnostic absent_debug_file(const std::string& path, const Place& place) {
-  return warning("W5003", fmt::format("cannot find `{}`, which only a debug block loads", path),
+  return warning("W5003", std::format("cannot find `{}`, which only a debug block loads", path),
                  place);
 }
 

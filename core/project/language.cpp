@@ -68,7 +68,7 @@ Value to_value(const Json& json) {
   std::vector<const Json*> items;
   items.reserve(json.items.size());
   for (const Json& item : json.items) items.push_back(&item);
-  std::stable_sort(items.begin(), items.end(), [](auto a, auto b) { return a->key < b->key; });
+  std::ranges::stable_sort(items, [](auto a, auto b) { return a->key < b->key; });
   Value table{Value::Type::Table};
   for (const Json* item : items) {
     if (json.kind == Json::Kind::Object) table.keys.push_back(item->key);

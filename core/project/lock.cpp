@@ -1,8 +1,7 @@
 #include "project/lock.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/manifest.h"
 #include "project/toc_file.h"
@@ -31,7 +30,7 @@ Lock::Lock(Snapshot& snapshot, const std::string& path, Diagnostics& diagnostics
   Json json = parse_json(*bytes, path);
   if (json["version"].number > kFormat) {
     report.fail("E4320",
-                fmt::format("the lock has format {}, and this wowlua reads {}",
+                std::format("the lock has format {}, and this wowlua reads {}",
                             json["version"].text, kFormat),
                 json["version"].span, "use a newer wowlua, or delete the lock");
   } else if (validate_lock(json, report)) {
@@ -79,7 +78,7 @@ std::optional<std::string> Lock::update(const Interfaces& interfaces,
   for (const LockedPackage& package : packages) {
     const std::string source = package.source + (package.pin.empty() ? "" : "#" + package.pin);
     if (!is_json_text(source)) {
-      throw Failure{error("E4002", fmt::format("the path of `{}` is not UTF-8", package.name))};
+      throw Failure{error("E4002", std::format("the path of `{}` is not UTF-8", package.name))};
     }
     Json& entry = list.items.emplace_back();
     entry.add("name", Json(package.name));

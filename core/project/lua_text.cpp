@@ -1,24 +1,23 @@
 #include "project/lua_text.h"
 
-#include <fmt/core.h>
+#include "support/text.h"
 
 #include <algorithm>
+#include <format>
 
 #include "syntax/literals.h"
 
 namespace wowlua {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // The end of the long bracket that opens at `at`; 0 if none does.
 size_t long_bracket_end(std::string_view text, size_t at) {
   if (at >= text.size() || text[at] != '[') return 0;
   const size_t second = text.find_first_not_of('=', at + 1);
-  if (second == kNone || text[second] != '[') return 0;
+  if (second == kNotFound || text[second] != '[') return 0;
   const std::string closer = ']' + std::string(second - at - 1, '=') + ']';
   const size_t close = text.find(closer, second);
-  return close == kNone ? text.size() : close + closer.size();
+  return close == kNotFound ? text.size() : close + closer.size();
 }
 
 std::string escape(std::string_view value) {
@@ -26,7 +25,7 @@ std::string escape(std::string_view value) {
   for (const char c : value) {
     const auto byte = static_cast<unsigned char>(c);
     if (c == '"' || c == '\'' || c == '\\') text += '\\';
-    text += byte < ' ' ? fmt::format("\\{:03}", byte) : std::string{c};
+    text += byte < ' ' ? std::format("\\{:03}", byte) : std::string{c};
   }
   return text;
 }
@@ -65,7 +64,7 @@ bool LuaStrings::holds(size_t position) {
 }
 
 std::string LuaStrings::fit(std::string_view value, size_t position) {
-  if (value.find_first_of("\"'\\]") == kNone) return std::string(value);
+  if (value.find_first_of("\"'\\]") == kNotFound) return std::string(value);
   if (kind_at(position) == Kind::Quoted) return escape(value);
   std::string text;
   for (size_t i = 0; i < value.size(); ++i) {
@@ -82,7 +81,7 @@ std::string LuaStrings::on_one_line() {
   while (end_ < text_.size()) {
     advance();
     const std::string_view part = text_.substr(begin_, end_ - begin_);
-    const bool breaks = part.find_first_of("\r\n") != kNone;
+    const bool breaks = part.find_first_of("\r\n") != kNotFound;
     const bool whole =
         part.size() > 3 && part.back() == (kind_ == Kind::Long ? ']' : part[0]) &&
         (kind_ != Kind::Long || long_bracket_end(std::string(part) + ' ', 0) == part.size());

@@ -1,6 +1,6 @@
 #include "project/manifest.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "project/history.h"
 #include "project/language.h"
@@ -23,7 +23,7 @@ bool check_language_level(const Json& requirement, Report& report) {
                 "write it like `^0.13` or `>=0.12, <0.14`");
   } else if (!*suffices) {
     report.fail("E4300",
-                fmt::format("the package needs language level {}, and this wowlua reads {}",
+                std::format("the package needs language level {}, and this wowlua reads {}",
                             requirement.text, kLanguageLevel),
                 requirement.span);
   }
@@ -44,7 +44,7 @@ void apply_pkgmeta(const Membership& pkgmeta, Json& manifest, Report& report) {
   const auto check = [&](const char* section, const char* key, bool set) {
     const Json& own = manifest[section][key];
     if (!own || !set || !manifest["compat"]["pkgmeta"].flag_or(false)) return;
-    report.fail("E4005", fmt::format("`{}.{}` is also set by .pkgmeta", section, key),
+    report.fail("E4005", std::format("`{}.{}` is also set by .pkgmeta", section, key),
                 own.key_span);
   };
   check("addon", "name", !pkgmeta.name.empty());
@@ -63,7 +63,7 @@ void add_flavors(const Json& manifest, Project& project, LoadedProject& loaded, 
     const FlavorId id = find_flavor(flavor.key).value_or(0);
     project.flavors.push_back({id, flavor["interface"].integers()});
     if (flavor["interface"] && flavor["interface"].items.empty()) {
-      report.fail("E4318", fmt::format("the flavor `{}` has no interface number", flavor.key),
+      report.fail("E4318", std::format("the flavor `{}` has no interface number", flavor.key),
                   flavor["interface"].span, "list one, or remove the key to get the current one");
     }
     loaded.client_folders.push_back(flavor["client-folders"] ? flavor["client-folders"].texts()

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "project/conditions.h"
 #include "project/directives.h"
@@ -17,7 +17,7 @@ void check_targeted(const Json& manifest, const Json& map, Report& report) {
     if (manifest["flavors"] ? bool(for_flavor(manifest["flavors"], id)) : id == 0) continue;
     report.fail(
         "E4002",
-        fmt::format("`{}` names `{}`, which the package does not target", map.key, member.key),
+        std::format("`{}` names `{}`, which the package does not target", map.key, member.key),
         member.key_span, "add it to `flavors`");
   }
 }
@@ -26,11 +26,11 @@ void check_toc_extra(const Json& extra, Report& report) {
   for (const Json& field : extra.items) {
     const Directive* directive = find_directive(field.key);
     if (directive || is_stamped_key(field.key)) {
-      report.fail("E4002", fmt::format("wowlua writes `## {}` itself", field.key), field.key_span,
-                  directive ? fmt::format("set `{}` instead", directive->manifest_key) : "");
+      report.fail("E4002", std::format("wowlua writes `## {}` itself", field.key), field.key_span,
+                  directive ? std::format("set `{}` instead", directive->manifest_key) : "");
     } else if (!is_extra_key(field.key)) {
       report.diagnostics.push_back(
-          warning("W4001", fmt::format("the game does not know the TOC key `{}`", field.key),
+          warning("W4001", std::format("the game does not know the TOC key `{}`", field.key),
                   report.place(field.key_span), "a key of your own starts with `X-`"));
     }
   }
@@ -43,7 +43,7 @@ void check_saved_variables(const Json& addon, const Json& overrides, Report& rep
     overridden = overridden || overrides[key];
     for (const Json& name : (overrides[key] ? overrides : addon)[key].items) {
       if (seen.insert(name.text).second || !overridden) continue;
-      report.fail("E4002", fmt::format("the saved variable `{}` is listed twice", name.text),
+      report.fail("E4002", std::format("the saved variable `{}` is listed twice", name.text),
                   name.span);
     }
   }
@@ -92,7 +92,7 @@ void check_source(const Json& entry, bool needs_source, Report& report) {
                                  [&](const Json& item) { return has_word(keys, item.key); });
   };
   const auto fail = [&](std::string_view problem) {
-    report.fail("E4002", fmt::format("the dependency `{}` {}", entry.key, problem), entry.key_span);
+    report.fail("E4002", std::format("the dependency `{}` {}", entry.key, problem), entry.key_span);
   };
   const auto sources = count("path git svn archive version");
   if (sources > 1 || (sources == 0 && needs_source)) {
@@ -108,7 +108,7 @@ void check_source(const Json& entry, bool needs_source, Report& report) {
   for (const auto& [keys, source] : kCompanions) {
     for (const Json& item : entry.items) {
       if (sources == 1 && has_word(keys, item.key) && count(source) == 0) {
-        fail(fmt::format("has `{}`, which does not go with its source", item.key));
+        fail(std::format("has `{}`, which does not go with its source", item.key));
       }
     }
   }
@@ -126,7 +126,7 @@ void check_target(const Json& target, Report& report) {
     needs = "`repository`, as owner/repo";
   }
   if (needs.empty()) return;
-  report.fail("E4002", fmt::format("the target `{}` needs {}", target.key, needs), target.key_span);
+  report.fail("E4002", std::format("the target `{}` needs {}", target.key, needs), target.key_span);
 }
 
 }  // namespace
@@ -149,7 +149,7 @@ void check_manifest(const Json& manifest, Report& report, bool in_workspace) {
 
 void check_supported(const Json& manifest, Report& report) {
   if (const Json& kind = manifest["package"]["kind"]; kind.text_or("addon") != "addon") {
-    report.fail("E4002", fmt::format("a package of kind `{}` does not build by itself", kind.text),
+    report.fail("E4002", std::format("a package of kind `{}` does not build by itself", kind.text),
                 kind.span, "build the addon that uses it");
   }
   if (const Json& endings = manifest["compat"]["line-endings"]; endings.text == "crlf") {

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "project/directives.h"
 #include "project/keyword_values.h"
@@ -96,7 +96,7 @@ class FieldReader {
 
   void too_long(const std::string& key, const Place& place) {
     fail(error("E4303",
-               fmt::format("the TOC line `## {}` is longer than the {} bytes that the game reads",
+               std::format("the TOC line `## {}` is longer than the {} bytes that the game reads",
                            key, kTocLineLimit),
                place));
   }
@@ -105,7 +105,7 @@ class FieldReader {
     const std::optional<std::string> found = snapshot_.find(normalize_path(path.text));
     if (!found) {
       return fail(
-          error("E5002", fmt::format("cannot find {}", path.text), report_.place(path.span)));
+          error("E5002", std::format("cannot find {}", path.text), report_.place(path.span)));
     }
     const TocFile file = read_toc(snapshot_, *found);
     if (!file.files.empty()) return fail(not_a_field(file.place(file.files[0])));
@@ -126,7 +126,7 @@ class FieldReader {
       return false;
     }
     if (is_stamped_key(field->key) || (!any_key && find_directive(field->key))) {
-      fail(error("E4002", fmt::format("wowlua writes `## {}` itself", field->key), place()));
+      fail(error("E4002", std::format("wowlua writes `## {}` itself", field->key), place()));
       return false;
     }
     field = decide_field(std::move(*field), flavor_);
@@ -139,7 +139,7 @@ class FieldReader {
   // Every flavor reads the same lines, and one report of each is enough.
   void fail(Diagnostic diagnostic) {
     const Place& place = diagnostic.place;
-    if (reported_.insert(fmt::format("{}:{}:{}", place.file, place.line, place.column)).second) {
+    if (reported_.insert(std::format("{}:{}:{}", place.file, place.line, place.column)).second) {
       report_.diagnostics.push_back(std::move(diagnostic));
     }
   }
@@ -159,7 +159,7 @@ void add_fields(Snapshot& snapshot, const Json& manifest, Project& project, Repo
   for (FlavorPlan& flavor : project.flavors) {
     flavor.fields = reader.read(project.name, project.keywords.version, flavor.id);
     for (TocField& field : flavor.fields) {
-      if (field.value.find('@') == std::string::npos) continue;
+      if (!field.value.contains('@')) continue;
       field.value = toc_keywords(snapshot, project.keywords, field.value, report.file, flavor.id,
                                  report.diagnostics);
     }

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "project/conditions.h"
@@ -95,7 +95,7 @@ class FilePlanner {
     add_found_files(std::move(found), rules_, project_);
     if (candidates_.empty() && meanings_.empty() && discover_) {
       report_.diagnostics.push_back(
-          note(fmt::format("the addon has no code: there is no Lua or XML file in `{}`",
+          note(std::format("the addon has no code: there is no Lua or XML file in `{}`",
                            build_["src"].text_or("src")),
                report_.place(build_["src"].span)));
     }
@@ -124,7 +124,7 @@ class FilePlanner {
   }
 
   void bad_out(std::string_view problem) {
-    report_.fail("E4002", fmt::format("`build.out` {}", problem),
+    report_.fail("E4002", std::format("`build.out` {}", problem),
                  build_[build_["out"] ? "out" : "src"].span);
   }
 
@@ -160,10 +160,10 @@ class FilePlanner {
     const Json& toc = build_["fallback-toc"];
     if (!toc) return;
     if (!equal_ignoring_case(toc.text, project_.name + ".toc")) {
-      report_.fail("E4002", fmt::format("clients fall back only on {}.toc", project_.name),
+      report_.fail("E4002", std::format("clients fall back only on {}.toc", project_.name),
                    toc.span);
     } else if (!add_fallback(snapshot_, toc.text, project_)) {
-      report_.fail("E5002", fmt::format("cannot find {}", toc.text), toc.span);
+      report_.fail("E5002", std::format("cannot find {}", toc.text), toc.span);
     }
     for (const std::string& path : project_.fallback_files) claimed_.insert(lowercase(path));
   }
@@ -204,7 +204,7 @@ class FilePlanner {
     for (const Json& file : build_["shared-files"].items) {
       const std::optional<std::string> path = find(normalize_path(file.text));
       if (!path || !is_source_name(*path)) {
-        report_.fail("E5002", fmt::format("the shared file {} is not a source", file.text),
+        report_.fail("E5002", std::format("the shared file {} is not a source", file.text),
                      file.span);
       } else if (claimed_.insert(lowercase(*path)).second && flavors_of(*path) != 0) {
         project_.shared_files.push_back(*path);
@@ -249,7 +249,7 @@ class FilePlanner {
     }
     const Glob glob(patterns({split_conditions(item.text).path})[0]);
     if (!glob.problem().empty()) {
-      report_.fail("E4002", fmt::format("`{}` is neither a file nor a well-formed glob", item.text),
+      report_.fail("E4002", std::format("`{}` is neither a file nor a well-formed glob", item.text),
                    item.span, std::string(glob.problem()));
       return result;
     }
@@ -260,7 +260,7 @@ class FilePlanner {
     }
     if (result.candidates.empty()) {
       report_.diagnostics.push_back(
-          warning("W4337", fmt::format("`{}` in the load order matches no source", item.text),
+          warning("W4337", std::format("`{}` in the load order matches no source", item.text),
                   report_.place(item.span), "paths start at the folder of the manifest"));
     }
     return result;

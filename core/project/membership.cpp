@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "project/conditions.h"
@@ -62,7 +62,7 @@ void leave_out(const std::vector<std::string>& files, bool quietly, LoadedProjec
         loaded.entry_places[i].push_back(std::move(places[at]));
       } else if (!quietly && !entries[at].discovered && said.insert(entries[at].path).second) {
         loaded.diagnostics.push_back(warning(
-            "W5004", fmt::format(".pkgmeta ignores `{}`, so it is not loaded", entries[at].path),
+            "W5004", std::format(".pkgmeta ignores `{}`, so it is not loaded", entries[at].path),
             places[at]));
       }
     }
@@ -98,7 +98,7 @@ ResolvedProfile start_project(const Json& manifest, const ProjectRequest& reques
   if (target.site && profile.profile.compile.minify != MinifyPasses{}) {
     report.diagnostics.push_back(warning(
         "W6010",
-        fmt::format("the target `{}` is minified, but addon sites take only readable code, as "
+        std::format("the target `{}` is minified, but addon sites take only readable code, as "
                     "Blizzard's UI Add-On Development Policy asks",
                     target.name),
         report.place(manifest["publish"]["targets"][target.name]["minify"].span),

@@ -1,6 +1,6 @@
 #include "project/output_path.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "support/path.h"
 #include "support/text.h"
@@ -32,7 +32,7 @@ std::string output_path(const Project& project, std::string_view source) {
 }
 
 std::string flavor_path(std::string_view output, FlavorId flavor) {
-  return fmt::format("{}/flavors/{}/{}", kOurFolder, flavor_name(flavor), output);
+  return std::format("{}/flavors/{}/{}", kOurFolder, flavor_name(flavor), output);
 }
 
 std::string source_path(const Project& project, std::string_view output) {

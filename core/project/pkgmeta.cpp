@@ -88,9 +88,9 @@ void settle(Pkgmeta::External& external, std::string type) {
   if (remote.svn && remote.selector == "branch") remote.selector = "tag";
 }
 
-class Reader {
+class YamlReader {
  public:
-  explicit Reader(Pkgmeta& result) : result_(result) {}
+  explicit YamlReader(Pkgmeta& result) : result_(result) {}
 
   // By lines, as the packager does: `- *.psd` is not YAML.
   void read(std::string_view rest) {
@@ -162,7 +162,7 @@ Pkgmeta read_pkgmeta(Snapshot& snapshot, const std::string& folder) {
     const auto bytes = read_text(snapshot, join_path(folder, name), "E4002");
     if (!bytes) continue;
     result.file = join_path(folder, name);
-    Reader(result).read(with_plain_spaces(without_bom(*bytes)));
+    YamlReader(result).read(with_plain_spaces(without_bom(*bytes)));
     break;
   }
   return result;

@@ -1,8 +1,7 @@
 #include "project/profile.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "support/suggest.h"
@@ -12,7 +11,7 @@ namespace {
 
 struct Pass {
   std::string_view name;
-  bool MinifyPasses::*enabled;
+  bool MinifyPasses::* enabled;
   size_t first_preset;
 };
 
@@ -49,7 +48,7 @@ class Lineage {
         at = base && check(base) ? known_[base.text] : nullptr;
       }
       if (at && reached_from[at] == &start) {
-        report_.fail("E4007", fmt::format("the {} `{}` {} itself", noun_, at->key, link_),
+        report_.fail("E4007", std::format("the {} `{}` {} itself", noun_, at->key, link_),
                      (*at)[link_].span);
       }
     }
@@ -57,7 +56,7 @@ class Lineage {
 
   bool check(const Json& name) {
     if (known_.contains(name.text)) return true;
-    report_.fail("E4006", fmt::format("there is no {} `{}`", noun_, name.text), name.span,
+    report_.fail("E4006", std::format("there is no {} `{}`", noun_, name.text), name.span,
                  suggest(name.text, names_));
     return false;
   }
@@ -70,7 +69,7 @@ class Lineage {
       if (!(*at->second)[link_] || layers.size() > known_.size()) break;
       name = (*at->second)[link_].text;
     }
-    std::reverse(layers.begin(), layers.end());
+    std::ranges::reverse(layers);
     return layers;
   }
 
@@ -88,7 +87,7 @@ void check_passes(const Json& levels, Report& report) {
   for (const Json& level : levels.items) {
     for (const Json& pass : level["passes"].items) {
       if (std::ranges::count(names, pass.text) > 0) continue;
-      report.fail("E6003", fmt::format("there is no minification pass `{}`", pass.text), pass.span,
+      report.fail("E6003", std::format("there is no minification pass `{}`", pass.text), pass.span,
                   suggest(pass.text, names));
     }
   }
@@ -112,7 +111,7 @@ void check_uses(const Json& manifest, Lineage& profiles, Lineage& levels, Report
   for (const Json& profile : manifest["profiles"].items) {
     if (!profile["inherits"] && std::ranges::count(kProfiles, profile.key) == 0) {
       report.fail("E4315",
-                  fmt::format("the profile `{}` does not say what it inherits", profile.key),
+                  std::format("the profile `{}` does not say what it inherits", profile.key),
                   profile.key_span, R"(add "inherits": "dev" or "inherits": "release")");
     }
     if (profile["minify"]) levels.check(profile["minify"]);
@@ -133,11 +132,11 @@ void check_config(const Json& base, const Json& changes, Report& report) {
   for (const Json& change : changes.items) {
     const auto found = known.find(change.key);
     if (found == known.end()) {
-      report.fail("E4012", fmt::format("the top-level `config` has no `{}`", change.key),
+      report.fail("E4012", std::format("the top-level `config` has no `{}`", change.key),
                   change.key_span, known.size() < 100 ? suggest(change.key, base.keys()) : "");
     } else if (found->second->kind != change.kind) {
       report.fail("E4012",
-                  fmt::format("`{}` has another type in the top-level `config`", change.key),
+                  std::format("`{}` has another type in the top-level `config`", change.key),
                   change.span);
     } else if (change.kind == Json::Kind::Object) {
       check_config(*found->second, change, report);
@@ -160,7 +159,7 @@ ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, R
   for (const char* key : {"dev-console", "monitor", "capture-errors"}) {
     if (!settings[key].flag_or(false)) continue;
     report.diagnostics.push_back(
-        note(fmt::format("`{}` has no effect: wowlua adds no tools to the game", key),
+        note(std::format("`{}` has no effect: wowlua adds no tools to the game", key),
              report.place(settings[key].key_span)));
   }
   const bool release = base == "release";
@@ -193,10 +192,10 @@ std::set<std::string> enabled_features(const Json& manifest, const ProjectReques
   const auto check = [&](const Json& name) {
     if (known.contains(name.text)) return;
     if (name.text.starts_with("dep:")) {
-      report.fail("E4314", fmt::format("`{}` is not an optional dependency", name.text.substr(4)),
+      report.fail("E4314", std::format("`{}` is not an optional dependency", name.text.substr(4)),
                   name.span);
     } else {
-      report.fail("E4314", fmt::format("there is no feature `{}`", name.text), name.span,
+      report.fail("E4314", std::format("there is no feature `{}`", name.text), name.span,
                   suggest(name.text, names));
     }
   };

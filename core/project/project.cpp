@@ -1,8 +1,7 @@
 #include "project/project.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/conditions.h"
 #include "project/model.h"
@@ -31,7 +30,7 @@ void keep_flavors(LoadedProject& loaded, Project& project, FlavorSet wanted) {
 }  // namespace
 
 void sort_unique(std::vector<std::string>& paths) {
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
 }
 
@@ -70,10 +69,10 @@ FlavorSet requested_flavors(const Project& project, const ProjectRequest& reques
     const std::optional<FlavorId> id = find_flavor(name);
     if (!id) {
       throw Failure{
-          error("E4004", fmt::format("there is no flavor `{}`", name), {}, suggest_flavor(name))};
+          error("E4004", std::format("there is no flavor `{}`", name), {}, suggest_flavor(name))};
     }
     if (!(targeted & flavor_bit(*id))) {
-      throw Failure{error("E4004", fmt::format("{} does not target `{}`", project.name, name), {},
+      throw Failure{error("E4004", std::format("{} does not target `{}`", project.name, name), {},
                           "its flavors are " + join(names, ", "))};
     }
     wanted |= flavor_bit(*id);

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "project/history.h"
 #include "project/manifest.h"
@@ -107,8 +107,8 @@ std::string build_version(Snapshot& snapshot, const Json& manifest, const Projec
       if (named) return given.text;
       report.fail(
           "E4319",
-          fmt::format("the commit is tagged `{}`, but the version is {}", names[0], given.text),
-          given.span, fmt::format("tag it `v{}`, or change the version", given.text));
+          std::format("the commit is tagged `{}`, but the version is {}", names[0], given.text),
+          given.span, std::format("tag it `v{}`, or change the version", given.text));
     }
   }
   std::string version = given.text;

@@ -76,7 +76,7 @@ std::string remote_problem(const Remote& remote) {
   const size_t helper = remote.url.find("::");
   if (remote.url.empty() || remote.url[0] == '-' || has_control(remote.url) ||
       (helper != std::string::npos && helper < remote.url.find_first_of("/[")) ||
-      remote.url.find("://-") != std::string::npos || remote.url.find("@-") != std::string::npos) {
+      remote.url.contains("://-") || remote.url.contains("@-")) {
     return "this is not a repository's address";
   }
   if (!remote.selector.empty() &&

@@ -1,10 +1,9 @@
 #include "project/root_tocs.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <format>
 #include <map>
 #include <set>
 #include <tuple>
@@ -207,7 +206,7 @@ RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
           with_all_blocks(result.files.emplace_back(read_toc(snapshot, entry.name))), suffix));
     } else {
       diagnostics.push_back(note(
-          fmt::format("skipped {}: no client reads it for the addon {}", entry.name, result.name),
+          std::format("skipped {}: no client reads it for the addon {}", entry.name, result.name),
           {entry.name}));
     }
   }
@@ -233,7 +232,7 @@ RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
       result.fallback = path;
     } else {
       diagnostics.push_back(note(
-          fmt::format("skipped {}: the clients that it names read another TOC", path), {path}));
+          std::format("skipped {}: the clients that it names read another TOC", path), {path}));
     }
   }
   return result;

@@ -9,9 +9,7 @@
 namespace wowlua {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
-bool is_digits(std::string_view text) { return text.find_first_not_of("0123456789") == kNone; }
+bool is_digits(std::string_view text) { return text.find_first_not_of("0123456789") == kNotFound; }
 bool is_padded(std::string_view text) { return text.size() > 1 && text[0] == '0'; }
 
 template <typename Predicate>
@@ -22,7 +20,7 @@ bool all_parts(std::string_view text, Predicate valid) {
 }
 
 bool is_identifier(std::string_view text) {
-  return lowercase(text).find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz-") == kNone;
+  return lowercase(text).find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz-") == kNotFound;
 }
 
 // The numbers before any wildcard, pre-release or build.
@@ -30,12 +28,15 @@ std::optional<std::vector<uint64_t>> version_numbers(std::string_view text) {
   std::vector<uint64_t> numbers;
   text = text.substr(0, text.find_first_of("-+"));
   const bool valid =
-      std::ranges::count(text, '.') < 3 && all_parts(text, [&](std::string_view part) {
-        if (part == "*" || part == "x" || part == "X") return true;
-        return is_digits(part) &&
-               std::from_chars(part.data(), part.data() + part.size(), numbers.emplace_back()).ec ==
-                   std::errc();
-      });
+      std::ranges::count(text, '.') < 3 &&
+      all_parts(
+          text,
+          [&](std::string_view part) {
+            if (part == "*" || part == "x" || part == "X") return true;
+            return is_digits(part) &&
+                   std::from_chars(part.data(), part.data() + part.size(), numbers.emplace_back())
+                           .ec == std::errc();
+          });
   return valid ? std::optional(numbers) : std::nullopt;
 }
 
@@ -43,10 +44,10 @@ std::optional<std::vector<uint64_t>> version_numbers(std::string_view text) {
 
 bool is_semver(std::string_view text) {
   const size_t plus = text.find('+');
-  if (plus != kNone && !all_parts(text.substr(plus + 1), is_identifier)) return false;
+  if (plus != kNotFound && !all_parts(text.substr(plus + 1), is_identifier)) return false;
   text = text.substr(0, plus);
   const size_t dash = text.find('-');
-  if (dash != kNone && !all_parts(text.substr(dash + 1), [](std::string_view part) {
+  if (dash != kNotFound && !all_parts(text.substr(dash + 1), [](std::string_view part) {
         return is_identifier(part) && !(is_digits(part) && is_padded(part));
       })) {
     return false;

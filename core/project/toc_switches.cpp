@@ -1,8 +1,7 @@
 #include "project/toc_switches.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "project/conditions.h"
@@ -59,7 +58,7 @@ TocFile with_switch_conditions(const TocFile& toc, FlavorId flavor,
     text->append(line - std::exchange(number, line), '\n').append(seen.text);
     for (size_t i = 0; i < switches.size(); ++i) {
       if (((seen.on & seen.off) >> i & 1) != 0) continue;
-      *text += fmt::format(" [{} {}{}]", kCondition, (seen.on >> i & 1) != 0 ? "" : kOpposite,
+      *text += std::format(" [{} {}{}]", kCondition, (seen.on >> i & 1) != 0 ? "" : kOpposite,
                            switches[i]);
     }
   }
@@ -74,7 +73,7 @@ bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string&
     const bool opposite = condition.values.starts_with(kOpposite);
     const std::string_view name = condition.values.substr(opposite ? kOpposite.size() : 0);
     if (!has_word("debug alpha no-lib-strip", name)) {
-      throw Failure{error("E4002", fmt::format("`{}` names no switch", condition.text), place,
+      throw Failure{error("E4002", std::format("`{}` names no switch", condition.text), place,
                           "they are `debug`, `alpha` and `no-lib-strip`, each also with `non-`")};
     }
     if (is_switch_on(snapshot, rules, name, "the.toc") == opposite) return false;
@@ -85,9 +84,7 @@ bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string&
 
 void decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::vector<TocField>& fields,
                      const Place& place) {
-  const auto is_open = [](const TocField& field) {
-    return field.value.find(kCondition) != std::string::npos;
-  };
+  const auto is_open = [](const TocField& field) { return field.value.contains(kCondition); };
   if (std::ranges::none_of(fields, is_open)) return;
   for (TocField& field : std::exchange(fields, {})) {
     if (decide_switches(snapshot, rules, field.value, place)) fields.push_back(std::move(field));

@@ -1,9 +1,8 @@
 #include "project/validate.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "json_schemas.h"
 #include "project/conditions.h"
@@ -17,7 +16,6 @@
 namespace wowlua {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kMaxErrors = 100;
 constexpr std::string_view kLowercase = "abcdefghijklmnopqrstuvwxyz";
 
@@ -27,12 +25,12 @@ bool has_controls(std::string_view text) {
 
 bool made_of(std::string_view text, std::string_view letters, std::string_view others) {
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return (c >= '0' && c <= '9') || letters.find(c) != kNone || others.find(c) != kNone;
+    return (c >= '0' && c <= '9') || letters.contains(c) || others.contains(c);
   });
 }
 
 bool is_folder_name(std::string_view text) {
-  return !text.empty() && !has_controls(text) && text.find_first_of("\\/:*?\"<>|\t") == kNone &&
+  return !text.empty() && !has_controls(text) && text.find_first_of("\\/:*?\"<>|\t") == kNotFound &&
          text.front() != ' ' && text.front() != '.' && text.back() != ' ' && text.back() != '.';
 }
 
@@ -56,7 +54,7 @@ constexpr Format kFormats[] = {
      [](std::string_view text) { return !has_controls(text); }},
     {"toc-key", "a TOC key, which has no colon, bracket, blank or leading `#`",
      [](std::string_view text) {
-       return !text.empty() && !has_controls(text) && text.find_first_of(": \t[") == kNone &&
+       return !text.empty() && !has_controls(text) && text.find_first_of(": \t[") == kNotFound &&
               text[0] != '#';
      }},
     {"lua-name", "a Lua name", is_lua_name},
@@ -64,7 +62,7 @@ constexpr Format kFormats[] = {
      is_folder_name},
     {"addon-reference", "the name of one addon",
      [](std::string_view text) {
-       return is_folder_name(text) && text.find(',') == kNone && find_conditions(text).empty();
+       return is_folder_name(text) && !text.contains(',') && find_conditions(text).empty();
      }},
     {"profile-name", "a name of letters, digits, `-`, `_` and inner dots",
      [](std::string_view text) {
@@ -72,7 +70,7 @@ constexpr Format kFormats[] = {
      }},
     {"path", "a path inside the project",
      [](std::string_view text) {
-       return !text.empty() && text[0] != '\\' && !has_controls(text) && text.find(':') == kNone &&
+       return !text.empty() && text[0] != '\\' && !has_controls(text) && !text.contains(':') &&
               !leaves_root(normalize_path(text));
      }},
     {"glob", "a well-formed glob",
@@ -151,7 +149,7 @@ class Validator {
       types.push_back(with_article(type_of(choice)));
     }
     report_.fail("E4002",
-                 fmt::format("{} must be {}, not {}", subject(path), join(types, " or "),
+                 std::format("{} must be {}, not {}", subject(path), join(types, " or "),
                              value.text.empty() || value.kind == Json::Kind::String
                                  ? with_article(type_name(value))
                                  : value.text),
@@ -165,27 +163,27 @@ class Validator {
     }
     if ((schema["minimum"] && value.number < schema["minimum"].number) ||
         (schema["maximum"] && value.number > schema["maximum"].number)) {
-      report_.fail("E4002", fmt::format("{} is out of range for {}", value.text, subject(path)),
+      report_.fail("E4002", std::format("{} is out of range for {}", value.text, subject(path)),
                    value.span);
     }
     if (value.kind == Json::Kind::String) check_text(value.text, value.span, schema, path);
     if (value.kind == Json::Kind::Object) check_members(value, schema, path);
     if (!schema["items"]) return;
     for (size_t i = 0; i < value.items.size(); ++i) {
-      check(value.items[i], schema["items"], fmt::format("{}[{}]", path, i));
+      check(value.items[i], schema["items"], std::format("{}[{}]", path, i));
     }
   }
 
   void check_text(const std::string& text, const Json::Span& span, const Json& schema,
                   const std::string& path) {
     if (schema["enum"] && std::ranges::count(schema["enum"].items, text, &Json::text) == 0) {
-      report_.fail("E4002", fmt::format("{} is not allowed in {}", shown(text), subject(path)),
+      report_.fail("E4002", std::format("{} is not allowed in {}", shown(text), subject(path)),
                    span, suggest(text, schema["enum"].texts()));
     }
     const Format* format = std::ranges::find(kFormats, schema["format"].text, &Format::name);
     if (format == std::end(kFormats) || format->accepts(text)) return;
     report_.fail(format->code,
-                 fmt::format("{} in {} is not {}", shown(text), subject(path), format->expected),
+                 std::format("{} in {} is not {}", shown(text), subject(path), format->expected),
                  span,
                  format->name == "flavor" ? suggest_flavor(text)
                  : format->name == "glob" ? std::string(Glob(text).problem())
@@ -198,7 +196,7 @@ class Validator {
     if (help.starts_with("did")) return help;
     if (root_["properties"][key]) return "it belongs at the top level";
     for (const Json& section : root_["properties"].items) {
-      if (section["properties"][key]) return fmt::format("it belongs in `{}`", section.key);
+      if (section["properties"][key]) return std::format("it belongs in `{}`", section.key);
     }
     return help;
   }
@@ -213,7 +211,7 @@ class Validator {
       if (const auto id =
               names["format"].text == "flavor" ? find_flavor(member.key) : std::nullopt) {
         if (flavors & flavor_bit(*id)) {
-          report_.fail("E4002", fmt::format("{} names `{}` twice", subject(path), flavor_name(*id)),
+          report_.fail("E4002", std::format("{} names `{}` twice", subject(path), flavor_name(*id)),
                        member.key_span);
         }
         flavors |= flavor_bit(*id);
@@ -229,7 +227,7 @@ class Validator {
     }
     for (const Json& key : schema["required"].items) {
       if (object[key.text]) continue;
-      report_.fail("E4002", fmt::format("{} needs the key `{}`", subject(path), key.text),
+      report_.fail("E4002", std::format("{} needs the key `{}`", subject(path), key.text),
                    object.span);
     }
   }

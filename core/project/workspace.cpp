@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "project/files.h"
 #include "project/manifest.h"
@@ -227,7 +227,7 @@ class Reader {
         member->is_default = true;
       } else if (workspace_.missing.empty()) {
         Report{root_file_, diagnostics_}.fail(
-            "E4006", fmt::format("`{}` is not a member's folder", folder.text), folder.span);
+            "E4006", std::format("`{}` is not a member's folder", folder.text), folder.span);
       }
     }
   }
@@ -257,7 +257,7 @@ class Reader {
         workspace_.bundled.push_back(member->name);
       } else if (workspace_.missing.empty()) {
         Report{root_file_, diagnostics_}.fail(
-            "E4006", fmt::format("there is no addon `{}` to bundle", name.text), name.span,
+            "E4006", std::format("there is no addon `{}` to bundle", name.text), name.span,
             suggest(name.text, names));
       }
     }

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "project/files.h"
 #include "project/model.h"
@@ -65,7 +65,7 @@ class Packager {
  private:
   bool stays_inside(const std::string& path, uint32_t line) {
     if (!path.empty() && !leaves_root(path)) return true;
-    diagnostics_.push_back(error("E4323", fmt::format("`{}` is not a folder in the package", path),
+    diagnostics_.push_back(error("E4323", std::format("`{}` is not a folder in the package", path),
                                  {pkgmeta_.file, line}));
     return false;
   }
@@ -80,7 +80,7 @@ class Packager {
       libraries.keep(external.remote, library_name(package_));
     } else if (external.mercurial) {
       return diagnostics_.push_back(
-          warning("W4333", fmt::format("{} is not fetched: wowlua takes git and svn, not hg", path),
+          warning("W4333", std::format("{} is not fetched: wowlua takes git and svn, not hg", path),
                   place, "put the library into that folder"));
     } else if (auto found = libraries.fetch(library_name(path), external.remote, place,
                                             library_name(package_))) {
@@ -115,7 +115,7 @@ class Packager {
     }
     if (moved.empty()) {
       diagnostics_.push_back(
-          note(fmt::format("there is no {} to move", step.from), {pkgmeta_.file, step.line}));
+          note(std::format("there is no {} to move", step.from), {pkgmeta_.file, step.line}));
     } else if (std::ranges::none_of(names_, [&](const std::string& name) {
                  return equal_ignoring_case(name, first_name(step.to));
                })) {
@@ -145,7 +145,7 @@ class Packager {
     if (main == member.layers.end()) {
       if (name == package_) return std::nullopt;
       diagnostics_.push_back(warning(
-          "W4332", fmt::format("{} is not built, as it has no TOC file", name), {pkgmeta_.file}));
+          "W4332", std::format("{} is not built, as it has no TOC file", name), {pkgmeta_.file}));
       return std::nullopt;
     }
     member.base = main->base;

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "project/files.h"
 #include "project/workspace_reader.h"
@@ -36,7 +36,7 @@ std::optional<Remote> remote_in(const Json& entry, const Location& home) {
 Diagnostic fetch_error(std::string code, const Fetch& library, const std::string& reason) {
   return error(
       std::move(code),
-      fmt::format("cannot fetch {} from {}: {}", library.name, shown_url(library.remote), reason),
+      std::format("cannot fetch {} from {}: {}", library.name, shown_url(library.remote), reason),
       library.place);
 }
 
@@ -115,7 +115,7 @@ std::optional<Location> Libraries::fetch(const std::string& name, const Remote& 
   }
   if (base.empty()) return std::nullopt;
   const std::optional<std::string> folder = find_folder(origins_.tree(base), remote.subdir);
-  if (!folder) return fail("E4102", fmt::format("it has no folder `{}`", remote.subdir));
+  if (!folder) return fail("E4102", std::format("it has no folder `{}`", remote.subdir));
   return Location{base, *folder, true, !is_local_address(remote.url)};
 }
 
@@ -138,7 +138,7 @@ std::optional<Location> Libraries::find(const Json& entry, const Location& home,
   const bool outside = is_absolute_text(written) || leaves_root(location.folder);
   if (outside && home.fetched) {
     workspace_.diagnostics.push_back(
-        error("E4323", fmt::format("the path of {} leads out of {}'s repository", entry.key, user),
+        error("E4323", std::format("the path of {} leads out of {}'s repository", entry.key, user),
               place));
     return std::nullopt;
   }
@@ -149,7 +149,7 @@ std::optional<Location> Libraries::find(const Json& entry, const Location& home,
   location.folder = spell_as_on_disk(tree, location.folder);
   if (!has_files(tree, location.folder)) {
     workspace_.diagnostics.push_back(
-        error("E4102", fmt::format("cannot find {}: there is no library in {}", entry.key, written),
+        error("E4102", std::format("cannot find {}: there is no library in {}", entry.key, written),
               place));
     return std::nullopt;
   }
@@ -164,12 +164,12 @@ bool Libraries::is_consistent(const Json& entry, const std::string& source, cons
   const std::string version = remote ? remote->selector + '=' + remote->ref : "";
   if (identities_.try_emplace(entry.key, identity).first->second != identity) {
     workspace_.diagnostics.push_back(error(
-        "E4321", fmt::format("the dependency `{}` comes from two sources", entry.key), place));
+        "E4321", std::format("the dependency `{}` comes from two sources", entry.key), place));
     return false;
   }
   if (mounting.sources.try_emplace(entry.key, version).first->second != version) {
     workspace_.diagnostics.push_back(error(
-        "E4101", fmt::format("{} needs two versions of `{}`", mounting.member.name, entry.key),
+        "E4101", std::format("{} needs two versions of `{}`", mounting.member.name, entry.key),
         place, "give each entry the same tag, branch or rev"));
     return false;
   }

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 #include <functional>
 
 #include "project/conditions.h"
@@ -66,7 +66,7 @@ void check_requirements(const std::vector<Member>& members, const std::vector<Js
       if (other == by_name.end()) continue;
       if (states[other->second] == State::Open) {
         diagnostics.push_back(error("E4324",
-                                    fmt::format("{} and {} require each other, so neither can load",
+                                    std::format("{} and {} require each other, so neither can load",
                                                 members[index].name, members[other->second].name),
                                     place_in(members[index], entry.span)));
       }
@@ -105,7 +105,7 @@ void check_members(const std::vector<Member>& members, const std::vector<Json>& 
     const Member& member = members[i];
     if (!member.is_addon || member.is_unreadable()) continue;
     if (const auto [other, added] = by_name.emplace(lowercase(member.name), i); !added) {
-      diagnostics.push_back(error("E4325", fmt::format("`{}` and `{}` both make the addon {}",
+      diagnostics.push_back(error("E4325", std::format("`{}` and `{}` both make the addon {}",
                                                        members[other->second].folder + '/',
                                                        member.folder + '/', member.name)));
     }
@@ -114,7 +114,7 @@ void check_members(const std::vector<Member>& members, const std::vector<Json>& 
         const size_t other = savers.emplace(name.text, i).first->second;
         if (other == i) continue;
         diagnostics.push_back(error("E4120",
-                                    fmt::format("{} and {} both save the variable `{}`",
+                                    std::format("{} and {} both save the variable `{}`",
                                                 members[other].name, member.name, name.text),
                                     place_in(member, name.span)));
       }

@@ -1,30 +1,19 @@
 #include "stdlib/stdlib.h"
 
+#include "embedded.h"
+
 namespace wowlua {
-namespace {
 
-struct StandardSource {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr StandardSource kSources[] = {
-#include "standard_sources.inc"
-};
-
-}  // namespace
+EmbeddedFolder standard_files();
 
 std::optional<std::string_view> standard_module(std::string_view name) {
-  for (const StandardSource& source : kSources) {
-    if (source.name == name) return source.text;
-  }
-  return std::nullopt;
+  return embedded_text(standard_files(), name);
 }
 
 std::vector<std::string> public_standard_modules() {
   std::vector<std::string> names;
-  for (const StandardSource& source : kSources) {
-    if (!source.name.starts_with("internal/")) names.emplace_back(source.name);
+  for (const EmbeddedFile& file : standard_files()) {
+    if (!file.name.starts_with("internal/")) names.emplace_back(file.name);
   }
   return names;
 }

@@ -19,8 +19,8 @@ Diagnostic note(std::string message, Place place) {
 }
 
 bool has_errors(const Diagnostics& diagnostics) {
-  return std::any_of(diagnostics.begin(), diagnostics.end(),
-                     [](const Diagnostic& each) { return each.severity == Severity::Error; });
+  return std::ranges::any_of(
+      diagnostics, [](const Diagnostic& each) { return each.severity == Severity::Error; });
 }
 
 void append(Diagnostics& to, const Diagnostics& more) {

@@ -14,7 +14,7 @@ IgnoreRules::IgnoreRules(std::string folder, std::string_view text) : folder_(st
     if (negated) line.remove_prefix(1);
     const bool folders_only = line.ends_with('/');
     if (folders_only) line.remove_suffix(1);
-    const bool anchored = line.find('/') != std::string_view::npos;
+    const bool anchored = line.contains('/');
     if (line.starts_with('/')) line.remove_prefix(1);
     rules_.push_back({Glob(line, {.git = true}), negated, folders_only, anchored});
   }

@@ -1,8 +1,7 @@
 #include "support/git_index.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <optional>
 
 namespace wowlua {
@@ -36,7 +35,7 @@ std::string shared_index(std::string_view extensions, size_t hash_size) {
     if (extensions.substr(at, 4) != "link") continue;
     std::string name = "sharedindex.";
     for (const char c : extensions.substr(at + 8, hash_size))
-      name += fmt::format("{:02x}", static_cast<unsigned char>(c));
+      name += std::format("{:02x}", static_cast<unsigned char>(c));
     return name;
   }
   return "";

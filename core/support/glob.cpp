@@ -155,7 +155,7 @@ bool Glob::run(const std::vector<Step>& steps, std::string_view text) {
 }
 
 bool Glob::matches(std::string_view path) const {
-  return std::any_of(choices_.begin(), choices_.end(), [&](const Choice& choice) {
+  return std::ranges::any_of(choices_, [&](const Choice& choice) {
     const size_t ends = choice.prefix.size() + choice.suffix.size();
     if (path.size() < ends) return false;
     // The last bytes, letter case aside, turn most paths away without a call.
@@ -168,7 +168,7 @@ bool Glob::matches(std::string_view path) const {
 
 bool Glob::reaches_into(std::string_view folder) const {
   const std::string start = std::string(folder) + '/';
-  return std::any_of(choices_.begin(), choices_.end(), [&](const Choice& choice) {
+  return std::ranges::any_of(choices_, [&](const Choice& choice) {
     const size_t shared = std::min(start.size(), choice.prefix.size());
     return equal(std::string_view(choice.prefix).substr(0, shared),
                  std::string_view(start).substr(0, shared));
@@ -218,8 +218,8 @@ bool GlobSet::reaches_into(std::string_view folder) const {
   const std::string start = key(folder) + '/';
   const auto next = literals_.lower_bound(start);
   return (next != literals_.end() && next->first.starts_with(start)) ||
-         std::any_of(globs_.begin(), globs_.end(),
-                     [&](const auto& each) { return each.first.reaches_into(folder); });
+         std::ranges::any_of(globs_,
+                             [&](const auto& each) { return each.first.reaches_into(folder); });
 }
 
 std::string escape_glob(std::string_view path) {

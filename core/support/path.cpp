@@ -58,7 +58,7 @@ std::string relative_path(std::string_view path, std::string_view folder) {
 
 std::string with_backslashes(std::string_view path) {
   std::string result(path);
-  std::replace(result.begin(), result.end(), '/', '\\');
+  std::ranges::replace(result, '/', '\\');
   return result;
 }
 

@@ -17,7 +17,7 @@ uint32_t count_newlines(std::string_view text) {
     for (size_t i = 0; i < kBlock; ++i) in_block += static_cast<uint8_t>(text[i] == '\n');
     count += in_block;
   }
-  return count + static_cast<uint32_t>(std::count(text.begin(), text.end(), '\n'));
+  return count + static_cast<uint32_t>(std::ranges::count(text, '\n'));
 }
 
 }  // namespace

@@ -8,6 +8,9 @@
 // Helpers for bytes. Letter case is ASCII's, as in the game client.
 namespace wowlua {
 
+// What a search in a string gives when it finds nothing.
+constexpr size_t kNotFound = std::string_view::npos;
+
 std::string lowercase(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 bool starts_with_ignoring_case(std::string_view text, std::string_view prefix);

@@ -5,14 +5,14 @@
 namespace wowlua {
 
 const Value* Value::find(std::string_view key) const {
-  const auto found = std::lower_bound(keys.begin(), keys.end(), key);
+  const auto found = std::ranges::lower_bound(keys, key);
   if (found == keys.end() || *found != key) return nullptr;
   return &items[static_cast<size_t>(found - keys.begin())];
 }
 
 Value& Value::operator[](std::string_view key) {
   type = Type::Table;
-  const auto found = std::lower_bound(keys.begin(), keys.end(), key);
+  const auto found = std::ranges::lower_bound(keys, key);
   const auto position = found - keys.begin();
   if (found == keys.end() || *found != key) {
     keys.emplace(found, key);

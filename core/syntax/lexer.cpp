@@ -1,9 +1,8 @@
 #include "syntax/lexer.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
+#include <format>
 
 #include "support/text.h"
 #include "syntax/literals.h"
@@ -61,11 +60,11 @@ Lexer::Lexer(Tree& tree, bool dialect)
       begin_(tree.source.data()),
       at_(without_bom(tree.source).data()),
       end_(begin_ + tree.source.size()),
-      has_carriage_return_(tree.source.find('\r') != std::string_view::npos),
+      has_carriage_return_(tree.source.contains('\r')),
       dialect_(dialect) {
   tree_.line_starts.push_back(offset(at_));
   // Without a byte order mark, the first character still has a zero byte.
-  if (is_utf16(tree.source) || tree.source.substr(0, 2).find('\0') != std::string_view::npos) {
+  if (is_utf16(tree.source) || tree.source.substr(0, 2).contains('\0')) {
     fail("E0101", "the file is saved as UTF-16, which the game cannot read", at_, at_,
          "save it as UTF-8");
   }
@@ -105,13 +104,13 @@ const char* Lexer::long_bracket(const char* start, const char* at, std::string_v
     } else if (*at == '\n' || *at == '\r') {
       at = line_break(at);
     } else if (*at == '[' && level == 0 && peek(at + 1) == '[') {
-      fail("E0101", fmt::format("`[[` inside a long {} is an error in Lua 5.1", what), at, at + 2,
-           fmt::format("enclose the {} in `[=[` and `]=]`", what));
+      fail("E0101", std::format("`[[` inside a long {} is an error in Lua 5.1", what), at, at + 2,
+           std::format("enclose the {} in `[=[` and `]=]`", what));
     } else {
       ++at;
     }
   }
-  fail("E0102", fmt::format("unterminated long {}", what), start, body);
+  fail("E0102", std::format("unterminated long {}", what), start, body);
 }
 
 const char* Lexer::comment(const char* at) {
@@ -142,8 +141,8 @@ const char* Lexer::number(const char* at) const {
   while (is_word_byte(peek(end))) ++end;
   const std::string_view text(at, end);
   if (!is_numeral(text) && (!dialect_ || plain_numeral(text).empty())) {
-    fail("E0103", fmt::format("malformed number `{}`", text.substr(0, 40)), at, end,
-         text.find("..") != std::string_view::npos ? "put a space between a number and `..`" : "");
+    fail("E0103", std::format("malformed number `{}`", text.substr(0, 40)), at, end,
+         text.contains("..") ? "put a space between a number and `..`" : "");
   }
   return end;
 }
@@ -156,7 +155,7 @@ const char* Lexer::escape(const char* at) {
   int value = 0;
   for (; end < at + 4 && is_digit(peek(end)); ++end) value = value * 10 + (*end - '0');
   if (value > UINT8_MAX) {
-    fail("E0105", fmt::format("the escape `{}` is above 255", std::string_view(at, end)), at, end,
+    fail("E0105", std::format("the escape `{}` is above 255", std::string_view(at, end)), at, end,
          "for a backslash, write `\\\\`");
   }
   return end;
@@ -197,10 +196,10 @@ const char* Lexer::punctuation(const char* at, Token& token) {
     default: break;
   }
   if (*at > ' ' && *at <= '~') {
-    fail("E0101", fmt::format("unexpected `{}`", *at), at, at + 1,
+    fail("E0101", std::format("unexpected `{}`", *at), at, at + 1,
          *at == '!' ? "Lua writes `~=` and `not`" : "");
   }
-  fail("E0101", fmt::format("unexpected byte 0x{:02X}", static_cast<uint8_t>(*at)), at, at + 1,
+  fail("E0101", std::format("unexpected byte 0x{:02X}", static_cast<uint8_t>(*at)), at, at + 1,
        *at == '\0' ? "the file is damaged, or saved as UTF-16: save it as UTF-8"
                    : "only strings and comments may hold characters outside ASCII");
 }

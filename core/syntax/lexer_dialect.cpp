@@ -1,5 +1,4 @@
 // The tokens that only `.wowlua` has.
-#include <fmt/core.h>
 
 #include <array>
 #include <charconv>

@@ -38,7 +38,7 @@ std::string_view long_string_value(std::string_view token, std::string& buffer) 
   const size_t bracket = token.find('[', 1) + 1;
   std::string_view rest = token.substr(bracket, token.size() - 2 * bracket);
   if (starts_with_break(rest)) take_line(rest);
-  if (rest.find('\r') == std::string_view::npos) return rest;
+  if (!rest.contains('\r')) return rest;
   while (!rest.empty()) {
     const size_t size = rest.size();
     const std::string_view line = take_line(rest);

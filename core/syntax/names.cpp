@@ -53,7 +53,7 @@ inline bool same_bytes(const char* a, const char* b, size_t size) {
 
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word_byte) &&
-         std::ranges::find(kKeywords, text) == kKeywords.end();
+         !std::ranges::contains(kKeywords, text);
 }
 
 Names::Names(size_t expected) : slots_(std::bit_ceil(expected + 64) * 2, kNoName) {

@@ -1,6 +1,6 @@
 // The statements of `.wowlua` that declare something.
-#include <fmt/core.h>
 
+#include <format>
 #include <utility>
 
 #include "syntax/parser.h"
@@ -69,7 +69,7 @@ DeclarationId Parser::keep(Declaration declared) {
 void Parser::require_top_level(const char* code) {
   if (level_ == 1) return;
   report(code,
-         fmt::format("`{}` belongs in the outermost block of a file", tree_.names[current_.name]),
+         std::format("`{}` belongs in the outermost block of a file", tree_.names[current_.name]),
          here());
 }
 

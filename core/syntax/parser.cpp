@@ -1,8 +1,7 @@
 #include "syntax/parser.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "support/text.h"
@@ -43,7 +42,7 @@ void mark_license_header(Tree& tree, uint32_t first_token) {
   const auto end = std::ranges::lower_bound(tree.comments, first_token, {}, &Comment::at);
   const std::string header = lowercase(tree.source.substr(0, first_token));
   for (const std::string_view word : {"license", "licence", "copyright", "spdx-"}) {
-    if (header.find(word) == std::string::npos) continue;
+    if (!header.contains(word)) continue;
     std::for_each(tree.comments.begin(), end, [](Comment& comment) { comment.license = true; });
   }
 }
@@ -103,20 +102,20 @@ void Parser::fail_expected(std::string_view what) const {
   const std::string_view text = tree_.source.substr(current_.at, current_.end - current_.at);
   const std::string found = is(Token::EndOfFile) ? "the end of the file"
                             : is(Token::String)  ? "a string"
-                                                 : fmt::format("`{}`", text.substr(0, 40));
-  fail("E0101", fmt::format("expected {}, found {}", what, found));
+                                                 : std::format("`{}`", text.substr(0, 40));
+  fail("E0101", std::format("expected {}, found {}", what, found));
 }
 
 void Parser::fail_unclosed(std::string_view closer, uint32_t opener) const {
   const std::string_view rest = tree_.source.substr(opener);
   const auto word = std::ranges::find_if_not(rest, is_word_byte) - rest.begin();
-  fail_expected(fmt::format("{} to close the `{}` of line {}", closer,
+  fail_expected(std::format("{} to close the `{}` of line {}", closer,
                             rest.substr(0, std::max<size_t>(static_cast<size_t>(word), 1)),
                             tree_.line_of(opener) + 1));
 }
 
 void Parser::fail_limit(FunctionId function, uint32_t limit, std::string_view what) const {
-  fail("E5001", fmt::format("{} has more than {} {}, the limit of Lua 5.1",
+  fail("E5001", std::format("{} has more than {} {}, the limit of Lua 5.1",
                             tree_.describe(function), limit, what));
 }
 

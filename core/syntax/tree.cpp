@@ -1,8 +1,7 @@
 #include "syntax/tree.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "support/text.h"
 #include "syntax/walk.h"
@@ -127,8 +126,8 @@ std::string Tree::describe(FunctionId function) const {
   const uint32_t line = line_of(functions[function].at) + 1;
   const std::string_view rest = source.substr(functions[function].at + std::size("function") - 1);
   const std::string_view name = trim(rest.substr(0, rest.find_first_of("(-")));
-  return name.empty() ? fmt::format("the function at line {}", line)
-                      : fmt::format("function `{}` (line {})", name, line);
+  return name.empty() ? std::format("the function at line {}", line)
+                      : std::format("function `{}` (line {})", name, line);
 }
 
 size_t Tree::bytes() const {

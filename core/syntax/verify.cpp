@@ -1,10 +1,9 @@
 #include "syntax/verify.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <format>
 #include <lua.hpp>
 #include <new>
 #include <string>
@@ -17,12 +16,12 @@ namespace wowlua {
 namespace {
 
 // A text in pieces, so that wrapping it copies nothing.
-struct Reader {
+struct ChunkReader {
   std::array<std::string_view, 3> pieces;
   size_t next = 0;
 
   static const char* read(lua_State* /*state*/, void* reader, size_t* size) {
-    Reader& self = *static_cast<Reader*>(reader);
+    ChunkReader& self = *static_cast<ChunkReader*>(reader);
     while (self.next < self.pieces.size() && self.pieces[self.next].empty()) ++self.next;
     if (self.next == self.pieces.size()) return nullptr;
     *size = self.pieces[self.next].size();
@@ -31,13 +30,13 @@ struct Reader {
 };
 
 // Lua's message, or nothing when it accepts the text.
-std::optional<std::string> load(Reader reader) {
+std::optional<std::string> load(ChunkReader reader) {
   thread_local LuaHeap heap;
   std::optional<std::string> message;
   int status = LUA_ERRMEM;
   if (lua_State* state = lua_newstate(LuaHeap::reallocate, &heap)) {
     lua_gc(state, LUA_GCSTOP, 0);
-    status = lua_load(state, Reader::read, &reader, "=");
+    status = lua_load(state, ChunkReader::read, &reader, "=");
     if (status != 0) message = lua_tostring(state, -1);
   }
   heap.reset();
@@ -82,7 +81,7 @@ Diagnostic limit_error(std::string_view text, uint32_t line, const Limit& limit)
   } catch (const Failure& failure) {
     if (failure.diagnostic.code == "E5001") return failure.diagnostic;
   }
-  return error("E5001", fmt::format("{} {}, the limit of Lua 5.1", function, limit.meaning),
+  return error("E5001", std::format("{} {}, the limit of Lua 5.1", function, limit.meaning),
                {.line = line});
 }
 
@@ -94,8 +93,8 @@ std::optional<Diagnostic> verify(std::string_view text, bool wrapped) {
   if (text.starts_with(LUA_SIGNATURE[0])) {
     return error("E0101", "the game does not load precompiled Lua", {.line = 1});
   }
-  const std::optional<std::string> result =
-      load(wrapped ? Reader{{"load(\"id\", function(...) ", text, "\nend)"}} : Reader{{text}});
+  const std::optional<std::string> result = load(
+      wrapped ? ChunkReader{{"load(\"id\", function(...) ", text, "\nend)"}} : ChunkReader{{text}});
   if (!result) return std::nullopt;
 
   // ":12: message near 'token'"; an overflow has no line.
@@ -108,7 +107,7 @@ std::optional<Diagnostic> verify(std::string_view text, bool wrapped) {
   }
   const std::string_view reason = message.substr(0, message.find(" near "));
   for (const Limit& limit : kLimits) {
-    if (reason.find(limit.message) != std::string_view::npos) return limit_error(text, line, limit);
+    if (reason.contains(limit.message)) return limit_error(text, line, limit);
   }
   return error("E0101", std::string(message.substr(0, 200)), {.line = line});
 }

@@ -36,15 +36,13 @@ void walk(const Tree& tree, NodeId root, const Enter& enter, const Leave& leave)
 // Parents first. `visit(id)` returns whether to go on into the children.
 template <class Visit>
 void walk_down(const Tree& tree, NodeId root, const Visit& visit) {
-  walk(
-      tree, root, [&](NodeId id, NodeId) { return visit(id); }, [](NodeId, NodeId) {});
+  walk(tree, root, [&](NodeId id, NodeId) { return visit(id); }, [](NodeId, NodeId) {});
 }
 
 // Children first.
 template <class Visit>
 void walk_up(const Tree& tree, NodeId root, const Visit& visit) {
-  walk(
-      tree, root, [](NodeId, NodeId) { return true; }, [&](NodeId id, NodeId) { visit(id); });
+  walk(tree, root, [](NodeId, NodeId) { return true; }, [&](NodeId id, NodeId) { visit(id); });
 }
 
 // The locals that are in scope at one point of a file.

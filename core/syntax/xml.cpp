@@ -67,9 +67,9 @@ size_t element_end(std::string_view text, size_t at) {
   return at;
 }
 
-class Reader {
+class XmlReader {
  public:
-  explicit Reader(std::string_view bytes) : bytes_(bytes), buffer_(bytes), lines_(bytes) {}
+  explicit XmlReader(std::string_view bytes) : bytes_(bytes), buffer_(bytes), lines_(bytes) {}
 
   XmlFile read() {
     if (is_utf16(bytes_) || bytes_.find('\0') < 2) {
@@ -191,7 +191,7 @@ std::string escape(std::string_view text) {
 
 }  // namespace
 
-XmlFile read_xml(std::string_view bytes) { return Reader(bytes).read(); }
+XmlFile read_xml(std::string_view bytes) { return XmlReader(bytes).read(); }
 
 std::string edit_xml(std::string_view bytes, const XmlFile& file,
                      const std::vector<XmlEdit>& edits) {

@@ -1,8 +1,7 @@
 #include "commands/archives.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "commands/compile.h"
 #include "project/files.h"
@@ -39,8 +38,7 @@ std::vector<Group> group_cells(const Selection& selection) {
 std::string version_of(const Selected& cell, const Project& project) {
   std::string version = keyword_value(cell.live->view->inputs, project.keywords, "project-version");
   for (const TocField& field : project.flavors[0].fields) {
-    const bool usable =
-        equal_ignoring_case(field.key, "Version") && field.value.find('@') == std::string::npos;
+    const bool usable = equal_ignoring_case(field.key, "Version") && !field.value.contains('@');
     if (version.empty() && usable) version = field.value;
   }
   return version.empty() ? cell.build().id() : version;
@@ -69,7 +67,7 @@ std::string template_value(const std::string& key, const Selected& cell, const P
   if (key == "release-type") return release_type(inputs, project.keywords);
   if (key == "alpha" || key == "beta")
     return release_type(inputs, project.keywords) == key ? '-' + key : "";
-  throw Failure{error("E4002", fmt::format("`compat.archive-name` has an unknown `{{{}}}`", key))};
+  throw Failure{error("E4002", std::format("`compat.archive-name` has an unknown `{{{}}}`", key))};
 }
 
 // `target` is empty, or the suffix that tells this zip from another target's.
@@ -81,7 +79,7 @@ std::string stem_of(const Selected& cell, const Workspace& workspace, const std:
     const size_t plus = std::min(version.find('+'), version.size());
     if (plain_file_name(version.substr(0, plus)) != version.substr(0, plus))
       version = plain_file_name(version);
-    return fmt::format(
+    return std::format(
         "{}-{}{}{}{}", project.name, version, plain_file_name('x' + target).substr(1),
         cell.flavor.empty() ? "" : '-' + cell.flavor, cell.target->nolib ? "-nolib" : "");
   }
@@ -139,7 +137,7 @@ std::vector<Archive> plan_archives(const Selection& selection, Workbench& bench,
     });
     if (ambiguous) stem = stem_of(first, workspace, '-' + first.target->name);
     if (!names.insert(lowercase(stem)).second) {
-      throw Failure{error("E4308", fmt::format("two zips would both be named {}.zip", stem), {},
+      throw Failure{error("E4308", std::format("two zips would both be named {}.zip", stem), {},
                           "put `{classic}` or `{game-type}` into `compat.archive-name`")};
     }
     Archive addons{stem + ".zip", {}, reproducible_time(first, request)};

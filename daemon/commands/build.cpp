@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "commands/commands.h"
 #include "commands/compile.h"
@@ -187,7 +187,7 @@ bool run_toc(Workbench& bench, Session& session) {
   for (const auto& [name, text] : tocs) {
     const char* gap = name == tocs[0].first ? "" : "\n";
     session.reply(protocol::Output{
-        tocs.size() == 1 ? text : fmt::format("{}==> {} <==\n{}", gap, name, text)});
+        tocs.size() == 1 ? text : std::format("{}==> {} <==\n{}", gap, name, text)});
   }
   return true;
 }

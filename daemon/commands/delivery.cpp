@@ -1,6 +1,6 @@
 #include "commands/delivery.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "output/game.h"
 #include "support/path.h"
@@ -27,7 +27,7 @@ class Delivery {
                  : with_ledger_inside(
                        disk::real_path(disk::absolute(request.out, request.directory)))),
         maps_(bench.in_dist(project_.out,
-                            fmt::format("{}/{}/{}", cell.folder, kMaps, project_.name))) {
+                            std::format("{}/{}/{}", cell.folder, kMaps, project_.name))) {
     result_.folders.push_back(own_.folder());
     if (request_.command == "install" || request_.command == "dev") clients_ = find_clients();
     for (Destination* client : clients_) {
@@ -71,7 +71,7 @@ class Delivery {
     for (const std::string& addons : find_addon_folders(request_, *loaded_, result_.standing)) {
       const std::string folder = join_path(addons, project_.name);
       if (request_.command == "dev" && options_.guard.is_protected(folder)) {
-        result_.standing.push_back(note(fmt::format(
+        result_.standing.push_back(note(std::format(
             "not installing to {}, which is, holds or links to the sources or a git repository",
             folder)));
         continue;
@@ -114,7 +114,7 @@ class Delivery {
 
   void fall_back(Destination& client, const std::string& reason) {
     result_.standing.push_back(
-        warning("W4309", fmt::format("{} is a copy and not a link: {}", client.folder(), reason)));
+        warning("W4309", std::format("{} is a copy and not a link: {}", client.folder(), reason)));
     client.check(build_.addon(), options_);
     copy(client);
   }

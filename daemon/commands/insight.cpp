@@ -1,8 +1,7 @@
 #include "commands/insight.h"
 
-#include <fmt/core.h>
-
 #include <chrono>
+#include <format>
 
 #include "disk/disk.h"
 #include "support/path.h"
@@ -35,7 +34,7 @@ std::vector<std::string> cell_columns(const CellWork& work) {
   const size_t all = work.ran + work.reused;
   return {cell.label(), join(flavors, ","), std::to_string(cell.build().addon().files.size()),
           std::to_string(size_of(*cell.live)),
-          fmt::format("{}%", all == 0 ? 100 : 100 * work.reused / all)};
+          std::format("{}%", all == 0 ? 100 : 100 * work.reused / all)};
 }
 
 }  // namespace
@@ -68,7 +67,7 @@ protocol::Output explain_runs(const std::vector<PassRun>& runs) {
   protocol::Output output;
   for (const PassRun& run : runs) {
     const std::string pass(kPassNames[static_cast<size_t>(run.pass)]);
-    output.text += fmt::format("{:<8} {}: {}\n", pass, run.subject,
+    output.text += std::format("{:<8} {}: {}\n", pass, run.subject,
                                run.cause.empty() ? "not in the cache" : run.cause + " changed");
     output.json += protocol::record({{"type", std::string("why")},
                                      {"pass", pass},
@@ -99,7 +98,7 @@ protocol::Output measure(const Selected& cell, bool with_label) {
   const int64_t microseconds = compiling.count() / 1000;
   return {
       (with_label ? cell.label() + "\n" : "") +
-          fmt::format("files:     {} ({} bytes)\nLua files: {} ({} bytes)\n"
+          std::format("files:     {} ({} bytes)\nLua files: {} ({} bytes)\n"
                       "Lua 5.1 compiles them in {:.1f} ms\n",
                       files, bytes, lua_files, lua_bytes, static_cast<double>(microseconds) / 1000),
       protocol::record({{"type", std::string("stats")},
@@ -122,7 +121,7 @@ void write_report_file(Build& build, const protocol::Request& request) {
   }
   const Hashed<LoadedProject> loaded = build.load();
   const Project& project = *loaded->project;
-  const std::string title = fmt::format("{} {} {}", project.name, project.profile.name, build.id());
+  const std::string title = std::format("{} {} {}", project.name, project.profile.name, build.id());
   const std::string page = write_report(title, build.sizes());
   if (page != old) disk::write_file(path, page, request.umask);
 }

@@ -1,6 +1,6 @@
 #include "commands/package.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "support/path.h"
 
@@ -17,7 +17,7 @@ Hash key_of(const Archive& archive) {
 
 void archive_maps(const Selected& cell, const std::string& home, uint32_t umask) {
   const std::string folder =
-      fmt::format("{}/maps/{}/{}", home, cell.build().id(), cell.build().load()->project->name);
+      std::format("{}/maps/{}/{}", home, cell.build().id(), cell.build().load()->project->name);
   for (const auto& [path, content] : cell.build().maps().files) {
     const std::string file = join_path(folder, path);
     if (disk::hash_file(file) != content.hash)
@@ -37,7 +37,7 @@ void write_packages(const Selection& selection, const std::vector<Archive>& arch
   if (options.guard.is_protected(folder)) throw Failure{protected_error(folder)};
   if (disk::link_status(folder).kind == disk::Kind::Link) {
     throw Failure{
-        error("E4331", fmt::format("{} is a link, and wowlua writes through none", folder))};
+        error("E4331", std::format("{} is a link, and wowlua writes through none", folder))};
   }
   disk::make_folders(folder, umask);
   const disk::Handle lock = disk::lock_folder(folder);
@@ -55,7 +55,7 @@ void write_packages(const Selection& selection, const std::vector<Archive>& arch
     if (found != wanted && bytes.empty()) wanted = make();
     if (found != wanted && found != Hash{} && !ledger.wrote(archive.name, found)) {
       result.notes.push_back(
-          note(fmt::format("{} was not written by wowlua; that version is now {}", path,
+          note(std::format("{} was not written by wowlua; that version is now {}", path,
                            backups.copy(path, archive.name))));
     }
     if (!ledger.wrote(archive.name, wanted)) ledger.add({{archive.name, wanted}}, umask);

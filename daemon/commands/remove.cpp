@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "commands/commands.h"
 #include "commands/delivery.h"
@@ -41,9 +41,9 @@ void clean(const std::string& out, const std::string& addon, const WriteOptions&
   }
   session.report(work.notes);
   if (addon.empty() && !disk::list_folder(dist).empty()) {
-    session.report(note(fmt::format("{} keeps the files that wowlua did not write", dist)));
+    session.report(note(std::format("{} keeps the files that wowlua did not write", dist)));
   }
-  session.status("Removed", fmt::format("{} files from {}", work.removed, out));
+  session.status("Removed", std::format("{} files from {}", work.removed, out));
 }
 
 bool uninstall(LiveBuild& live, const WriteOptions& options, Workbench& bench, Session& session) {
@@ -63,12 +63,12 @@ bool uninstall(LiveBuild& live, const WriteOptions& options, Workbench& bench, S
     } else if (!bench.destination(folder, join_path(folder, kInstallLedger))
                     .remove(options, work)) {
       refused = true;
-      session.report(warning("E4331", fmt::format("{} stays, as wowlua did not write it", folder)));
+      session.report(warning("E4331", std::format("{} stays, as wowlua did not write it", folder)));
       continue;
     }
     session.status("Removed", folder);
     if (disk::link_status(folder).kind != disk::Kind::Missing) {
-      session.report(note(fmt::format("{} keeps the files that wowlua did not write", folder)));
+      session.report(note(std::format("{} keeps the files that wowlua did not write", folder)));
     }
   }
   session.report(work.notes);

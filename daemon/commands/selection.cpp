@@ -1,8 +1,7 @@
 #include "commands/selection.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "support/path.h"
 #include "support/suggest.h"
@@ -12,7 +11,7 @@ namespace wowlua {
 namespace {
 
 bool has(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
+  return std::ranges::contains(names, name);
 }
 
 // Null at the root, and in any folder that is no member's own.
@@ -29,7 +28,7 @@ const Member* named_member(const Workspace& workspace, const std::string& root,
     // It may be the one whose name cannot be read.
     const auto unreadable = std::ranges::find_if(members, &Member::is_unreadable);
     if (unreadable != members.end()) return &*unreadable;
-    throw Failure{error("E4006", fmt::format("there is no member `{}`", request.package), {},
+    throw Failure{error("E4006", std::format("there is no member `{}`", request.package), {},
                         "the members are " + join(names, ", "))};
   }
   if (members.size() == 1 || (request.manifest.empty() && request.directory == root))
@@ -83,14 +82,14 @@ class Selector {
       for (const PublishTarget& target : member->targets) names.push_back(target.name);
     }
     if (has(names, name) || std::ranges::any_of(members_, &Member::is_unreadable)) return;
-    throw Failure{error("E4006", fmt::format("there is no target `{}` to build", name), {},
+    throw Failure{error("E4006", std::format("there is no target `{}` to build", name), {},
                         suggest(name, names))};
   }
 
   // A name that only other members know is not for this one. One that none knows is kept, for the
   // build to refuse.
   std::vector<std::string> known_to(const Member& member, const std::vector<std::string>& names,
-                                    std::vector<std::string> Member::*list) const {
+                                    std::vector<std::string> Member::* list) const {
     std::vector<std::string> kept;
     for (const std::string& name : names) {
       const auto knows = [&](const Member* each) { return has(each->*list, name); };
@@ -118,7 +117,7 @@ class Selector {
     for (FlavorId id = 0; id < flavor_table().size(); ++id) {
       if ((flavors & flavor_bit(id)) == 0) continue;
       const std::string flavor(flavor_name(id));
-      add({&member, nullptr, fmt::format("{}-{}", folder, flavor), target.profile, &target, flavor},
+      add({&member, nullptr, std::format("{}-{}", folder, flavor), target.profile, &target, flavor},
           flavor_bit(id));
     }
   }
@@ -149,7 +148,7 @@ class Selector {
         !member.is_unreadable()) {
       throw Failure{
           error("E4308",
-                fmt::format("two builds of {} would share the folder {}", member.name, cell.folder),
+                std::format("two builds of {} would share the folder {}", member.name, cell.folder),
                 {}, "rename one of the profiles or targets")};
     }
     cell.live = &bench_.build(member,

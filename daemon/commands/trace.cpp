@@ -1,9 +1,9 @@
 #include "link/trace.h"
 
-#include <fmt/core.h>
 #include <zip.h>
 
 #include <algorithm>
+#include <format>
 
 #include "commands/commands.h"
 #include "commands/selection.h"
@@ -37,9 +37,9 @@ void add_build(std::vector<KnownBuild>& builds, const KnownBuild::Read& read_map
 bool holds_build(const std::string& addon, const std::string& maps) {
   const std::string id(trim(disk::read_file(join_path(maps, kBuildIdFile)).value_or("")));
   const std::vector<DirEntry> entries = disk::list_folder(addon);
-  return std::any_of(entries.begin(), entries.end(), [&](const DirEntry& entry) {
+  return std::ranges::any_of(entries, [&](const DirEntry& entry) {
     return has_extension(entry.name, ".toc") &&
-           disk::read_file(join_path(addon, entry.name)).value_or("").find(id) != std::string::npos;
+           disk::read_file(join_path(addon, entry.name)).value_or("").contains(id);
   });
 }
 
@@ -52,7 +52,7 @@ void find_in_dist(std::vector<KnownBuild>& builds, const std::string& dist) {
   }
   for (const std::string& folder : cells) {
     for (const DirEntry& addon : disk::list_folder(join_path(folder, kMaps))) {
-      const std::string maps = fmt::format("{}/{}/{}", folder, kMaps, addon.name);
+      const std::string maps = std::format("{}/{}/{}", folder, kMaps, addon.name);
       newest_first.insert({disk::status(join_path(maps, kBuildIdFile)).modified_ns,
                            {maps, join_path(folder, addon.name)}});
     }
@@ -73,7 +73,7 @@ void find_in_archive(std::vector<KnownBuild>& builds, const std::string& archive
 void find_in_zip(std::vector<KnownBuild>& builds, const std::string& path) {
   zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
   if (opened == nullptr)
-    throw Failure{error("E4340", fmt::format("cannot read {} as a zip", path))};
+    throw Failure{error("E4340", std::format("cannot read {} as a zip", path))};
   const std::shared_ptr<zip_t> zip(opened, zip_discard);
   for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
     const char* name = zip_get_name(opened, static_cast<zip_uint64_t>(i), 0);
@@ -113,8 +113,7 @@ bool run_trace(Workbench& bench, Session& session) {
     // The archive serves only a build that is asked for by its id.
     const std::string archive = join_path(bench.shared().home, "maps");
     for (const DirEntry& id : disk::list_folder(archive)) {
-      if (wanted.empty() ? request.text.find(id.name) != std::string::npos
-                         : id.name.starts_with(wanted)) {
+      if (wanted.empty() ? request.text.contains(id.name) : id.name.starts_with(wanted)) {
         find_in_archive(builds, join_path(archive, id.name));
       }
     }
@@ -124,7 +123,7 @@ bool run_trace(Workbench& bench, Session& session) {
     if (!wanted.empty() && build.id.starts_with(wanted)) matches.insert(build.id);
   }
   if (matches.size() > 1) {
-    throw Failure{error("E4343", fmt::format("`{}` starts the id of several builds: {}", wanted,
+    throw Failure{error("E4343", std::format("`{}` starts the id of several builds: {}", wanted,
                                              join({matches.begin(), matches.end()}, ", ")))};
   }
 

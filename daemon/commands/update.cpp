@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "commands/commands.h"
 #include "project/model.h"
@@ -38,7 +38,7 @@ void check_names(const Workspace& workspace, const protocol::Request& request) {
   for (const Fetch& library : workspace.remotes) names.push_back(library.name);
   for (const std::string& name : request.libraries) {
     if (std::ranges::count(names, library_name(name)) > 0) continue;
-    throw Failure{error("E4102", fmt::format("no library `{}` is fetched from git or svn", name),
+    throw Failure{error("E4102", std::format("no library `{}` is fetched from git or svn", name),
                         {}, suggest(name, names))};
   }
 }
@@ -67,7 +67,7 @@ bool update(Workbench& bench, Session& session) {
     const std::string& old = before[source_text(library.remote)];
     if (old == shown_pin(library)) continue;
     session.status("Updated",
-                   fmt::format("{} {}to {}", library.name, old.empty() ? "" : "from " + old + ' ',
+                   std::format("{} {}to {}", library.name, old.empty() ? "" : "from " + old + ' ',
                                shown_pin(library)));
   }
   if (!workspace->new_lock) session.status("Unchanged", "every pin is current");

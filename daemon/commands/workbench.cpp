@@ -1,8 +1,7 @@
 #include "commands/workbench.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "support/path.h"
 #include "support/text.h"
@@ -153,7 +152,7 @@ Destination& Workbench::destination(const std::string& folder, const std::string
 std::string Workbench::dist(const std::string& out) const { return join_path(root(), out); }
 
 std::string Workbench::ledger_in_dist(const std::string& out, const std::string& path) const {
-  return fmt::format("{}/{}/{}{}", dist(out), kLedgers, path, kLedgerSuffix);
+  return std::format("{}/{}/{}{}", dist(out), kLedgers, path, kLedgerSuffix);
 }
 
 Destination& Workbench::in_dist(const std::string& out, const std::string& path) {

@@ -1,9 +1,8 @@
 #include "disk/disk.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <atomic>
+#include <format>
 
 #include "support/diagnostic.h"
 #include "support/path.h"
@@ -25,8 +24,8 @@ void fail(std::string_view verb, const std::string& path, int error_number) {
 void fail(std::string_view verb, const std::string& path, std::error_code reason) {
   // A temporary file's name would tell the user nothing, and it is gone by the time they look.
   const std::string shown =
-      is_temporary(file_name(path)) ? fmt::format("a file in {}", parent_path(path)) : path;
-  throw Failure{error("E4340", fmt::format("cannot {} {}: {}", verb, shown, reason.message()))};
+      is_temporary(file_name(path)) ? std::format("a file in {}", parent_path(path)) : path;
+  throw Failure{error("E4340", std::format("cannot {} {}: {}", verb, shown, reason.message()))};
 }
 
 std::optional<std::string> read_file(const std::string& path) {
@@ -38,7 +37,7 @@ std::optional<std::string> read_file(const std::string& path) {
   // One byte more than it should have, to see the end even if it has grown.
   for (size_t size = found.size + 1;; size *= 2) {
     if (size > kLargestSource + 1) {
-      throw Failure{error("E4341", fmt::format("{} is over the limit of 256 MiB a file", path))};
+      throw Failure{error("E4341", std::format("{} is over the limit of 256 MiB a file", path))};
     }
     bytes.resize(size);
     for (size_t count = 1; filled < size && count > 0; filled += count) {
@@ -102,7 +101,7 @@ void make_folders(const std::string& path, uint32_t umask) {
 
 std::string new_temporary_prefix() {
   static std::atomic<uint64_t> count = 0;
-  return fmt::format("{}{}-{}-", kTemporary, process_id(), ++count);
+  return std::format("{}{}-{}-", kTemporary, process_id(), ++count);
 }
 
 bool is_temporary(std::string_view name) { return name.starts_with(kTemporary); }

@@ -20,7 +20,7 @@ void replace(const std::string& temporary, const std::string& target, bool targe
 }
 
 Drive drive_of(const std::string& folder) {
-  struct statfs drive {};
+  struct statfs drive{};
   if (statfs(folder.c_str(), &drive) != 0) return Drive::Local;
   switch (static_cast<uint32_t>(drive.f_type)) {
     case 0x01021997:  // 9P, in WSL 2

@@ -38,12 +38,12 @@ int descriptor_of(Native native) { return static_cast<int>(native); }
 }  // namespace
 
 Status status(const std::string& path) {
-  struct stat raw {};
+  struct stat raw{};
   return stat(path.c_str(), &raw) == 0 ? convert(raw) : Status{};
 }
 
 Status link_status(const std::string& path) {
-  struct stat raw {};
+  struct stat raw{};
   return lstat(path.c_str(), &raw) == 0 ? convert(raw) : Status{};
 }
 
@@ -78,7 +78,7 @@ Handle::~Handle() {
 }
 
 Status Handle::status() const {
-  struct stat raw {};
+  struct stat raw{};
   return native_ >= 0 && fstat(descriptor_of(native_), &raw) == 0 ? convert(raw) : Status{};
 }
 

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "disk/disk.h"
 #include "native_windows.h"
@@ -40,7 +40,7 @@ bool patiently(const Attempt& attempt) {
 
 [[noreturn]] void fail_now(std::string_view verb, const std::string& path) {
   if (!may_be_held(GetLastError())) fail(verb, path, last_error());
-  throw Failure{error("E4340", fmt::format("cannot {} {}: {}", verb, path, last_error().message()),
+  throw Failure{error("E4340", std::format("cannot {} {}: {}", verb, path, last_error().message()),
                       {}, "another program may have it open")};
 }
 
@@ -187,7 +187,7 @@ void make_folder(const std::string& path, uint32_t /*umask*/) {
 
 Handle lock_folder(const std::string& path) {
   const Status folder = status(path);
-  for (const std::string name = fmt::format("{}-{}", folder.device, folder.inode);; Sleep(5)) {
+  for (const std::string name = std::format("{}-{}", folder.device, folder.inode);; Sleep(5)) {
     if (Owned lock = try_lock(name)) return {release(std::move(lock)), path};
   }
 }

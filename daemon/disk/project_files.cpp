@@ -30,7 +30,7 @@ std::vector<DirEntry> ProjectFiles::list(const std::string& folder) {
       });
   // An output inside the project must not become its input.
   const auto is_ledger = [](const DirEntry& entry) { return entry.name == kInstallLedger; };
-  if (!folder.empty() && std::any_of(entries.begin(), entries.end(), is_ledger)) {
+  if (!folder.empty() && std::ranges::any_of(entries, is_ledger)) {
     std::erase_if(entries, std::not_fn(is_ledger));
   }
   return entries;
@@ -51,7 +51,7 @@ bool ProjectFiles::lies_in(const std::string& real_path,
     return is_within(real_path, target) &&
            has_input(join_path(entrance, relative_path(real_path, target)));
   };
-  return reaches("", root_) || std::any_of(links_.begin(), links_.end(), [&](const auto& link) {
+  return reaches("", root_) || std::ranges::any_of(links_, [&](const auto& link) {
            return reaches(link, disk::real_path(join_path(root_, link)));
          });
 }

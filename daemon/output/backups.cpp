@@ -1,8 +1,8 @@
 #include "output/backups.h"
 
-#include <fmt/chrono.h>
-
+#include <chrono>
 #include <filesystem>
+#include <format>
 
 #include "disk/disk.h"
 #include "support/path.h"
@@ -14,9 +14,10 @@ constexpr uint32_t kPrivate = 077;
 
 std::string Backups::place_for(std::string_view path) {
   disk::make_folders(root_, kPrivate);
-  const std::string stamp = fmt::format("{:%Y-%m-%d_%H-%M-%S}", fmt::gmtime(std::time(nullptr)));
+  const std::string stamp = std::format(
+      "{:%F_%H-%M-%S}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
   for (int number = 1; folder_.empty(); ++number) {
-    const std::string folder = fmt::format("{}/{}_{}", root_, stamp, number);
+    const std::string folder = std::format("{}/{}_{}", root_, stamp, number);
     if (std::filesystem::create_directory(utf8_path(folder))) folder_ = folder;
   }
   std::string place = join_path(join_path(folder_, addon_), path);

@@ -1,8 +1,7 @@
 #include "output/destination.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "project/project.h"
 #include "support/path.h"
@@ -62,7 +61,7 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
       monitor_.made(folder);
       on_disk_[folder].kind = Kind::Folder;
     }
-    temporaries.push_back(fmt::format("{}/{}{}", join_path(folder_, parent_path(path)),
+    temporaries.push_back(std::format("{}/{}{}", join_path(folder_, parent_path(path)),
                                       temporary_prefix_, temporaries.size()));
     monitor_.replacing(path);
   }
@@ -84,8 +83,7 @@ void Destination::put(const Image& image, const std::vector<std::string>& paths,
       now = {Kind::File, entries[i].second};
       monitor_.replaced(paths[i]);
     };
-    const auto before_tocs =
-        static_cast<size_t>(std::count_if(paths.begin(), paths.end(), std::not_fn(is_toc)));
+    const auto before_tocs = static_cast<size_t>(std::ranges::count_if(paths, std::not_fn(is_toc)));
     from_both_ends(before_tocs, place);
     for (size_t i = before_tocs; i < paths.size(); ++i) place(i);
     result.written += paths.size();
@@ -99,7 +97,7 @@ void Destination::save_if_edited(const std::string& path, Backups& backups, Writ
   OnDisk& now = on_disk_[path];
   if (now.kind != Kind::File || now.saved || ledger_.wrote(path, now.hash)) return;
   const std::string absolute = join_path(folder_, path);
-  result.notes.push_back(note(fmt::format("{} was changed by someone else; that version is now {}",
+  result.notes.push_back(note(std::format("{} was changed by someone else; that version is now {}",
                                           absolute, backups.copy(absolute, path))));
   now.saved = true;
 }
@@ -127,7 +125,7 @@ void Destination::move_aside(const std::string& path, const WriteOptions& option
   const std::string absolute = join_path(folder_, path);
   options.guard.allow_moving(absolute);
   result.notes.push_back(
-      note(fmt::format("moved {} to {}", absolute, backups.move(absolute, path))));
+      note(std::format("moved {} to {}", absolute, backups.move(absolute, path))));
   on_disk_.clear();
 }
 

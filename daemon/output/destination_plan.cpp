@@ -34,8 +34,8 @@ bool Destination::is_ours_or_free() const {
   if (kind != Kind::Folder) return kind == Kind::Missing;
   if (ledger_.exists()) return true;
   const std::vector<DirEntry> entries = disk::list_folder(folder_);
-  return std::all_of(entries.begin(), entries.end(),
-                     [](const DirEntry& entry) { return disk::is_temporary(entry.name); });
+  return std::ranges::all_of(entries,
+                             [](const DirEntry& entry) { return disk::is_temporary(entry.name); });
 }
 
 // The outermost folder of `path` that is missing, or is a file or a link instead. We never go
@@ -99,7 +99,7 @@ Destination::Work Destination::plan(const Image& image, const WriteOptions& opti
     work.writes.push_back(path);
   }
   if (clash) work.early_removals = std::exchange(work.removals, {});
-  std::stable_partition(work.writes.begin(), work.writes.end(), std::not_fn(is_toc));
+  std::ranges::stable_partition(work.writes, std::not_fn(is_toc));
   return work;
 }
 

@@ -1,8 +1,7 @@
 #include "output/game.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "disk/disk.h"
 #include "support/path.h"
@@ -46,7 +45,7 @@ std::string find_game(const protocol::Request& request) {
     std::string game = disk::absolute(request.wow, request.directory);
     if (is_folder(game)) return game;
     throw Failure{
-        error("E4342", fmt::format("the game folder {} does not exist", game), {}, kHelp)};
+        error("E4342", std::format("the game folder {} does not exist", game), {}, kHelp)};
   }
   for (const std::string& game : usual_game_folders(request.user_home)) {
     if (is_folder(game)) return game;
@@ -65,8 +64,7 @@ std::vector<std::string> find_addon_folders(const protocol::Request& request,
     bool found = false;
     for (const std::string& name : loaded.client_folders[i]) {
       const auto names_it = [&](const std::string& wanted) { return is_client(name, wanted); };
-      if (!request.clients.empty() &&
-          std::none_of(request.clients.begin(), request.clients.end(), names_it)) {
+      if (!request.clients.empty() && std::ranges::none_of(request.clients, names_it)) {
         continue;
       }
       const std::optional<std::string> client = spelling(clients, name);
@@ -76,16 +74,15 @@ std::vector<std::string> find_addon_folders(const protocol::Request& request,
       // Players link several clients to one AddOns folder.
       std::string addons =
           disk::real_path(child(child(join_path(game, *client), "Interface"), "AddOns"));
-      if (std::count(folders.begin(), folders.end(), addons) == 0)
-        folders.push_back(std::move(addons));
+      if (std::ranges::count(folders, addons) == 0) folders.push_back(std::move(addons));
     }
     if (!found) without_client.emplace_back(flavor_name(loaded.project->flavors[i].id));
   }
   if (!unmatched.empty()) {
-    notes.push_back(note(fmt::format("{} has no client `{}` for this addon's flavors", game,
+    notes.push_back(note(std::format("{} has no client `{}` for this addon's flavors", game,
                                      join(unmatched, "`, `"))));
   } else if (request.clients.empty() && !without_client.empty()) {
-    notes.push_back(note(fmt::format("{} has no client for {}", game, join(without_client, ", "))));
+    notes.push_back(note(std::format("{} has no client for {}", game, join(without_client, ", "))));
     if (folders.empty()) notes.back().help = kHelp;
   }
   return folders;

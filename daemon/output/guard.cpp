@@ -1,6 +1,6 @@
 #include "output/guard.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "disk/disk.h"
 #include "support/path.h"
@@ -9,7 +9,7 @@ namespace wowlua {
 
 bool Guard::is_protected(const std::string& path) const {
   const std::string real = disk::real_path(path);
-  return holds_sources(real) || (real + "/").find("/.git/") != std::string::npos ||
+  return holds_sources(real) || (real + "/").contains("/.git/") ||
          disk::link_status(join_path(real, ".git")).kind != disk::Kind::Missing;
 }
 
@@ -24,13 +24,13 @@ void Guard::allow_moving(const std::string& path) const {
     });
   }
   if (force) return;
-  throw Failure{error("E4331", fmt::format("{} is in the way, and wowlua did not write it", path),
+  throw Failure{error("E4331", std::format("{} is in the way, and wowlua did not write it", path),
                       {}, "--force moves it to the backups in wowlua's home folder first")};
 }
 
 Diagnostic protected_error(const std::string& path) {
   return error("E4331",
-               fmt::format("{} is, holds or links to the sources or a git repository, so it is "
+               std::format("{} is, holds or links to the sources or a git repository, so it is "
                            "never written",
                            path),
                {}, "keep the checkout outside the folder that is built into");

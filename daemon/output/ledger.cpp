@@ -17,7 +17,7 @@ constexpr size_t kSpareLines = 1024;
 // A file's name may hold a line break, but never a zero byte.
 std::string swap_bytes(std::string_view text, char from, char to) {
   std::string result(text);
-  std::replace(result.begin(), result.end(), from, to);
+  std::ranges::replace(result, from, to);
   return result;
 }
 
@@ -31,8 +31,7 @@ std::string format(const Ledger::Entries& entries) {
 
 bool stays_inside(std::string_view path) {
   const std::vector<std::string_view> names = split(path, "/");
-  return !names.empty() && !path.starts_with('/') &&
-         std::count(names.begin(), names.end(), "..") == 0;
+  return !names.empty() && !path.starts_with('/') && std::ranges::count(names, "..") == 0;
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ bool Ledger::refresh() {
   if (now == seen_) return false;
   const std::string text = disk::read_file(path_).value_or("");
   const std::vector<std::string_view> lines = split(text, "\n");
-  const bool titled = text.starts_with(kTitle) && text.find('\n') != std::string::npos;
+  const bool titled = text.starts_with(kTitle) && text.contains('\n');
   if (titled && trim(lines[0].substr(kTitle.size())) != kVersion) {
     throw Failure{error("E4331", path_ + " was written by a newer wowlua", {}, "update wowlua")};
   }
@@ -60,7 +59,7 @@ bool Ledger::refresh() {
 
 bool Ledger::wrote(const std::string& path, Hash hash) const {
   const auto found = files_.find(path);
-  return found != files_.end() && std::count(found->second.begin(), found->second.end(), hash) > 0;
+  return found != files_.end() && std::ranges::count(found->second, hash) > 0;
 }
 
 void Ledger::add(const Entries& entries, uint32_t umask) {

@@ -1,8 +1,7 @@
 #include "server/doctor.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "output/game.h"
 #include "store.h"
@@ -14,17 +13,17 @@ namespace wowlua {
 namespace {
 
 std::string describe_daemon(const Shared& shared) {
-  return shared.is_daemon ? fmt::format("running as process {}", process_id())
+  return shared.is_daemon ? std::format("running as process {}", process_id())
                           : "not running; it starts when it is needed";
 }
 
 std::string describe_cache(Store* store) try {
   if (store == nullptr) return "not in use";
   const Store::Stats stats = store->stats();
-  return fmt::format("{}, {} entries, {} of {} MiB", store->options().path, stats.entries,
+  return std::format("{}, {} entries, {} of {} MiB", store->options().path, stats.entries,
                      stats.bytes >> 20, store->options().limit_bytes >> 20);
 } catch (const DatabaseError& failure) {
-  return fmt::format("{} cannot be used, and is safe to delete: {}", store->options().path,
+  return std::format("{} cannot be used, and is safe to delete: {}", store->options().path,
                      failure.what());
 }
 
@@ -43,7 +42,7 @@ std::string describe_clients(const std::string& game) {
     if (entry.folder && entry.name.starts_with('_') && entry.name.ends_with('_'))
       clients.push_back(entry.name);
   }
-  std::sort(clients.begin(), clients.end());
+  std::ranges::sort(clients);
   return clients.empty() ? "none" : join(clients, ", ");
 }
 
@@ -54,7 +53,7 @@ void run_doctor(const Shared& shared, Session& session) {
   std::string text;
   std::vector<protocol::Field> fields = {{"type", std::string("doctor")}};
   const auto show = [&](const char* name, const std::string& value) {
-    text += fmt::format("{:9}{}\n", std::string(name) + ':', value);
+    text += std::format("{:9}{}\n", std::string(name) + ':', value);
     fields.emplace_back(name, value);
   };
   show("version", std::string(tool_version()));

@@ -37,8 +37,7 @@ constexpr std::array<Command, 10> kCommands = {{{"build", nullptr},
                                                 {"trace", run_trace}}};
 
 auto find_command(std::string_view name) {
-  return std::find_if(kCommands.begin(), kCommands.end(),
-                      [&](const Command& each) { return each.name == name; });
+  return std::ranges::find_if(kCommands, [&](const Command& each) { return each.name == name; });
 }
 
 }  // namespace

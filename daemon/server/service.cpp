@@ -1,8 +1,7 @@
 #include "server/service.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "cache_tables.h"
 #include "server/doctor.h"
@@ -74,9 +73,9 @@ LiveProject& Service::project_for(const protocol::Request& request) {
 }
 
 void Service::report_status(Session& session) const {
-  std::string text = fmt::format("wowlua {} is running as process {}\nhome: {}\n", tool_version(),
+  std::string text = std::format("wowlua {} is running as process {}\nhome: {}\n", tool_version(),
                                  process_id(), shared_.home);
-  for (const auto& [root, entry] : projects_) text += fmt::format("project: {}\n", root);
+  for (const auto& [root, entry] : projects_) text += std::format("project: {}\n", root);
   const std::string json = protocol::record({{"type", std::string("daemon")},
                                              {"running", true},
                                              {"pid", process_id()},
@@ -99,7 +98,7 @@ void Service::manage_cache(Session& session) try {
   const Store::Stats stats = store_->stats();
   const auto mebibytes = [](int64_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
   session.reply(protocol::Output{
-      fmt::format("{}\n{} entries, {:.1f} of {:.0f} MiB\n", options.path, stats.entries,
+      std::format("{}\n{} entries, {:.1f} of {:.0f} MiB\n", options.path, stats.entries,
                   mebibytes(stats.bytes), mebibytes(options.limit_bytes)),
       protocol::record({{"type", std::string("cache")},
                         {"path", options.path},
@@ -109,7 +108,7 @@ void Service::manage_cache(Session& session) try {
           "\n"});
 } catch (const DatabaseError& failure) {
   throw Failure{error("E4340",
-                      fmt::format("cannot use {}: {}", store_->options().path, failure.what()), {},
+                      std::format("cannot use {}: {}", store_->options().path, failure.what()), {},
                       "it is safe to delete")};
 }
 

@@ -1,6 +1,6 @@
 #include "vcs/fetch.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include <pugixml.hpp>
 
@@ -55,7 +55,7 @@ class Workplace {
       const bool inside = is_within(leads_to, real) && !is_within(leads_to, real + "/.git") &&
                           !is_within(leads_to, real + "/.svn");
       if (inside) return;
-      throw Failure{error("E4323", fmt::format("its link `{}` leads out of the repository",
+      throw Failure{error("E4323", std::format("its link `{}` leads out of the repository",
                                                relative_path(path, real)))};
     });
     disk::write_file(join_path(folder_, kSeal), seal_of(PlainFolder(folder_).inputs()), kPrivate);
@@ -111,9 +111,9 @@ std::string fetch_git(const Clients& clients, const std::string& home, const Rem
   if (!found.ok && is_pin(remote, wanted) && git({"fetch", "--quiet", "origin", wanted}).ok)
     found = find(wanted);
   if (!found.ok) {
-    fail(!pin.empty()              ? fmt::format("it no longer has the pinned commit {}", pin)
+    fail(!pin.empty()              ? std::format("it no longer has the pinned commit {}", pin)
          : remote.selector.empty() ? "it has no default branch"
-                                   : fmt::format("it has no {} `{}`", remote.selector, remote.ref));
+                                   : std::format("it has no {} `{}`", remote.selector, remote.ref));
   }
   pin = output_of(found);
   if (is_intact(checkout_folder(home, remote, pin))) return pin;
@@ -139,7 +139,7 @@ std::string newest_svn_tag(const Clients& clients, const std::string& directory,
   const ChildResult listed =
       clients.svn(directory, {"list", "--xml", "--", split_trunk(url).first + "/tags@"});
   // A project need not have that folder, but a server that cannot be reached has not said so.
-  if (!listed.ok && listed.err.find("W160013") == std::string::npos) output_of(listed);
+  if (!listed.ok && !listed.err.contains("W160013")) output_of(listed);
   pugi::xml_document document;
   document.load_string(listed.out.c_str());
   std::pair<uint64_t, std::string> newest;
@@ -183,7 +183,7 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
     const std::string roots =
         output_of(clients.svn(place.folder(), {"info", "--recursive", "--include-externals",
                                                "--show-item=repos-root-url"}));
-    if (roots.starts_with("file:") || roots.find("\nfile:") != std::string::npos) {
+    if (roots.starts_with("file:") || roots.contains("\nfile:")) {
       throw Failure{error("E4323", "one of its externals is a repository on this computer")};
     }
   }
@@ -211,7 +211,7 @@ std::string checkout_folder(const std::string& home, const Remote& remote, const
   constexpr size_t kDigits = 20;
   const std::string tag = remote.svn && remote.selector == "tag" ? remote.ref : "";
   const Hash key = digest(remote.svn, remote.url, tag, remote.submodules, pin);
-  return fmt::format("{}/cache/{}", home, to_hex(key).substr(0, kDigits));
+  return std::format("{}/cache/{}", home, to_hex(key).substr(0, kDigits));
 }
 
 std::string fetch_remote(const Clients& clients, const std::string& home, const Remote& remote,

@@ -1,7 +1,6 @@
 #include "workspace/live_workspace.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <future>
 
 #include "codec.h"
@@ -90,7 +89,7 @@ std::string LiveWorkspace::new_pin(const std::string& source) {
 }
 
 std::string LiveWorkspace::home() {
-  return fmt::format("{}/locks/{}", home_, to_hex(hash_bytes(trees_.root())));
+  return std::format("{}/locks/{}", home_, to_hex(hash_bytes(trees_.root())));
 }
 
 std::vector<std::string> LiveWorkspace::xml_references(const std::string& path) {
@@ -107,7 +106,7 @@ bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session)
     const Fetch& first = *job.libraries[0];
     {
       const std::lock_guard lock(speaking);
-      session.status("Fetching", fmt::format("{} from {} ({}/{})", first.name,
+      session.status("Fetching", std::format("{} from {} ({}/{})", first.name,
                                              shown_url(first.remote), ++started, jobs.size()));
       session.flush();
     }

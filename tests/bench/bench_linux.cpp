@@ -1,10 +1,10 @@
 // Times the real programs. Each round runs every measurement of a table once, so that a busy moment
 // of the machine falls on both sides of a ratio.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <format>
+#include <print>
 #include <thread>
 
 #include "support/path.h"
@@ -106,7 +106,7 @@ void bench_builds(Subject& subject, const Options& options, bool git) {
     if (git) time_branches({table, subject});
   }
   table.remark(
-      fmt::format("Peak memory of a cold release: {:.0f} MB; 64 MB + 6× the Lua is {:.0f} MB",
+      std::format("Peak memory of a cold release: {:.0f} MB; 64 MB + 6× the Lua is {:.0f} MB",
                   peak / 1e6, 64 + 6 * static_cast<double>(subject.lua_bytes()) / 1e6));
   table.print(subject.description() + (git ? "; in a git checkout" : ""));
 }
@@ -164,7 +164,7 @@ Words gather_javascript(const Subject& subject) {
   Words files;
   for (size_t bytes = 0; bytes < subject.lua_bytes() && !sources.empty();) {
     const std::string& text = sources[files.size() % sources.size()];
-    put_file(files.emplace_back(fmt::format("{}/js/{}.js", subject.root(), files.size())), text);
+    put_file(files.emplace_back(std::format("{}/js/{}.js", subject.root(), files.size())), text);
     bytes += text.size();
   }
   return files;
@@ -284,12 +284,12 @@ int main(int count, char** values) try {
   Options options{values[1]};
   if (count > 2) options.rounds = std::max(std::stoi(values[2]), 1);
   const Words wanted(values + std::min(count, 3), values + count);
-  fmt::print("{} cores, {} rounds\n\n", std::thread::hardware_concurrency(), options.rounds);
+  std::println("{} cores, {} rounds\n", std::thread::hardware_concurrency(), options.rounds);
   for (const auto& [name, suite] : kSuites) {
-    if (wanted.empty() || std::count(wanted.begin(), wanted.end(), name) > 0) suite(options);
+    if (wanted.empty() || std::ranges::count(wanted, name) > 0) suite(options);
   }
   return 0;
 } catch (const std::exception& failure) {
-  fmt::print(stderr, "bench: {}\n", failure.what());
+  std::println(stderr, "bench: {}", failure.what());
   return 1;
 }

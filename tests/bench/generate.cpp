@@ -1,7 +1,6 @@
 #include "tests/bench/generate.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <random>
 
 #include "support/path.h"
@@ -59,7 +58,7 @@ end
 )";
 
 std::string path_of(int module) {
-  return fmt::format("/area{}/stock{}", module / kPerFolder, module);
+  return std::format("/area{}/stock{}", module / kPerFolder, module);
 }
 
 }  // namespace
@@ -81,15 +80,15 @@ void generate_modules(const std::string& folder, int modules) {
       }
       const int other =
           third * (module / 3) + static_cast<int>(random() % static_cast<unsigned>(module / 3));
-      text += fmt::format("import LIMIT_{0}, describe{0} from \"{1}\"\n", other, path_of(other));
-      start += fmt::format(" + LIMIT_{}", other);
-      empty += fmt::format(" .. describe{}(\"nobody\")", other);
+      text += std::format("import LIMIT_{0}, describe{0} from \"{1}\"\n", other, path_of(other));
+      start += std::format(" + LIMIT_{}", other);
+      empty += std::format(" .. describe{}(\"nobody\")", other);
     }
-    text += fmt::format(kHead, module);
-    for (int method = 1; method <= kMethods; ++method) text += fmt::format(kMethod, module, method);
-    text += fmt::format(kTail, module, start, empty);
-    put_file(fmt::format("{}/src{}.wowlua", folder, path_of(module)),
-             text + fmt::format("\nStocks = Stocks or {{}}\nStocks[{0}] = describe{0}\n\n-- End.\n",
+    text += std::format(kHead, module);
+    for (int method = 1; method <= kMethods; ++method) text += std::format(kMethod, module, method);
+    text += std::format(kTail, module, start, empty);
+    put_file(std::format("{}/src{}.wowlua", folder, path_of(module)),
+             text + std::format("\nStocks = Stocks or {{}}\nStocks[{0}] = describe{0}\n\n-- End.\n",
                                 module));
   }
 }
@@ -101,9 +100,9 @@ void generate_copies(const std::string& folder, const std::string& built, int co
     const bool lua = has_extension(path, ".lua");
     for (int copy = 0; copy < copies; ++copy) {
       const char* top = starts_with_ignoring_case(path, "lib") ? "Libs" : "Code";
-      const std::string place = fmt::format("{}/{}/{}", top, copy, path);
+      const std::string place = std::format("{}/{}/{}", top, copy, path);
       put_file(folder + "/" + place,
-               lua ? fmt::format("COPY = {} {}", copy, without_bom(bytes)) : bytes);
+               lua ? std::format("COPY = {} {}", copy, without_bom(bytes)) : bytes);
       if (lua) toc += place + "\n";
     }
   }

@@ -1,6 +1,5 @@
 #include "tests/bench/subject.h"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <format>
 #include <thread>
 
 #include "support/path.h"
@@ -79,7 +79,7 @@ void Subject::write_ninja_graph() {
     for (const char c : relative_path(entry.path().string(), root_)) {
       path += c == ' ' || c == ':' || c == '$' ? std::string{'$', c} : std::string{c};
     }
-    graph += fmt::format("build {0}: copy ../{0}\n", path);
+    graph += std::format("build {0}: copy ../{0}\n", path);
     ++files_;
   }
   put_file(root_ + "/ninja/build.ninja", graph);
@@ -120,7 +120,7 @@ void Subject::find_client() {
     fs::create_directories(client);
     wowlua("install --no-cache");
     if (!fs::exists(client + "/Interface")) continue;
-    shipped_as_ = fmt::format("{}/Interface/AddOns/{}/{}", client, name_, shipped_as_);
+    shipped_as_ = std::format("{}/Interface/AddOns/{}/{}", client, name_, shipped_as_);
     return;
   }
 }
@@ -156,7 +156,7 @@ void Subject::edit() {
   const size_t start = edited_.ends_with(".wowlua") ? original_.size() : 0;
   put_file(folder_ + "/" + edited_,
            std::string(original_).insert(
-               start, fmt::format(" function BENCH() return {} end ", ++edits_)));
+               start, std::format(" function BENCH() return {} end ", ++edits_)));
 }
 
 void Subject::save() {
@@ -169,7 +169,7 @@ void Subject::save() {
   for (pollfd wait{arrivals_, POLLIN}; poll(&wait, 1, 10'000) > 0;) {
     const auto size = static_cast<size_t>(read(arrivals_, buffer.data(), buffer.size()));
     if (std::string_view(buffer.data(), size).find(file_name(shipped_as_)) != std::string::npos &&
-        get_file(shipped_as_).find(fmt::format("return {} end", edits_)) != std::string::npos) {
+        get_file(shipped_as_).find(std::format("return {} end", edits_)) != std::string::npos) {
       return;
     }
   }
@@ -197,7 +197,7 @@ double Subject::peak_bytes() const {
 }
 
 std::string Subject::description() const {
-  return fmt::format("{}: {} files; {} Lua files loaded, {:.2f} MB; edits go to {} ({} bytes)",
+  return std::format("{}: {} files; {} Lua files loaded, {:.2f} MB; edits go to {} ({} bytes)",
                      name_, files_, lua_files_.size(), static_cast<double>(lua_bytes_) / 1e6,
                      edited_, original_.size());
 }

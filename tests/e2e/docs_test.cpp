@@ -38,7 +38,7 @@ const Tree kSurroundings = {
 
 std::string anchor_of(std::string_view heading) {
   std::string anchor = wowlua::lowercase(wowlua::trim(heading.substr(heading.find(' '))));
-  std::replace(anchor.begin(), anchor.end(), ' ', '-');
+  std::ranges::replace(anchor, ' ', '-');
   std::erase_if(anchor, [](char c) { return c != '-' && c != '_' && std::isalnum(c) == 0; });
   return anchor;
 }

@@ -9,7 +9,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string manifest(const std::string& changes = "{}") {
+std::string purse_manifest(const std::string& changes = "{}") {
   nlohmann::json all = nlohmann::json::parse(R"({
     "package": {"name": "coin-purse", "version": "1.0.0"},
     "addon": {"name": "Coin-Purse"},
@@ -18,7 +18,7 @@ std::string manifest(const std::string& changes = "{}") {
   return all.dump();
 }
 
-std::string play(const Sandbox& box, const std::string& profile, const std::string& script) {
+std::string play_script(const Sandbox& box, const std::string& profile, const std::string& script) {
   const Built built = box.json("build --deny-warnings --profile " + profile);
   if (!built.ok) return built.diagnostics;
   box.write("../play.lua", script);
@@ -31,14 +31,14 @@ const std::string kDev = "dist/dev/Coin-Purse/";
 const std::string kRelease = "dist/release/Coin-Purse/";
 
 Tree translated(const std::string& changes = "{}") {
-  return {{"wowlua.json", manifest(changes)},
+  return {{"wowlua.json", purse_manifest(changes)},
           {"locales/enUS.json", "\xEF\xBB\xBF{\"HI\": \"Hi {who}\",\r\n\"BYE\": \"Bye\"}"},
           {"locales/deDE.json", R"({"HI": "Hallo {who}", "BYE": "Tschüss"})"},
           {"locales/notes.txt", "for translators"},
           {"src/main.wowlua", "import L from \"wowlua:locale\"\nprint(L.HI({ who = 1 }), L.BYE)"}};
 }
 
-const std::string kBothLanguages = "play() play({ locale = 'deDE' })";
+const std::string kBothLanguages = "play_script() play_script({ locale = 'deDE' })";
 
 }  // namespace
 
@@ -48,7 +48,7 @@ TEST_CASE("each module of the library behaves as its case says", "[e2e][library]
   const Tree cases = get_tree(SOURCE_DIR "/tests/library");
   CHECK(cases.size() >= 19);
   for (const auto& [name, text] : cases) {
-    const Sandbox box(Tree{{"wowlua.json", manifest()}});
+    const Sandbox box(Tree{{"wowlua.json", purse_manifest()}});
     std::string script;
     size_t runs = 0;
     for (const auto& [title, body] : sections(text, "--- ")) {
@@ -56,12 +56,12 @@ TEST_CASE("each module of the library behaves as its case says", "[e2e][library]
         script = body;
       } else if (!title.starts_with("output")) {
         box.write(title == "manifest" ? "wowlua.json" : title,
-                  title == "manifest" ? manifest(body) : body);
+                  title == "manifest" ? purse_manifest(body) : body);
       } else {
         const std::string profiles = title == "output" ? "dev release" : title.substr(7);
         for (const std::string_view profile : wowlua::split(profiles, " ")) {
           INFO(name << " in " << profile);
-          CHECK(play(box, std::string(profile), script) == body);
+          CHECK(play_script(box, std::string(profile), script) == body);
           ++runs;
         }
       }
@@ -71,7 +71,7 @@ TEST_CASE("each module of the library behaves as its case says", "[e2e][library]
 }
 
 TEST_CASE("an addon ships only the modules that it needs, with their license", "[e2e][library]") {
-  const Sandbox box({{"wowlua.json", manifest()},
+  const Sandbox box({{"wowlua.json", purse_manifest()},
                      {"src/main.wowlua", "import after from \"wowlua:timer\"\nafter(1, print)"}});
   REQUIRE(box.json("build").ok);
   CHECK(box.names(kDev + "wowlua") == Words{"runtime.lua", "std/internal/isolate.lua",
@@ -87,8 +87,9 @@ TEST_CASE("an addon ships only the modules that it needs, with their license", "
 }
 
 TEST_CASE("a release holds no trace of stripped calls", "[e2e][library]") {
-  const Sandbox box({{"wowlua.json", manifest(R"({"profiles": {"release": {"minify": "none"}}})")},
-                     {"src/main.wowlua", R"(import log from "wowlua:log"
+  const Sandbox box(
+      {{"wowlua.json", purse_manifest(R"({"profiles": {"release": {"minify": "none"}}})")},
+       {"src/main.wowlua", R"(import log from "wowlua:log"
 import assert, dump, time, measure, stats from "wowlua:debug"
 @debugOnly function check(...) print("GONE") end
 @trace @profile
@@ -97,7 +98,7 @@ export function run(n: number)
   return measure("GONE", print, n), stats()
 end
 run(1))"}});
-  CHECK(play(box, "release", "play()") == "1\n");
+  CHECK(play_script(box, "release", "play_script()") == "1\n");
   for (const char* word : {"GONE", "wowlua:", "assert", "prof", "trace", "bad argument"}) {
     CHECK_FALSE(contains(box.read(kRelease + "Coin-Purse.lua"), word));
   }
@@ -107,7 +108,7 @@ run(1))"}});
   box.write("src/main.wowlua", "import todo from \"wowlua:debug\"\ntodo()");
   CHECK(box.json("build").codes.empty());
   CHECK(box.json("build --release").codes == Words{"W7001"});
-  box.write("wowlua.json", manifest(R"({"profiles": {"dev": {"reflection": "none"}}})"));
+  box.write("wowlua.json", purse_manifest(R"({"profiles": {"dev": {"reflection": "none"}}})"));
   box.write("src/main.wowlua",
             "import fields, classOf from \"wowlua:reflect\"\n@reflect class A end");
   CHECK(box.json("build").codes == Words{"W7010", "W7010"});
@@ -120,17 +121,17 @@ TEST_CASE("a check that would pass one of Lua's limits is left out", "[e2e][libr
     locals += "local v" + std::to_string(i) + " = 1\n";
     sum += " + v" + std::to_string(i);
   }
-  const Sandbox box({{"wowlua.json", manifest()},
+  const Sandbox box({{"wowlua.json", purse_manifest()},
                      {"src/main.wowlua",
                       locals + "export function f(n: number) return " + sum + " end print(f(1))"}});
-  CHECK(play(box, "dev", "play()") == "61\n");
+  CHECK(play_script(box, "dev", "play_script()") == "61\n");
 }
 
 TEST_CASE("locales head the TOC, and an edit to one compiles nothing", "[e2e][library]") {
   const Sandbox box(translated());
   for (const std::string profile : {"dev", "release"}) {
     box.write("locales/deDE.json", translated().at("locales/deDE.json"));
-    CHECK(play(box, profile, kBothLanguages) == "Hi 1\tBye\nHallo 1\tTschüss\n");
+    CHECK(play_script(box, profile, kBothLanguages) == "Hi 1\tBye\nHallo 1\tTschüss\n");
     CHECK(contains(
         box.read("dist/" + profile + "/Coin-Purse/Coin-Purse.toc"),
         "\nwowlua\\locales\\enUS.lua\nwowlua\\locales\\deDE.lua [AllowLoadTextLocale deDE]\n"));
@@ -147,7 +148,7 @@ TEST_CASE("locales head the TOC, and an edit to one compiles nothing", "[e2e][li
   CHECK(built.codes == Words{"W8062"});
 
   const Sandbox all(translated(R"({"build": {"locales": "all"}})"));
-  CHECK(play(all, "release", kBothLanguages) == "Hi 1\tBye\nHallo 1\tTschüss\n");
+  CHECK(play_script(all, "release", kBothLanguages) == "Hi 1\tBye\nHallo 1\tTschüss\n");
   CHECK(all.names(kRelease + "wowlua") == Words{"locales/locales.lua"});
 }
 
@@ -179,8 +180,9 @@ TEST_CASE("a fault in a locale is reported in its file", "[e2e][library]") {
 }
 
 TEST_CASE("Bindings.xml holds the bindings of every flavor", "[e2e][library]") {
-  const Sandbox box({{"wowlua.json", manifest(R"({"flavors": {"retail": {}, "vanilla": {}}})")},
-                     {"src/main.wowlua", R"(import binding from "wowlua:bindings"
+  const Sandbox box(
+      {{"wowlua.json", purse_manifest(R"({"flavors": {"retail": {}, "vanilla": {}}})")},
+       {"src/main.wowlua", R"(import binding from "wowlua:bindings"
 import flavor from "wowlua:meta"
 @binding("PEEK", { label = "Peek", header = "PURSE", runOnUp = true }) function peek() end
 @if(flavor == "vanilla") @binding("OLD", { label = "Old" }) function old() end)"}});
@@ -196,7 +198,8 @@ import flavor from "wowlua:meta"
 }
 
 TEST_CASE("two files cannot register the same thing on one flavor", "[e2e][library]") {
-  const Sandbox box(Tree{{"wowlua.json", manifest(R"({"flavors": {"retail": {}, "vanilla": {}},
+  const Sandbox box(
+      Tree{{"wowlua.json", purse_manifest(R"({"flavors": {"retail": {}, "vanilla": {}},
                                                   "addon": {"saved-variables": ["DB"]}})")}});
   for (const auto& [code, text] :
        Tree{{"E8010", "import slash from \"wowlua:slash\"\n@slash(\"/p\") function f() end"},

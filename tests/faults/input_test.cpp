@@ -75,7 +75,7 @@ TEST_CASE("files as Windows editors save them give the same build", "[e2e][fault
 TEST_CASE("no path ships a file from outside, or writes one there", "[e2e][faults]") {
   const Sandbox box({{"../outside/secret.lua", kSecret}, {"../outside/secret.tga", kSecret}});
   std::string absolute = box.at("../outside");
-  std::replace(absolute.begin(), absolute.end(), '\\', '/');
+  std::ranges::replace(absolute, '\\', '/');
   const Tree before = box.tree("../outside");
   size_t tried = 0;
   for (const std::string& far : {std::string("../outside"), std::string("src/../../outside"),

@@ -91,9 +91,7 @@ void check_trace(std::string_view input) {
                          read_record(map).value_or(BuildRecord{
                              "A", "release", {{"A.lua", "", "A.lua.map"}, {"b.lua", "b.lua"}}}),
                          [&](const std::string&) { return std::string(map); },
-                         [](const std::string&) {
-                           return std::vector<FunctionSpan>{{"f", 1, 9}};
-                         }};
+                         [](const std::string&) { return std::vector<FunctionSpan>{{"f", 1, 9}}; }};
   const std::string traced = trace(report, {build}, "").text;
   size_t at = 0;
   for (const std::string_view line : split(without_bom(report), "\r\n")) {

@@ -27,7 +27,7 @@ Process::Process(Launch launch) {
 }
 
 std::optional<std::string> Process::read_line(int timeout_ms) {
-  while (result_.out.find('\n') == std::string::npos) {
+  while (!result_.out.contains('\n')) {
     if (!pump(timeout_ms)) return std::nullopt;
   }
   std::string line = result_.out.substr(0, result_.out.find('\n'));

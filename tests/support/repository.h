@@ -48,7 +48,7 @@ inline std::string svn_import(const Sandbox& sandbox, const std::string& folder,
 
 // Takes single quotes for double ones.
 inline std::string json_text(std::string text) {
-  std::replace(text.begin(), text.end(), '\'', '"');
+  std::ranges::replace(text, '\'', '"');
   return text;
 }
 

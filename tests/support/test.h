@@ -12,8 +12,6 @@
 
 namespace wowlua::test {
 
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+inline bool contains(std::string_view text, std::string_view part) { return text.contains(part); }
 
 }  // namespace wowlua::test

@@ -1,9 +1,8 @@
 #include "order/sort.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
+#include <format>
 #include <random>
 
 #include "codec.h"
@@ -34,7 +33,7 @@ struct Package {
     for (const std::string& code : sources) {
       const size_t index = input.files.size();
       const std::string name = sources.size() <= 26 ? std::string(1, static_cast<char>('a' + index))
-                                                    : fmt::format("{:05}", index);
+                                                    : std::format("{:05}", index);
       SortFile& file = input.files.emplace_back();
       file.path = name;
       file.summary = &summaries.emplace_back(summary_of(code));
@@ -90,7 +89,7 @@ std::string module(const std::string& id, const std::string& imports, const std:
   std::string text = "local E = __wl.module('" + id + "') ";
   for (const std::string_view from : split(imports, " ")) {
     text +=
-        fmt::format("local f{0} = __wl.require('{0}').f local M{0} = __wl.require('{0}') ", from);
+        std::format("local f{0} = __wl.require('{0}').f local M{0} = __wl.require('{0}') ", from);
   }
   return text + body;
 }
@@ -349,9 +348,9 @@ TEST_CASE("long chains need no stack and little work", "[sort]") {
   for (const bool closed : {false, true}) {
     Strings sources;
     for (uint32_t i = 0; i < kCount; ++i) {
-      const std::string next = fmt::format("{:05}", (i + 1) % kCount);
+      const std::string next = std::format("{:05}", (i + 1) % kCount);
       const bool imports = closed || i + 1 < kCount;
-      sources.push_back(module(fmt::format("{:05}", i), imports ? next : "",
+      sources.push_back(module(std::format("{:05}", i), imports ? next : "",
                                imports ? "E.f = 1 + f" + next : ""));
     }
     const SortedFiles sorted = sort_files(Package(sources).input);
@@ -365,7 +364,7 @@ TEST_CASE("long chains need no stack and little work", "[sort]") {
 TEST_CASE("following calls has a limit, and says when it is reached", "[sort]") {
   Strings sources;
   for (int i = 0; i < 3000; ++i) {
-    sources.push_back(fmt::format("function F{0}() F{1}() end F{0}()", i, i + 1));
+    sources.push_back(std::format("function F{0}() F{1}() end F{0}()", i, i + 1));
   }
   const SortedFiles sorted = sort_files(Package(sources).input);
   CHECK(sorted.steps < 5'000'000);
@@ -383,11 +382,11 @@ TEST_CASE("any package without a cycle is sorted so that each read is met", "[so
     Strings pairs;
     for (size_t i = 0; i < hidden.size(); ++i) {
       std::string& code = sources[static_cast<size_t>(hidden[i] - 'a')];
-      code = fmt::format("function ns.{}() end ", hidden[i]);
+      code = std::format("function ns.{}() end ", hidden[i]);
       for (size_t j = 0; j < i; ++j) {
         if (random() % 3 != 0) continue;
-        code += fmt::format("if {} then ns.{}() end ", random() % 2 ? "Z" : "Y", hidden[j]);
-        code += random() % 2 ? "" : fmt::format("ns.{}() ", hidden[j]);
+        code += std::format("if {} then ns.{}() end ", random() % 2 ? "Z" : "Y", hidden[j]);
+        code += random() % 2 ? "" : std::format("ns.{}() ", hidden[j]);
         pairs.push_back({hidden[j], hidden[i]});
       }
     }
