@@ -26,7 +26,7 @@ bool lies_in(const std::vector<std::pair<size_t, size_t>>& spans, size_t positio
   return span != spans.end() && span->first <= position;
 }
 
-void add_files(const std::vector<Link>& links, FlavorId flavor, Reach& reach) {
+void add_files(std::span<const Link> links, FlavorId flavor, Reach& reach) {
   for (const Link& link : links) {
     for (const std::string& file : link.files) {
       reach.files[file] |= flavor_bit(flavor);
@@ -190,7 +190,7 @@ Hashed<Reach> Sources::find_reach() {
     for (size_t i = 0; i < entries.size(); ++i) {
       const LoadEntry& entry = flavor.entries[i];
       if (entry.discovered && mentioned.contains(entries[i].path)) continue;
-      add_files({entries[i]}, flavor.id, reach);
+      add_files(std::span(entries).subspan(i, 1), flavor.id, reach);
       if (is_declaration(entries[i].path)) continue;
       input.entries.push_back(std::move(entries[i]));
       positions.push_back(entry.dependency ? Position::Dependency

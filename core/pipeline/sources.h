@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <span>
+
 #include "order/arrange.h"
 #include "pipeline/scanner.h"
 

@@ -175,10 +175,11 @@ std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, Flavor
   for (const std::string& file : files) {
     const std::string path = join_path(library.folder, normalize_path(file));
     const std::string found = snapshot_.find(path).value_or(path);
-    const std::vector<LoadEntry> more = has_extension(path, ".toc") && snapshot_.read(found)
-                                            ? listed_in_toc(library, found, flavor)
-                                            : std::vector<LoadEntry>{{found}};
-    entries.insert(entries.end(), more.begin(), more.end());
+    if (has_extension(path, ".toc") && snapshot_.read(found)) {
+      entries.append_range(listed_in_toc(library, found, flavor));
+    } else {
+      entries.push_back({found});
+    }
   }
   for (LoadEntry& entry : entries) {
     const std::optional<std::string> found = snapshot_.find(entry.path);

@@ -1,10 +1,9 @@
 #include "project/lua_text.h"
 
-#include "support/text.h"
-
 #include <algorithm>
 #include <format>
 
+#include "support/text.h"
 #include "syntax/literals.h"
 
 namespace wowlua {
