@@ -58,6 +58,7 @@ int start_without_watches(const Sandbox& box) {
 
 void kill_daemon(int daemon, int signal) {
   REQUIRE(daemon > 0);
+  if (signal == SIGKILL) ++daemon_deaths.intended;
   kill(daemon, signal);
   wait_for_threads(daemon, "ZX");
 }

@@ -35,6 +35,10 @@ std::optional<std::string> Process::read_line(int timeout_ms) {
   return line;
 }
 
+void Process::count_lost_daemon() const {
+  if (result_.err.contains("W4360")) ++daemon_deaths.reported;
+}
+
 std::string make_temporary_folder() {
   for (std::random_device random;;) {
     const fs::path path = fs::temp_directory_path() / ("wowlua-test-" + std::to_string(random()));

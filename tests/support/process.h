@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
@@ -44,6 +45,7 @@ class Process {
   struct State;
   void start(const Launch& launch);
   bool pump(int timeout_ms);
+  void count_lost_daemon() const;
 
   int id_ = 0;
   std::shared_ptr<State> state_;
@@ -52,6 +54,14 @@ class Process {
 
 inline Finished run(const Launch& launch) { return Process(launch).wait(); }
 
+// Counted over the whole run. A Sandbox looks at what was added during its life.
+struct DaemonDeaths {
+  std::atomic<int> reported = 0;  // by a client that has ended
+  std::atomic<int> intended = 0;
+};
+inline DaemonDeaths daemon_deaths;
+
+// This is how a test says that a daemon's death is intended.
 void kill_process(int id);
 // The one beside the running program.
 const std::string& wowlua_program();

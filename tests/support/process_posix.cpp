@@ -86,9 +86,13 @@ Finished Process::wait() {
   int status = 0;
   waitpid(std::exchange(id_, 0), &status, 0);
   result_.exit = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  count_lost_daemon();
   return result_;
 }
 
-void kill_process(int id) { kill(id, SIGKILL); }
+void kill_process(int id) {
+  ++daemon_deaths.intended;
+  kill(id, SIGKILL);
+}
 
 }  // namespace wowlua::test

@@ -32,6 +32,8 @@ void Process::start(const Launch& launch) {
 Process::~Process() {
   TerminateProcess(state_->process.get(), 1);
   wait_for_exit(state_->process.get());
+  state_->err.take(result_.err);
+  count_lost_daemon();
 }
 
 bool Process::pump(int timeout_ms) {
@@ -54,6 +56,7 @@ Finished Process::wait() {
 }
 
 void kill_process(int id) {
+  ++daemon_deaths.intended;
   const Owned process(OpenProcess(PROCESS_TERMINATE | SYNCHRONIZE, FALSE, static_cast<DWORD>(id)));
   TerminateProcess(process.get(), 1);
   WaitForSingleObject(process.get(), INFINITE);

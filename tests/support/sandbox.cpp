@@ -2,8 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "connection.h"
 #include "disk/disk.h"
+#include "support/path.h"
 #include "support/text.h"
+#include "tests/support/test.h"
 #include "utf8_path.h"
 
 namespace wowlua::test {
@@ -36,6 +39,20 @@ Built parse(const Finished& finished) {
   return built;
 }
 
+// The errors and warnings in full, with `folder` taken out of them. Notes are left aside, as they
+// tell of the cache, the watcher and backups.
+Words errors_and_warnings(const Built& built, const std::string& folder) {
+  Words lines;
+  for (const std::string_view line : split(built.diagnostics, "\n")) {
+    if (Json::parse(line).at("severity") == "note") continue;
+    std::string& kept = lines.emplace_back(line);
+    for (size_t at = 0; (at = kept.find(folder, at)) != std::string::npos;) {
+      kept.erase(at, folder.size());
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 Sandbox::Sandbox(const Tree& files) : root_(make_temporary_folder()) {
@@ -46,7 +63,24 @@ Sandbox::Sandbox(const Tree& files) : root_(make_temporary_folder()) {
 Sandbox::~Sandbox() {
   fs::create_directories(at());
   wowlua("daemon stop");
+  look_for_dead_daemon();
+  const bool died = found_dead_daemon_ || daemon_deaths.reported != reported_before_;
+  if (died && daemon_deaths.intended == intended_before_) FAIL_CHECK("a daemon died in this test");
   disk::remove_tree(root_);
+}
+
+// One that dies between two commands is replaced without a word, but it leaves its socket and its
+// lock behind. Windows has neither file.
+void Sandbox::look_for_dead_daemon() const {
+  const std::string socket = endpoint(at("../home"), daemon_program());
+  const auto is_there = [&] {
+    std::error_code none;
+    return fs::exists(socket + ".lock", none) && fs::exists(socket, none);
+  };
+  if (!kAnyFileName || !is_there()) return;
+  // No daemon starts or ends while this is held.
+  const disk::Handle turn = disk::lock_folder(std::string(parent_path(socket)));
+  if (is_there() && !Connection::find(at("../home"))) found_dead_daemon_ = true;
 }
 
 std::string Sandbox::at(const std::string& path) const {
@@ -69,6 +103,7 @@ Words Sandbox::names(const std::string& folder) const {
 }
 
 Launch Sandbox::launch(const std::string& arguments, const std::string& folder) const {
+  look_for_dead_daemon();
   Launch launch{{wowlua_program()},
                 at(folder),
                 {"HOME=" + root_, "USERPROFILE=" + root_, "WOWLUA_HOME=" + at("../home"),
@@ -91,13 +126,18 @@ int Sandbox::daemon_id() const {
   return Json::parse(wowlua("daemon status --message-format json").out).value("pid", 0);
 }
 
-bool Sandbox::equals_clean(const Built& built, const std::string& arguments) const {
+bool Sandbox::equals_clean(const Built& built, const std::string& arguments,
+                           Expect expected) const {
   fs::remove_all(at("../clean"));
   fs::copy(at("../checkout"), at("../clean"), fs::copy_options::recursive);
   fs::remove_all(at("../clean/dist"));
   const Built clean = json(arguments + " --no-daemon --no-cache", "../clean");
   const std::string profile = fs::path(built.path).parent_path().generic_string();
-  return clean.exit == built.exit && clean.id == built.id && clean.codes == built.codes &&
+  UNSCOPED_INFO("this build said:\n" << built.diagnostics << "a clean one:\n" << clean.diagnostics);
+  return built.ok == (expected == Expect::Success) && clean.exit == built.exit &&
+         clean.id == built.id &&
+         errors_and_warnings(clean, at("../clean")) ==
+             errors_and_warnings(built, at("../checkout")) &&
          (!built.ok || tree("../clean/" + profile) == tree(profile));
 }
 

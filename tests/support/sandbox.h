@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 
@@ -27,7 +28,10 @@ struct Built {
   std::string diagnostics;
 };
 
-// A folder with a project, a home and a game of its own, for running the real programs.
+enum class Expect : uint8_t { Success, Failure };
+
+// A folder with a project, a home and a game of its own, for running the real programs. The test
+// fails if a daemon dies meanwhile, unless it has called kill_process().
 class Sandbox {
  public:
   explicit Sandbox(const Tree& files = {});
@@ -50,14 +54,21 @@ class Sandbox {
   Built json(const std::string& arguments, const std::string& folder = ".") const;
   int daemon_id() const;
 
-  // Whether the output of `built` is that of the same command with no daemon, cache or `dist`.
-  bool equals_clean(const Built& built, const std::string& arguments) const;
+  // Whether `built` ended as expected, with the output, the errors and the warnings of the same
+  // command with no daemon, cache or `dist`.
+  bool equals_clean(const Built& built, const std::string& arguments,
+                    Expect expected = Expect::Success) const;
   // What the addon prints when a client with these game types and this locale loads it.
   std::string play(const std::string& toc,
                    const std::string& client = "standard mainline enUS") const;
 
  private:
+  void look_for_dead_daemon() const;
+
   std::string root_;
+  const int reported_before_ = daemon_deaths.reported;
+  const int intended_before_ = daemon_deaths.intended;
+  mutable std::atomic<bool> found_dead_daemon_ = false;
 };
 
 // A command that goes on watching.
