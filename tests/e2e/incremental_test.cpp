@@ -43,7 +43,7 @@ TEST_CASE("editing a function redoes only what holds it", "[e2e][incremental]") 
   CHECK(box.equals_clean(undone, "build --release"));
 }
 
-TEST_CASE("--why names each pass and the input behind it", "[e2e][incremental]") {
+TEST_CASE("build --why names each pass and the input behind it", "[e2e][incremental]") {
   const Sandbox box(tally());
   CHECK(contains(box.wowlua("build --release --why").out, "scan     Core.lua: not in the cache"));
   box.write("Last.lua", "print(1)");

@@ -198,7 +198,7 @@ TEST_CASE("nor are they written through a link", "[e2e][install][links]") {
   CHECK(box.tree(".") == tally());
 }
 
-TEST_CASE("--out makes that folder the addon, and never its own input", "[e2e][install]") {
+TEST_CASE("build --out makes that folder the addon, and never its own input", "[e2e][install]") {
   const Sandbox box(tally());
   const Built built = box.json("build --out out/Tally");
   CHECK(built.path == "out/Tally");

@@ -38,7 +38,7 @@ Tree translated(const std::string& changes = "{}") {
           {"src/main.wowlua", "import L from \"wowlua:locale\"\nprint(L.HI({ who = 1 }), L.BYE)"}};
 }
 
-const std::string kBothLanguages = "play_script() play_script({ locale = 'deDE' })";
+const std::string kBothLanguages = "play() play({ locale = 'deDE' })";
 
 }  // namespace
 
@@ -98,7 +98,7 @@ export function run(n: number)
   return measure("GONE", print, n), stats()
 end
 run(1))"}});
-  CHECK(play_script(box, "release", "play_script()") == "1\n");
+  CHECK(play_script(box, "release", "play()") == "1\n");
   for (const char* word : {"GONE", "wowlua:", "assert", "prof", "trace", "bad argument"}) {
     CHECK_FALSE(contains(box.read(kRelease + "Coin-Purse.lua"), word));
   }
@@ -124,7 +124,7 @@ TEST_CASE("a check that would pass one of Lua's limits is left out", "[e2e][libr
   const Sandbox box({{"wowlua.json", purse_manifest()},
                      {"src/main.wowlua",
                       locals + "export function f(n: number) return " + sum + " end print(f(1))"}});
-  CHECK(play_script(box, "dev", "play_script()") == "61\n");
+  CHECK(play_script(box, "dev", "play()") == "61\n");
 }
 
 TEST_CASE("locales head the TOC, and an edit to one compiles nothing", "[e2e][library]") {

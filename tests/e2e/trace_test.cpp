@@ -82,7 +82,7 @@ TEST_CASE("maps are found in a zip, and their absence is said", "[e2e][trace]") 
 }
 
 // Windows allows no `<` in a name.
-TEST_CASE("--stats and --report describe the output", "[e2e][trace]") {
+TEST_CASE("build --stats and --report describe the output", "[e2e][trace]") {
   const std::string name = kAnyFileName ? "<b>.lua" : "b.lua";
   const Sandbox box({{"A.toc", kRetail + name}, {name, "x = 1 -- one\n"}});
   const Finished finished = box.wowlua("build --release --stats --report ../r.html");
