@@ -241,7 +241,10 @@ std::optional<int> parse_arguments(int count, char** values, Arguments& argument
   try {
     app.parse(count, values);
   } catch (const CLI::ParseError& answer) {
-    return app.exit(answer) == 0 ? protocol::kSuccess : protocol::kUsageError;
+    if (app.exit(answer) != 0) return protocol::kUsageError;
+    if (std::cout.flush()) return protocol::kSuccess;
+    std::cerr << "error: cannot write to standard output\n";
+    return protocol::kUserError;
   }
   if (app.get_subcommands().empty()) {
     std::cerr << app.help();

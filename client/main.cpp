@@ -29,19 +29,26 @@ int explain(std::string wanted, Terminal& terminal) {
   return protocol::kSuccess;
 }
 
-// Gives the exit status, or nothing if the daemon went away first. Counts the `builds` that it got
-// to the end of.
-std::optional<int> converse(Connection& connection, const std::string& lines, Terminal& terminal,
-                            size_t& builds) {
+struct Outcome {
+  std::optional<int> exit;  // none if the daemon went away first
+  bool crashed = false;     // it did so without a goodbye
+  size_t builds = 0;        // that it got to the end of
+};
+
+Outcome converse(Connection& connection, const std::string& lines, Terminal& terminal) {
   connection.send(lines);
+  Outcome outcome{.crashed = true};
   while (const std::optional<std::string> line = connection.read_line()) {
     const protocol::Reply reply = protocol::decode_reply(*line);
     std::visit([&](const auto& each) { terminal.show(each); }, reply);
     if (!connection.has_line()) terminal.flush();
-    if (std::holds_alternative<protocol::Summary>(reply)) ++builds;
-    if (const auto* done = std::get_if<protocol::Done>(&reply)) return done->exit;
+    if (std::holds_alternative<protocol::Summary>(reply)) ++outcome.builds;
+    if (std::holds_alternative<protocol::Goodbye>(reply)) outcome.crashed = false;
+    if (const auto* done = std::get_if<protocol::Done>(&reply)) {
+      return {.exit = static_cast<int>(done->exit)};
+    }
   }
-  return std::nullopt;
+  return outcome;
 }
 
 // These two start no daemon and replace none, whatever its version.
@@ -49,9 +56,10 @@ int ask_running_daemon(const protocol::Request& request, const std::string& home
                        Terminal& terminal) {
   const bool stops = request.command == "daemon/stop";
   const std::unique_ptr<Connection> connection = Connection::find(home);
-  size_t builds = 0;
-  const bool answered =
-      connection && converse(*connection, protocol::encode(request), terminal, builds);
+  const Outcome outcome =
+      connection ? converse(*connection, protocol::encode(request), terminal) : Outcome();
+  if (outcome.crashed) terminal.show_lost_daemon("the next command starts another");
+  const bool answered = outcome.exit.has_value();
   if (stops) {
     while (answered && connection->read_line()) {
     }
@@ -102,10 +110,10 @@ int run(Arguments& arguments, Terminal& terminal) {
   for (Retries retries;;) {
     const std::unique_ptr<Connection> connection = connect(arguments, home);
     const std::string hello = protocol::encode(protocol::Hello{program_identity(daemon_program())});
-    size_t builds = 0;
-    if (const std::optional<int> exit = converse(*connection, hello + line, terminal, builds))
-      return *exit;
-    if (!retries.allow_another(request.watch ? builds : 0)) break;
+    const Outcome outcome = converse(*connection, hello + line, terminal);
+    if (outcome.exit) return *outcome.exit;
+    if (!retries.allow_another(request.watch ? outcome.builds : 0)) break;
+    if (outcome.crashed) terminal.show_lost_daemon("asking a new one");
     // One that is dying may still take a connection.
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }

@@ -3,15 +3,16 @@
 #include <cstdint>
 #include <cstdio>
 #include <string>
+#include <system_error>
 #include <vector>
 
 // What the client needs from the operating system. Failures throw std::runtime_error.
 namespace wowlua {
 
-// Makes the standard streams carry bytes as they are.
+// Makes the standard streams carry bytes as they are, and keeps other files out of their places.
 void prepare_streams();
-// Writes UTF-8 to standard output or error, at once.
-void print(FILE* stream, std::string_view text);
+// Writes UTF-8 to standard output or error, at once. Gives the reason if it could not.
+std::error_code print(FILE* stream, std::string_view text);
 // Whether standard error is a terminal that takes escape sequences.
 bool errors_go_to_terminal();
 

@@ -1,6 +1,10 @@
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
@@ -12,11 +16,30 @@ extern "C" char** environ;
 
 namespace wowlua {
 
-void prepare_streams() {}
+void prepare_streams() {
+  // Our socket would get the number of a closed stream, and with it all that we print. What takes
+  // the place here cannot be written, just like a closed one.
+  std::array<pollfd, 3> streams{{{STDIN_FILENO}, {STDOUT_FILENO}, {STDERR_FILENO}}};
+  poll(streams.data(), streams.size(), 0);
+  for (const pollfd& stream : streams) {
+    if ((stream.revents & POLLNVAL) != 0 && fcntl(stream.fd, F_GETFD) < 0)
+      open("/dev/null", O_RDONLY);
+  }
+}
 
-void print(FILE* stream, std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stream);
-  std::fflush(stream);
+std::error_code print(FILE* stream, std::string_view text) {
+  pollfd room{fileno(stream), POLLOUT};
+  while (!text.empty()) {
+    const ssize_t count = write(room.fd, text.data(), text.size());
+    if (count >= 0) {
+      text.remove_prefix(static_cast<size_t>(count));
+    } else if (errno == EAGAIN) {
+      poll(&room, 1, -1);  // another program has made the shared pipe non-blocking
+    } else if (errno != EINTR) {
+      return {errno, std::generic_category()};
+    }
+  }
+  return {};
 }
 
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"; }

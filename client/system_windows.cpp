@@ -15,17 +15,20 @@ void prepare_streams() {
   for (FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
 }
 
-void print(FILE* stream, std::string_view text) {
+std::error_code print(FILE* stream, std::string_view text) {
   HANDLE handle = handle_of(_get_osfhandle(_fileno(stream)));
   DWORD mode = 0;
   DWORD written = 0;
   if (GetConsoleMode(handle, &mode) == 0) {
-    WriteFile(handle, text.data(), static_cast<DWORD>(text.size()), &written, nullptr);
-    return;
+    const BOOL done =
+        WriteFile(handle, text.data(), static_cast<DWORD>(text.size()), &written, nullptr);
+    return done != 0 ? std::error_code() : last_error();
   }
   // This way the console's code page, which is the shell's, neither matters nor changes.
   const std::wstring utf16 = wide(text);
-  WriteConsoleW(handle, utf16.data(), static_cast<DWORD>(utf16.size()), &written, nullptr);
+  const BOOL done =
+      WriteConsoleW(handle, utf16.data(), static_cast<DWORD>(utf16.size()), &written, nullptr);
+  return done != 0 ? std::error_code() : last_error();
 }
 
 bool errors_go_to_terminal() {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <stdexcept>
 #include <utility>
 
 #include "system.h"
@@ -94,6 +95,16 @@ void Terminal::show(const protocol::Done& done) {
   show(protocol::Status{done.exit == protocol::kSuccess ? "Finished" : "Failed", "with " + counts});
 }
 
+void Terminal::show_lost_daemon(const std::string& consequence) {
+  show(protocol::Diagnostic{.severity = "warning",
+                            .code = "W4360",
+                            .message = "the daemon ended without warning; " + consequence,
+                            .help = "unless it was killed or has just been updated, this is a "
+                                    "fault in wowlua; please report it"});
+  errors_ = warnings_ = 0;  // they belong to no build that will be summed up
+  flush();
+}
+
 std::string Terminal::take_counts() {
   std::string text = errors_ == 0 ? "" : count_of(errors_, "error");
   if (warnings_ != 0) text += (text.empty() ? "" : " and ") + count_of(warnings_, "warning");
@@ -109,7 +120,10 @@ void Terminal::print_error(const std::string& text) {
 void Terminal::print_result(const std::string& text) {
   print_error("");
   flush();
-  print(stdout, text);
+  if (text.empty()) return;
+  if (const std::error_code failure = print(stdout, text)) {
+    throw std::runtime_error("cannot write to standard output: " + failure.message());
+  }
 }
 
 void Terminal::flush() {

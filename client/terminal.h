@@ -5,6 +5,7 @@
 namespace wowlua {
 
 // Shows replies as the options ask. Results go to standard output, all else to standard error.
+// A result that cannot be written throws std::runtime_error.
 class Terminal {
  public:
   explicit Terminal(const Arguments& arguments);
@@ -17,7 +18,9 @@ class Terminal {
   void show(const protocol::Output& output);
   void show(const protocol::Progress& progress);
   void show(const protocol::Summary& summary);
+  void show(const protocol::Goodbye& /*goodbye*/) {}
   void show(const protocol::Done& done);
+  void show_lost_daemon(const std::string& consequence);
   void flush();
 
  private:

@@ -4,17 +4,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <sstream>
 #include <system_error>
+#include <thread>
 
 #include "child.h"
 
 namespace wowlua {
 namespace {
 
-constexpr int kPollMs = 200;
+constexpr int kPollMs = 100;
 
 class Pipe {
  public:
@@ -80,7 +83,9 @@ int spawn(const std::string& program, const ChildCommand& command, const Pipe& o
   constexpr short kFlags = 0;
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 #endif
-  posix_spawnattr_setflags(&attributes, kFlags | POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+  const int session = command.is_wanted ? POSIX_SPAWN_SETSID : 0;
+  posix_spawnattr_setflags(&attributes,
+                           static_cast<short>(kFlags | session | POSIX_SPAWN_SETSIGDEF));
   const int failure =
       posix_spawn(&id, program.c_str(), &actions, &attributes, pointers(command.arguments).data(),
                   pointers(command.environment).data());
@@ -95,6 +100,13 @@ void take_output(pollfd& from, std::string& text) {
   const ssize_t size = read(from.fd, buffer.data(), buffer.size());
   if (size > 0) text.append(buffer.data(), static_cast<size_t>(size));
   if (size == 0 || (size < 0 && errno != EINTR)) from.fd = -1;
+}
+
+// The child is left unreaped, so that its id still names its process group.
+bool has_exited(pid_t id) {
+  siginfo_t state{};
+  return waitid(P_PID, static_cast<id_t>(id), &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         state.si_pid != 0;
 }
 
 }  // namespace
@@ -116,21 +128,28 @@ ChildResult run_child(const ChildCommand& command) {
   int status = -1;
   bool ended = false;
   std::array<pollfd, 2> pipes{{{out.reader(), POLLIN}, {err.reader(), POLLIN}}};
-  while (!ended && (pipes[0].fd >= 0 || pipes[1].fd >= 0)) {
-    if (command.is_wanted && !command.is_wanted()) kill(-id, SIGKILL);
-    if (poll(pipes.data(), pipes.size(), kPollMs) > 0) {
+  for (std::chrono::microseconds pause(20); !ended;) {
+    if (command.is_wanted && !command.is_wanted()) {
+      kill(-id, SIGKILL);
+      result.cancelled = true;
+      break;
+    }
+    if (pipes[0].fd < 0 && pipes[1].fd < 0) {
+      // Its exit usually follows at once, but a child may also close its output and go on.
+      ended = has_exited(id);
+      if (!ended) std::this_thread::sleep_for(pause);
+      pause = std::min<std::chrono::microseconds>(pause * 2, std::chrono::milliseconds(kPollMs));
+    } else if (poll(pipes.data(), pipes.size(), kPollMs) > 0) {
       take_output(pipes[0], result.out);
       take_output(pipes[1], result.err);
     } else {
       // A shared ssh connection holds the pipes long after git has gone.
-      siginfo_t state{};
-      waitid(P_PID, static_cast<id_t>(id), &state, WEXITED | WNOHANG | WNOWAIT);
-      ended = state.si_pid != 0 && poll(pipes.data(), pipes.size(), 0) == 0;
+      ended = has_exited(id) && poll(pipes.data(), pipes.size(), 0) == 0;
     }
   }
   while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
   }
-  result.ok = status == 0;
+  result.ok = status == 0 && !result.cancelled;
   return result;
 }
 

@@ -2,6 +2,9 @@
 
 #include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
+
+#include "wire_text.h"
 
 namespace wowlua::protocol {
 
@@ -28,7 +31,15 @@ FIELDS(Progress, what, done, total)
 FIELDS(Summary::Addon, addon, profile, target, build, path)
 FIELDS(Summary::PassCount, pass, ran, reused)
 FIELDS(Summary, ok, ms, written, removed, outputs, passes)
+FIELDS(Goodbye, reason)
 FIELDS(Done, exit)
+
+// Of a text, or of a list of them.
+static void each_text(Json& value, void (*change)(std::string&)) {
+  for (Json& each : value) {
+    if (each.is_string()) change(each.get_ref<std::string&>());
+  }
+}
 
 template <class T>
 concept Message = requires(void (*visit)(...)) { each_field<T>(visit); };
@@ -44,7 +55,8 @@ void to_json(Json& json, const T& message) {
     if constexpr (std::is_same_v<T, Request>) {
       if (message.*member == defaults.*member) return;
     }
-    json[name] = message.*member;
+    Json& value = json[name] = message.*member;
+    if constexpr (std::is_same_v<T, Request>) each_text(value, escape_bytes);
   });
 }
 
@@ -57,15 +69,20 @@ void from_json(const Json& json, T& message) {
     if (std::is_integral_v<Value> && found->is_number_float()) {
       throw std::runtime_error(std::string(name) + " must be a whole number");
     }
+    if (std::is_same_v<Value, uint32_t> && found->is_number() && *found > UINT32_MAX) {
+      throw std::runtime_error(std::string(name) + " is too large");
+    }
+    if (std::is_unsigned_v<Value> && found->is_number() && !found->is_number_unsigned()) {
+      throw std::runtime_error(std::string(name) + " must not be negative");
+    }
     found->get_to(message.*member);
   });
 }
 
 namespace {
 
-constexpr std::array<std::string_view, 5> kMethods = {"diagnostic", "status", "output", "progress",
-                                                      "summary"};
-constexpr int kInvalidRequest = -32600;
+constexpr std::array<std::string_view, 6> kMethods = {"diagnostic", "status",  "output",
+                                                      "progress",   "summary", "goodbye"};
 constexpr int kDeepest = 256;
 // The parser takes quadratic time over many, and all clients would wait.
 constexpr size_t kMostValues = 10000;
@@ -98,6 +115,10 @@ Json parse(std::string_view line, size_t most_values = SIZE_MAX) {
   });
 }
 
+void demand(bool holds, const char* rule) {
+  if (!holds) throw std::runtime_error(rule);
+}
+
 template <size_t kIndex = 0>
 Reply notification(std::string_view method, const Json& params) {
   if constexpr (kIndex == kMethods.size()) {
@@ -121,22 +142,41 @@ std::string encode(const Reply& reply, std::string_view id) {
   return call("", kMethods[reply.index()], body);
 }
 
-std::string encode_error(std::string_view text, std::string_view id) {
-  return message(id, R"("error":)" + dump({{"code", kInvalidRequest}, {"message", text}}));
+std::string encode_error(std::string_view text, std::string_view id, Fault fault) {
+  return message(id,
+                 R"("error":)" + dump({{"code", std::to_underlying(fault)}, {"message", text}}));
 }
 
 Call decode_call(std::string_view line) {
   Call result;
   try {
     Json json = parse(line, kMostValues);
-    result.id = dump(json.value("id", Json()));
-    const std::string method = json.at("method");
-    const Json& params = json["params"];
-    if (method == "hello") {
+    demand(json.is_object(), "a message must be one object; batches are not taken");
+    const bool has_id = json.contains("id");
+    const Json id = std::move(json["id"]);
+    demand(id.is_null() || id.is_string() || id.is_number(), "`id` must be a string or a number");
+    result.id = dump(id);
+    demand(!json.contains("jsonrpc") || json["jsonrpc"] == "2.0", "`jsonrpc` must be \"2.0\"");
+    demand(json["method"].is_string(), "`method` must be a string");
+    Json params = std::move(json["params"]);
+    demand(params.is_null() || params.is_structured(), "`params` must be an object");
+
+    // Only a well-formed message can be a notification.
+    if (!has_id) result.id.clear();
+    result.method = json["method"].get<std::string>();
+    result.fault = Fault::InvalidParams;
+    demand(!params.is_array(), "`params` must be an object");
+    if (result.method == "hello") {
       result.body = params.get<Hello>();
     } else {
-      result.body.emplace<Request>(params.get<Request>()).command = method;
+      for (Json& value : params) each_text(value, restore_bytes);
+      Request request = params.get<Request>();
+      request.command = result.method;
+      result.body = std::move(request);
     }
+  } catch (const Json::parse_error& error) {
+    result.fault = Fault::Parse;
+    result.error = error.what();
   } catch (const std::exception& error) {
     result.error = error.what();
   }

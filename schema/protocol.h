@@ -123,20 +123,38 @@ struct Done {
   uint32_t exit = kSuccess;
 };
 
-using Reply = std::variant<Diagnostic, Status, Output, Progress, Summary, Done>;
+// The last line from a daemon that ends on purpose. A connection that closes without it was lost
+// to a crash or a kill.
+struct Goodbye {
+  std::string reason;
+};
 
-// What the daemon made of a line. `id` is JSON text.
+using Reply = std::variant<Diagnostic, Status, Output, Progress, Summary, Goodbye, Done>;
+
+// JSON-RPC's error codes. The last is from the range that it leaves to servers.
+enum class Fault : int16_t {
+  Parse = -32700,
+  InvalidRequest = -32600,
+  UnknownMethod = -32601,
+  InvalidParams = -32602,
+  Busy = -32000,
+};
+
+// What the daemon made of a line. `id` is JSON text, and empty for a notification.
 struct Call {
   std::string id = "null";
+  std::string method;
   std::variant<std::monostate, Hello, Request> body;
   std::string error;  // with no body
+  Fault fault = Fault::InvalidRequest;
 };
 
 // Each gives one line, with its break.
 std::string encode(const Hello& hello);
 std::string encode(const Request& request);
 std::string encode(const Reply& reply, std::string_view id);
-std::string encode_error(std::string_view text, std::string_view id);
+std::string encode_error(std::string_view text, std::string_view id,
+                         Fault fault = Fault::InvalidRequest);
 
 Call decode_call(std::string_view line);
 // Throws std::runtime_error for an error response or a line that is not a reply.

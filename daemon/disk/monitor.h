@@ -22,8 +22,13 @@ class Monitor final : private Watcher::Listener {
     Writing,    // a file that we use is still open
   };
 
-  // With no watcher, everything is swept.
-  Monitor(std::string root, Watcher* watcher) : root_(std::move(root)), watcher_(watcher) {}
+  // Of sources, folders are listed as well, and a file's change counts only once it is finished.
+  enum class Role : uint8_t { Outputs, Sources };
+  using Probe = disk::Status (*)(const std::string&);
+
+  // With no watcher, everything is swept. Through `probe`, a test can play a drive with poor times.
+  Monitor(std::string root, Watcher* watcher, Role role = Role::Outputs, Probe probe = disk::status)
+      : root_(std::move(root)), watcher_(watcher), role_(role), probe_(probe) {}
   ~Monitor() override;
 
   // To be called before a folder is listed, or a path's kind is asked. Thread-safe.
@@ -48,6 +53,8 @@ class Monitor final : private Watcher::Listener {
     // nothing.
     bool young = false;
     bool identity_only = false;  // a folder whose content is watched
+    // A hash of the names in a folder that is not watched. On FAT, its times never change.
+    size_t listing = 0;
   };
 
   struct Known {
@@ -57,21 +64,30 @@ class Monitor final : private Watcher::Listener {
   };
 
   void on_event(const std::string& path, Watcher::Event event) override;
+  bool watch_some_files() override;
   void take_in(const std::string& path, Watcher::Event event);
   void look(const std::string& path, bool closely);
   Known& enter(const std::string& path, const std::optional<disk::Status>& seen = {});
   Stamp stamp(const std::string& path, bool identity_only) const;
   void forget(const std::string& folder);
+  bool is_unfinished(const std::string& path) const;
 
   const std::string root_;
   Watcher* watcher_;
+  const Role role_;
+  const Probe probe_;
   std::mutex mutex_;
   std::map<std::string, Known> known_;
   std::map<std::string, std::set<std::string>> spellings_;  // of known paths, by their lower case
   std::map<std::string, Stamp> swept_;
+  // Files in watched folders that have no watch of their own: not yet, or as none was to be had.
+  // Their status tells if they get another name.
+  std::map<std::string, disk::Status> waiting_;
+  std::map<std::string, disk::Status> unwatched_;
   std::set<std::string> changed_;
   std::set<std::string> replaced_;  // changed, and perhaps no longer the same kind of thing
   std::set<std::string> open_;
+  std::set<std::string> unfinished_;  // their change is held back
   std::set<std::string> removed_;
   bool saved_ = false;
 };

@@ -10,7 +10,8 @@ namespace wowlua {
 // The disk below a project's root. All that is read through it is monitored.
 class ProjectFiles final : public Files {
  public:
-  ProjectFiles(const std::string& root, Watcher* watcher) : root_(root), monitor_(root, watcher) {}
+  ProjectFiles(const std::string& root, Watcher* watcher)
+      : root_(root), monitor_(root, watcher, Monitor::Role::Sources) {}
 
   Blob read(const std::string& path) override;
   Hash hash(const std::string& path) override;

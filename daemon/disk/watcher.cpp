@@ -7,22 +7,39 @@
 
 namespace wowlua {
 
+Watcher::Allowance& Watcher::shared_allowance() {
+  static Allowance allowance{users_limit() / 4};
+  return allowance;
+}
+
 std::optional<int> Watcher::add(const std::string& folder, Listener& listener,
                                 const std::string& label) {
-  if (disk::drive_of(folder) == disk::Drive::Local) {
+  if (disk::drive_of(folder) != disk::Drive::Local) {
+    fall_short(folder + " is on a drive that reports no changes");
+  } else if (!reserve(allowance_.most)) {
+    fall_short("wowlua has used its quarter of the system's file watches");
+  } else {
     return subscribe(watch_folder(folder), {&listener, label});
   }
-  fall_short(folder + " is on a drive that reports no changes");
   return std::nullopt;
 }
 
 std::optional<int> Watcher::add_file(const std::string& file, Listener& listener,
                                      const std::string& label) {
+  // Half is kept for folders, without which a save is not heard at all.
+  if (!reserve(allowance_.most / 2)) return std::nullopt;
   return subscribe(watch_file(file), {&listener, label});
+}
+
+bool Watcher::reserve(size_t most) {
+  if (allowance_.used++ < most) return true;
+  --allowance_.used;
+  return false;
 }
 
 std::optional<int> Watcher::subscribe(std::optional<int> watch, Subscription subscription) {
   const std::lock_guard lock(mutex_);
+  if (!watch || subscriptions_.contains(*watch)) --allowance_.used;
   if (watch) subscriptions_.emplace(*watch, std::move(subscription));
   return watch;
 }
@@ -33,7 +50,24 @@ void Watcher::remove(int watch, Listener& listener, const std::string& label) {
   subscriptions_.erase(std::find_if(first, last, [&](const auto& each) {
     return each.second == Subscription{&listener, label};
   }));
-  if (!subscriptions_.contains(watch)) unwatch(watch);
+  if (subscriptions_.contains(watch)) return;
+  unwatch(watch);
+  --allowance_.used;
+}
+
+void Watcher::put_off(Listener& listener) {
+  const std::lock_guard lock(mutex_);
+  waiting_.insert(&listener);
+}
+
+void Watcher::leave(Listener& listener) {
+  const std::lock_guard lock(mutex_);
+  waiting_.erase(&listener);
+}
+
+void Watcher::watch_waiting_files() {
+  if (!waiting_.empty() && !(*waiting_.begin())->watch_some_files())
+    waiting_.erase(waiting_.begin());
 }
 
 void Watcher::fall_short(std::string reason) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -23,18 +25,40 @@ class Watcher {
     FolderGone,  // or no longer watched
   };
 
+  // Why changes are being asked for.
+  enum class Occasion : uint8_t {
+    Command,  // it is to see all that has happened
+    Poll,     // a watch, which can wait for a file to be finished
+    Save,     // likewise, and it must not take time in proportion to the files
+  };
+
+  // How many watches some watchers may have between them.
+  struct Allowance {
+    size_t most = 0;
+    std::atomic<size_t> used = 0;
+  };
+
   class Listener {
    public:
     virtual ~Listener() = default;
     // `path` is a watch's label, or an entry's name joined to it.
     virtual void on_event(const std::string& path, Event event) = 0;
+    // Adds a few of the file watches that it has put off. Says whether any are left.
+    virtual bool watch_some_files() { return false; }
   };
 
   static const char* const kName;
   // Whether an event may spell a name in another letter case than the listener does.
   static const bool kIgnoresCase;
+  // Whether a single file can be watched.
+  static const bool kWatchesFiles;
 
-  Watcher();
+  // For the whole process: a quarter of the user's limit, which editors need too.
+  static Allowance& shared_allowance();
+  // Whether some program has the file open for writing. False where that cannot be told.
+  static bool is_being_written(const std::string& file);
+
+  explicit Watcher(Allowance& allowance = shared_allowance());
   Watcher(const Watcher&) = delete;
   ~Watcher();
 
@@ -45,6 +69,16 @@ class Watcher {
   std::optional<int> add_file(const std::string& file, Listener& listener,
                               const std::string& label);
   void remove(int watch, Listener& listener, const std::string& label);
+
+  // A watch for each file would slow a first build, so listeners put those off until nobody waits.
+  // These two say that one has done so, and that it is gone. Thread-safe.
+  void put_off(Listener& listener);
+  void leave(Listener& listener);
+  bool has_waiting_files() const { return !waiting_.empty(); }
+  void watch_waiting_files();  // a few of them
+
+  void set_occasion(Occasion occasion) { occasion_ = occasion; }
+  Occasion occasion() const { return occasion_; }
 
   // Passes on all events so far, but for those of files named with quiet_prefix(), and for their
   // being renamed into place where that can be told. That is how a project does not hear of its own
@@ -60,20 +94,25 @@ class Watcher {
   using Subscription = std::pair<Listener*, std::string>;
   using Subscriptions = std::unordered_multimap<int, Subscription>;  // two paths may be one folder
 
+  bool reserve(size_t most);
   std::optional<int> subscribe(std::optional<int> watch, Subscription subscription);
   void fall_short(std::string reason);
   void tell(int watch, std::string_view name, Event event);
 
-  // These, descriptor() and drain() are written for each system.
+  // These, descriptor(), drain() and is_being_written() are written for each system.
   struct System;
+  static size_t users_limit();
   std::optional<int> watch_folder(const std::string& folder);
   std::optional<int> watch_file(const std::string& file);
   void unwatch(int watch);
 
+  Allowance& allowance_;
   std::unique_ptr<System> system_;
   const std::string quiet_prefix_ = disk::new_temporary_prefix();
   std::mutex mutex_;
   Subscriptions subscriptions_;
+  std::set<Listener*> waiting_;
+  Occasion occasion_ = Occasion::Command;
   std::string shortfall_;
 };
 

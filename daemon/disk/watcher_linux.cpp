@@ -1,8 +1,12 @@
+#include <fcntl.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
+#include <fstream>
 #include <unordered_set>
 #include <vector>
 
@@ -29,6 +33,31 @@ Watcher::Event classify(uint32_t mask) {
 
 const char* const Watcher::kName = "inotify";
 const bool Watcher::kIgnoresCase = false;
+const bool Watcher::kWatchesFiles = true;
+
+size_t Watcher::users_limit() {
+  size_t limit = SIZE_MAX;
+  // A container may have a lower one than its host.
+  for (const char* path :
+       {"/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"}) {
+    if (size_t value = 0; std::ifstream(path) >> value) limit = std::min(limit, value);
+  }
+  return limit;
+}
+
+// The system refuses a lease for reading while there is a writer. A network drive refuses it for
+// other reasons too.
+bool Watcher::is_being_written(const std::string& file) {
+  if (disk::drive_of(file) != disk::Drive::Local) return false;
+  const int descriptor = open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  // A writer who comes while we hold the lease raises a signal, and the usual one would end us.
+  fcntl(descriptor, F_SETSIG, SIGURG);
+  const bool refused = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  if (!refused) fcntl(descriptor, F_SETLEASE, F_UNLCK);
+  close(descriptor);
+  return refused;
+}
 
 struct Watcher::System {
   int descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
@@ -42,7 +71,8 @@ struct Watcher::System {
   }
 };
 
-Watcher::Watcher() : system_(std::make_unique<System>()) {}
+Watcher::Watcher(Allowance& allowance)
+    : allowance_(allowance), system_(std::make_unique<System>()) {}
 
 Watcher::~Watcher() {
   if (system_->descriptor >= 0) close(system_->descriptor);

@@ -5,10 +5,15 @@ namespace wowlua {
 
 const char* const Watcher::kName = "polling";
 const bool Watcher::kIgnoresCase = false;
+const bool Watcher::kWatchesFiles = false;
+
+size_t Watcher::users_limit() { return SIZE_MAX; }
+
+bool Watcher::is_being_written(const std::string& /*file*/) { return false; }
 
 struct Watcher::System {};
 
-Watcher::Watcher() = default;
+Watcher::Watcher(Allowance& allowance) : allowance_(allowance) {}
 
 Watcher::~Watcher() = default;
 

@@ -70,6 +70,21 @@ struct Tree {
 
 const char* const Watcher::kName = "ReadDirectoryChangesW";
 const bool Watcher::kIgnoresCase = true;
+// Sweeping all files would cost more than the build. So a name that a file gets later, in a folder
+// that is not watched, goes unnoticed.
+const bool Watcher::kWatchesFiles = false;
+
+size_t Watcher::users_limit() { return SIZE_MAX; }
+
+// Windows refuses a reader that will not share the file with a writer who is already there.
+bool Watcher::is_being_written(const std::string& file) {
+  const std::wstring path = windows::long_path(file);
+  HANDLE handle = CreateFileW(path.c_str(), FILE_READ_DATA, FILE_SHARE_READ | FILE_SHARE_DELETE,
+                              nullptr, OPEN_EXISTING, 0, nullptr);
+  const bool refused = handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION;
+  if (handle != INVALID_HANDLE_VALUE) CloseHandle(handle);
+  return refused;
+}
 
 struct Watcher::System {
   struct Watch {
@@ -95,7 +110,8 @@ struct Watcher::System {
   int last_id = 0;
 };
 
-Watcher::Watcher() : system_(std::make_unique<System>()) {}
+Watcher::Watcher(Allowance& allowance)
+    : allowance_(allowance), system_(std::make_unique<System>()) {}
 
 Watcher::~Watcher() = default;
 
@@ -124,12 +140,7 @@ std::optional<int> Watcher::watch_folder(const std::string& folder) {
   return system_->watch(tree, "");
 }
 
-// Windows cannot watch one file, and sweeping them all would cost more than the build. So a name
-// that a file gets later, in a folder that is not watched, goes unnoticed.
-std::optional<int> Watcher::watch_file(const std::string& /*file*/) {
-  const std::lock_guard lock(system_->mutex);
-  return ++system_->last_id;
-}
+std::optional<int> Watcher::watch_file(const std::string& /*file*/) { return std::nullopt; }
 
 void Watcher::unwatch(int watch) {
   const std::lock_guard lock(system_->mutex);

@@ -32,7 +32,10 @@ std::string describe_watcher(const std::string& folder) {
     void on_event(const std::string& /*path*/, Watcher::Event /*event*/) override {}
   } listener;
   Watcher watcher;
-  if (watcher.add(folder, listener, "")) return Watcher::kName;
+  if (const auto watch = watcher.add(folder, listener, "")) {
+    watcher.remove(*watch, listener, "");
+    return Watcher::kName;
+  }
   return watcher.shortfall().empty() ? "polling" : "polling, as " + watcher.shortfall();
 }
 

@@ -4,11 +4,13 @@
 #include <array>
 
 #include "system/process.h"
+#include "vcs/activity.h"
 
 namespace wowlua {
 namespace {
 
 using namespace std::chrono_literals;
+using Occasion = Watcher::Occasion;
 
 // A save is built at once. These are for when the rest of a change is probably on its way: a file
 // that an editor has moved aside, or has opened and not yet filled.
@@ -38,6 +40,17 @@ constexpr std::array<Command, 10> kCommands = {{{"build", nullptr},
 
 auto find_command(std::string_view name) {
   return std::ranges::find_if(kCommands, [&](const Command& each) { return each.name == name; });
+}
+
+// What reaches the project's loop would end the daemon, and with it every other project's watch.
+uint32_t build_or_report(Workbench& bench, Session& session, WatchState& state) {
+  uint32_t exit = protocol::kSuccess;
+  const uint32_t thrown = session.attempt([&] {
+    exit = run_build(bench, session, state);
+    return true;
+  });
+  if (thrown != protocol::kSuccess) session.reply(protocol::Summary{});
+  return std::max(exit, thrown);
 }
 
 }  // namespace
@@ -72,26 +85,38 @@ void LiveProject::dismiss_watchers() {
 void LiveProject::run(const std::shared_ptr<Session>& session) {
   const protocol::Request& request = session->request();
   const bool doubted = bench_.retry();
-  const bool changed = bench_.catch_up() || doubted;
-  bench_.serve(*session);
+  const bool changed = catch_up(Occasion::Command) || doubted;
+  serve(*session);
   const auto command = find_command(request.command)->run;
   WatchState state;
   const uint32_t exit = command != nullptr
                             ? session->attempt([&] { return command(bench_, *session); })
-                            : run_build(bench_, *session, state);
+                            : build_or_report(bench_, *session, state);
   // An author can mend the sources while we watch, but not the command line.
   if (command == nullptr && request.watch && !state.hopeless) {
     session->status("Watching", bench_.root() + " (Ctrl-C stops)");
     session->flush();
     watches_.push_back({session, std::move(state)});
-    follow_changes();
+    follow_changes(Occasion::Poll);
     retry_later();
   } else {
     --sessions_;
     session->finish(exit);
   }
   if (changed) rebuild();
+  watch_files_later();
   tidy_later();
+}
+
+void LiveProject::serve(const Session& session) {
+  bench_.serve(session);
+  bench_.repositories().set_wanted([&session] { return session.is_open(); });
+}
+
+bool LiveProject::catch_up(Occasion occasion) {
+  if (bench_.watcher() != nullptr) bench_.watcher()->set_occasion(occasion);
+  caught_up_at_ = std::chrono::system_clock::now();
+  return bench_.catch_up();
 }
 
 void LiveProject::on_events() {
@@ -100,10 +125,10 @@ void LiveProject::on_events() {
     using enum Monitor::Urgency;
     const Monitor::Urgency urgency = bench_.urgency();
     if (urgency == Saved) {
-      follow_changes();
+      follow_changes(Occasion::Save);
     } else if (urgency != None && std::exchange(waiting_for_, urgency) != urgency) {
       settle_.start(urgency == Writing ? kWritingWait : kUnsettledWait,
-                    [this] { follow_changes(); });
+                    [this] { follow_changes(Occasion::Poll); });
     }
   } else if (bench_.urgency() != Monitor::Urgency::None) {
     // Only marks what is stale, so that a long day's events do not pile up.
@@ -111,35 +136,65 @@ void LiveProject::on_events() {
   }
 }
 
-void LiveProject::follow_changes() {
+void LiveProject::follow_changes(Occasion occasion) {
   settle_.cancel();
   waiting_for_ = Monitor::Urgency::None;
   sessions_ -= watches_.remove_if([](const Watch& watch) { return !watch.session->is_open(); });
   if (watches_.empty()) return;
   const auto start = std::chrono::steady_clock::now();
-  const bool changed = bench_.catch_up();
+  const bool changed = catch_up(occasion);
   // Sweeping a large project on a slow drive must not take up a core.
   poll_interval_ =
       std::max(kPollInterval, std::chrono::ceil<std::chrono::milliseconds>(
                                   kRestPerSweep * (std::chrono::steady_clock::now() - start)));
-  if (changed) rebuild();
+  if (changed) {
+    rebuild();
+  } else {
+    for (Watch& watch : watches_) report(watch);
+  }
   if (!poll_.is_waiting()) poll();
 }
 
 // For all that events cannot cover, and to notice a client that has left.
 void LiveProject::poll() {
-  poll_.start(poll_interval_, [this] { settle_.is_waiting() ? poll() : follow_changes(); });
+  poll_.start(poll_interval_,
+              [this] { settle_.is_waiting() ? poll() : follow_changes(Occasion::Poll); });
 }
 
 void LiveProject::rebuild() {
   for (Watch& watch : watches_) {
     if (!watch.session->is_open()) continue;
-    bench_.serve(*watch.session);
-    run_build(bench_, *watch.session, watch.state);
-    watch.session->flush();
+    serve(*watch.session);
+    // What is said only once may be in a report that the client will never get.
+    if (watch.session->is_holding() && watch.session->is_behind()) watch.state.said.clear();
+    watch.failed = build_or_report(bench_, *watch.session, watch.state) != protocol::kSuccess;
+    watch.session->hold();
+    report(watch);
     tidy_later();
   }
+  watch_files_later();
   retry_later();
+}
+
+// Building never waits, but its report may: for a client that has stopped reading, and for git to
+// finish a checkout, half of which is bound to have errors. Each poll tries again.
+void LiveProject::report(Watch& watch) {
+  if (!watch.session->is_holding() || watch.session->is_behind()) return;
+  if (watch.failed && git_was_at_work(bench_.root(), caught_up_at_)) return;
+  watch.session->flush();
+}
+
+// A few at a time, so that a command or a save that comes meanwhile goes first.
+void LiveProject::watch_files_later() {
+  Watcher* watcher = bench_.watcher();
+  if (watcher == nullptr || !watcher->has_waiting_files()) return;
+  if (std::exchange(will_watch_files_, true)) return;
+  loop_.post([this, watcher] {
+    will_watch_files_ = false;
+    if (sessions_ > watches_.size()) return;  // that command starts this again
+    watcher->watch_waiting_files();
+    watch_files_later();
+  });
 }
 
 // No event tells that a disk has room again, or that the game's folder is back.
@@ -149,7 +204,7 @@ void LiveProject::retry_later() {
   retry_.start(kRetryInterval, [this] {
     if (settle_.is_waiting()) return retry_later();
     bench_.retry();
-    bench_.catch_up();
+    catch_up(Occasion::Poll);
     rebuild();
   });
 }
@@ -157,7 +212,7 @@ void LiveProject::retry_later() {
 void LiveProject::tidy_later() {
   if (tidy_.is_waiting()) return;
   tidy_.start(kTidyDelay, [this] {
-    if (watches_.empty()) bench_.catch_up();
+    if (watches_.empty()) catch_up(Occasion::Poll);
     bench_.shared().cache.trim(kSpareBytes);
     release_free_memory();
   });

@@ -27,13 +27,18 @@ class LiveProject {
   struct Watch {
     std::shared_ptr<Session> session;
     WatchState state;
+    bool failed = false;  // its last build
   };
 
   void run(const std::shared_ptr<Session>& session);
+  void serve(const Session& session);
+  bool catch_up(Watcher::Occasion occasion);
   void on_events();
-  void follow_changes();
+  void follow_changes(Watcher::Occasion occasion);
   void poll();
   void rebuild();
+  void report(Watch& watch);
+  void watch_files_later();
   void retry_later();
   void tidy_later();
 
@@ -42,6 +47,8 @@ class LiveProject {
   std::atomic<size_t> sessions_ = 0;  // queued, running or watching
   Monitor::Urgency waiting_for_ = Monitor::Urgency::None;
   std::chrono::milliseconds poll_interval_{};
+  std::chrono::system_clock::time_point caught_up_at_;
+  bool will_watch_files_ = false;
   Loop loop_;
   Loop::Timer settle_;
   Loop::Timer poll_;

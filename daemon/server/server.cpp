@@ -8,6 +8,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "disk/disk.h"
 #include "server/transport.h"
 #include "system/process.h"
 
@@ -36,13 +37,16 @@ class Server {
       accept();
       wait_until_idle(kIdleLives);
     } else {
-      add(*client_on_standard_input(io_));
+      add(client_on_standard_input(io_));
     }
     io_.run();
 
     service_.shut_down(dismiss_watchers_);
     if (options_.is_daemon) give_up(options_.endpoint);
     for (const auto& session : stoppers_) session->finish(protocol::kSuccess);
+    for (const auto& each : connections_) {
+      if (const auto client = each.lock()) say_goodbye(*client);
+    }
     io_.restart();
     io_.poll();
     // The connections close with the process, which is how they know that it has ended.
@@ -52,20 +56,26 @@ class Server {
  private:
   void accept() {
     listener_->accept_one([this](const std::shared_ptr<Client>& client) {
-      if (stopping_) return;
       if (client) {
-        add(*client);
+        stopping_ ? say_goodbye(*client) : add(client);
         return accept();
       }
+      if (stopping_) return;
       // With no descriptors left, trying again at once would only spin.
       pause_.expires_after(kAcceptPause);
       pause_.async_wait([this](Error) { accept(); });
     });
   }
 
-  void add(Client& client) {
+  void add(const std::shared_ptr<Client>& client) {
     ++clients_;
-    client.start(std::bind_front(&Server::on_line, this));
+    std::erase_if(connections_, [](const auto& each) { return each.expired(); });
+    connections_.push_back(client);
+    client->start(std::bind_front(&Server::on_line, this));
+  }
+
+  void say_goodbye(Client& client) const {
+    client.send(protocol::encode(protocol::Goodbye{dismiss_watchers_ ? "stopped" : "ending"}, ""));
   }
 
   void on_line(const std::shared_ptr<Client>& client, std::optional<std::string_view> line) {
@@ -74,20 +84,33 @@ class Server {
       --clients_;
       return options_.is_daemon ? wait_until_idle(kIdleLives) : stop(false);
     }
-    protocol::Call call = protocol::decode_call(*line);
+    take(client, protocol::decode_call(*line));
+  }
+
+  void take(const std::shared_ptr<Client>& client, protocol::Call call) {
+    using enum protocol::Fault;
+    const bool is_notification = call.id.empty();
+    const auto refuse = [&](protocol::Fault fault, std::string_view reason) {
+      if (!is_notification) client->send(protocol::encode_error(reason, call.id, fault));
+    };
     if (const auto* hello = std::get_if<protocol::Hello>(&call.body)) {
-      if (hello->binary != identity_) stop(false);
+      if (hello->binary != identity_) return stop(false);
+      if (!is_notification) client->send(protocol::encode(protocol::Done{}, call.id));
       return;
     }
     auto* request = std::get_if<protocol::Request>(&call.body);
-    if (request == nullptr) return client->send(protocol::encode_error(call.error, call.id));
-    const bool stops = request->command == "daemon/stop";
-    if (!stops && !Service::knows(request->command)) {
-      return client->send(protocol::encode_error("no such method", call.id));
+    if (request == nullptr && call.fault != InvalidParams) return refuse(call.fault, call.error);
+    const bool stops = call.method == "daemon/stop";
+    if (!stops && call.method != "hello" && !Service::knows(call.method)) {
+      return refuse(UnknownMethod, "no such method");
+    }
+    if (request == nullptr) return refuse(InvalidParams, call.error);
+    if (LiveProject::knows(call.method) && !disk::is_absolute(request->directory)) {
+      return refuse(InvalidParams, "a request needs an absolute `directory`");
     }
     std::erase_if(client->sessions, [](const auto& each) { return each.expired(); });
     if (client->sessions.size() == kMostRequests) {
-      return client->send(protocol::encode_error("too many requests are under way", call.id));
+      return refuse(Busy, "too many requests are under way");
     }
     const auto session = std::make_shared<Session>(std::move(*request), call.id, client);
     client->sessions.push_back(session);
@@ -120,6 +143,7 @@ class Server {
   asio::steady_timer idle_{io_};
   Service service_;
   std::string identity_;
+  std::vector<std::weak_ptr<Client>> connections_;
   std::vector<std::shared_ptr<Session>> stoppers_;
   size_t clients_ = 0;
   bool stopping_ = false;

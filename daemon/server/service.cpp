@@ -7,6 +7,7 @@
 #include "server/doctor.h"
 #include "support/path.h"
 #include "system/process.h"
+#include "vcs/clients.h"
 #include "version.h"
 
 namespace wowlua {
@@ -53,9 +54,6 @@ void Service::handle(const std::shared_ptr<Session>& session) {
 }
 
 LiveProject& Service::project_for(const protocol::Request& request) {
-  if (!disk::is_absolute(request.directory)) {
-    throw Failure{error("", "a request needs an absolute `directory`")};
-  }
   const std::string root = roots_.find(request);
   if (!projects_.contains(root)) {
     std::multimap<Clock::time_point, std::string> idle;
@@ -123,6 +121,7 @@ void Service::let_go(std::chrono::seconds age) {
 }
 
 void Service::shut_down(bool dismiss_watchers) {
+  Clients::stop_all();
   for (auto& [root, entry] : projects_) {
     if (dismiss_watchers) entry.project->dismiss_watchers();
     // Freeing a project's graph takes time, and the process is about to end.

@@ -26,15 +26,18 @@ class StreamClient final : public Client,
   }
 
   void send(std::string lines) override {
+    unsent_ += lines.size();
     boost::asio::post(stream_.get_executor(), [self = this->shared_from_this(),
                                                lines = std::move(lines)] { self->queue(lines); });
   }
 
   bool is_open() const override { return open_; }
+  bool is_behind() const override { return unsent_ > kUsualBacklog; }
 
  private:
   using Error = boost::system::error_code;
   static constexpr size_t kUsualRequest = 16384;
+  static constexpr size_t kUsualBacklog = size_t{256} << 10;
 
   void read() {
     boost::asio::async_read_until(
@@ -71,6 +74,7 @@ class StreamClient final : public Client,
     outgoing_.swap(queued_);
     boost::asio::async_write(stream_, boost::asio::buffer(outgoing_),
                              [self = this->shared_from_this()](Error, size_t) {
+                               self->unsent_ -= self->outgoing_.size();
                                std::string().swap(self->outgoing_);
                                self->write();
                              });
@@ -81,6 +85,7 @@ class StreamClient final : public Client,
   std::string incoming_;
   std::string queued_;
   std::string outgoing_;
+  std::atomic<size_t> unsent_ = 0;  // bytes
   std::atomic<bool> open_ = true;
 };
 

@@ -11,6 +11,8 @@ class Channel {
 
   virtual void send(std::string lines) = 0;
   virtual bool is_open() const = 0;
+  // Whether much of what was sent is still unread.
+  virtual bool is_behind() const = 0;
 };
 
 }  // namespace wowlua

@@ -8,7 +8,13 @@
 
 namespace wowlua {
 
-void Session::reply(const protocol::Reply& reply) { pending_ += protocol::encode(reply, id_); }
+void Session::reply(const protocol::Reply& reply) {
+  std::string line = protocol::encode(reply, id_);
+  pending_.lines += line;
+  const auto* diagnostic = std::get_if<protocol::Diagnostic>(&reply);
+  if (diagnostic != nullptr && diagnostic->severity == "note")
+    pending_.notes.push_back(std::move(line));
+}
 
 void Session::status(std::string verb, std::string text) {
   reply(protocol::Status{std::move(verb), std::move(text)});
@@ -18,7 +24,7 @@ void Session::report(const Diagnostic& diagnostic, const Excerpt& excerpt) {
   constexpr std::array<const char*, 3> kSeverities = {"error", "warning", "note"};
   const Place& place = diagnostic.place;
   obstacle_ = obstacle_ || (diagnostic.severity == Severity::Error &&
-                            has_word("E4331 E4340 E4342", diagnostic.code));
+                            has_word("E4331 E4340 E4342 E4361", diagnostic.code));
   reply(protocol::Diagnostic{kSeverities[static_cast<size_t>(diagnostic.severity)], diagnostic.code,
                              diagnostic.message, place.file, place.line, place.column,
                              place.end_column, diagnostic.help, diagnostic.notes, excerpt.text,
@@ -36,7 +42,7 @@ void Session::report(const Findings& findings) {
 }
 
 void Session::progress(const protocol::Progress& progress) const {
-  channel_->send(protocol::encode(progress, id_));
+  if (!id_.empty() && !is_behind()) channel_->send(protocol::encode(progress, id_));
 }
 
 uint32_t Session::attempt(const std::function<bool()>& work) {
@@ -47,6 +53,7 @@ uint32_t Session::attempt(const std::function<bool()>& work) {
   } catch (const std::filesystem::filesystem_error& failure) {
     report(error("E4340", failure.what()));
   } catch (const std::bad_alloc&) {
+    obstacle_ = true;
     report(error("", "there is not enough memory for this build"));
   } catch (const std::exception& failure) {
     report(error("", std::string("internal error: ") + failure.what(), {},
@@ -56,8 +63,20 @@ uint32_t Session::attempt(const std::function<bool()>& work) {
   return protocol::kUserError;
 }
 
+void Session::hold() {
+  if (pending_.lines.empty()) return;
+  earlier_notes_.insert(held_.notes.begin(), held_.notes.end());
+  held_ = std::exchange(pending_, {});
+  for (const std::string& note : held_.notes) earlier_notes_.erase(note);
+}
+
 void Session::flush() {
-  if (!pending_.empty()) channel_->send(std::exchange(pending_, {}));
+  std::string lines = std::exchange(held_, {}).lines;
+  std::string notes;
+  for (const std::string& note : std::exchange(earlier_notes_, {})) notes += note;
+  lines.insert(0, notes);
+  lines += std::exchange(pending_, {}).lines;
+  if (!lines.empty() && !id_.empty()) channel_->send(std::move(lines));
 }
 
 void Session::finish(uint32_t exit) {

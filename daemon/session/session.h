@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "protocol.h"
 #include "session/channel.h"
@@ -10,7 +13,8 @@
 
 namespace wowlua {
 
-// One request, and the replies to it, which are gathered so that they go out in one write.
+// One request, and the replies to it, which are gathered so that they go out in one write. A
+// notification, whose `id` is empty, gets none.
 class Session {
  public:
   Session(protocol::Request request, std::string id, std::shared_ptr<Channel> channel)
@@ -18,6 +22,7 @@ class Session {
 
   const protocol::Request& request() const { return request_; }
   bool is_open() const { return channel_->is_open(); }
+  bool is_behind() const { return channel_->is_behind(); }
 
   void reply(const protocol::Reply& reply);
   void status(std::string verb, std::string text);
@@ -33,16 +38,29 @@ class Session {
   // Whether an error since the last call was about the disk or the game, and not the addon.
   bool take_obstacle() { return std::exchange(obstacle_, false); }
 
+  // Sets aside the replies so far, which are the report of one build, until the next flush(). They
+  // take the place of an earlier report that still waits. Only its notes are kept, as a note may
+  // tell of something that happened once, such as a backup.
+  void hold();
+  bool is_holding() const { return !held_.lines.empty(); }
+
   void flush();
-  const std::string& pending() const { return pending_; }
-  void discard() { pending_.clear(); }
+  const std::string& pending() const { return pending_.lines; }
+  void discard() { pending_ = {}; }
   void finish(uint32_t exit);
 
  private:
+  struct Replies {
+    std::string lines;
+    std::vector<std::string> notes;  // these are among the lines too
+  };
+
   protocol::Request request_;
   std::string id_;
   std::shared_ptr<Channel> channel_;
-  std::string pending_;
+  Replies pending_;
+  Replies held_;
+  std::set<std::string> earlier_notes_;
   bool obstacle_ = false;
 };
 

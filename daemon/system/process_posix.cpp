@@ -15,6 +15,9 @@ void prepare_process() {
   close_inherited_descriptors();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // A terminal sends these to the client too. Its leaving ends us, and our children with us.
+  std::signal(SIGHUP, SIG_IGN);
+  std::signal(SIGQUIT, SIG_IGN);
 }
 
 void detach() {

@@ -1,6 +1,10 @@
 #include "vcs/clients.h"
 
+#include <algorithm>
+#include <format>
+
 #include "flavors.h"
+#include "support/diagnostic.h"
 #include "support/text.h"
 
 namespace wowlua {
@@ -9,7 +13,17 @@ namespace {
 // A git hook that runs wowlua hands down the first ones, which would lead git to its repository.
 constexpr std::string_view kDropped =
     "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_PREFIX "
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_NAMESPACE GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS";
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_NAMESPACE GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS "
+    "SSH_ASKPASS_REQUIRE";
+
+// On Windows a child has a hidden console, where ssh would ask for a passphrase and wait for ever.
+// With this, it asks through the user's askpass program, or fails if there is none.
+constexpr const char* kNoConsolePrompt = "SSH_ASKPASS_REQUIRE=force";
+
+using ChildClock = std::chrono::steady_clock;
+constexpr auto kGrace = std::chrono::milliseconds(500);
+constexpr ChildClock::time_point kNoDeadline = ChildClock::time_point::max();
+std::atomic<ChildClock::time_point> deadline_of_all = kNoDeadline;
 
 void add_setting(CommandLine& arguments, std::string setting) {
   arguments.emplace_back("-c");
@@ -19,17 +33,40 @@ void add_setting(CommandLine& arguments, std::string setting) {
 }  // namespace
 
 Clients::Clients(const std::vector<std::string>& environment, std::function<bool()> is_wanted)
-    : environment_{"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "WOWLUA_NOTHING="},
-      is_wanted_(std::move(is_wanted)) {
+    : environment_{"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
+                   "WOWLUA_NOTHING=", kNoConsolePrompt},
+      is_wanted_(std::move(is_wanted)),
+      deadline_(std::make_shared<Deadline>(kNoDeadline)) {
   for (const std::string& variable : environment) {
     if (!has_word(kDropped, variable.substr(0, variable.find('='))))
       environment_.push_back(variable);
   }
 }
 
+void Clients::stop_all() { deadline_of_all = ChildClock::now() + kGrace; }
+
+ChildResult Clients::run(ChildCommand command) const {
+  command.is_wanted = [this] {
+    const ChildClock::time_point now = ChildClock::now();
+    if (deadline_->load() == kNoDeadline && is_wanted_ && !is_wanted_()) *deadline_ = now + kGrace;
+    return now < std::min(deadline_->load(), deadline_of_all.load());
+  };
+  ChildResult result = command.is_wanted() ? run_child(command) : ChildResult{.cancelled = true};
+  if (result.cancelled) {
+    throw Failure{
+        error("E4361", std::format("{} was interrupted, as the command or the daemon was stopped",
+                                   command.arguments[0]))};
+  }
+  // That there is no askpass program would hide the line that says what failed.
+  while (result.err.starts_with("ssh_askpass: ") && result.err.contains('\n')) {
+    result.err.erase(0, result.err.find('\n') + 1);
+  }
+  return result;
+}
+
 ChildResult Clients::git(const std::string& directory, const CommandLine& arguments,
                          Reach reach) const {
-  ChildCommand command{{"git"}, directory, environment_, is_wanted_};
+  ChildCommand command{{"git"}, directory, environment_};
   for (const char* setting :
        {"core.hooksPath=/dev/null", "core.fsmonitor=", "log.showSignature=false", "gc.auto=0",
         "maintenance.auto=false", "protocol.ext.allow=never"}) {
@@ -42,13 +79,13 @@ ChildResult Clients::git(const std::string& directory, const CommandLine& argume
     command.environment.emplace_back("GIT_ALLOW_PROTOCOL=none");
   }
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  return run_child(command);
+  return run(std::move(command));
 }
 
 ChildResult Clients::svn(const std::string& directory, const CommandLine& arguments) const {
-  ChildCommand command{{"svn", "--non-interactive"}, directory, environment_, is_wanted_};
+  ChildCommand command{{"svn", "--non-interactive"}, directory, environment_};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  return run_child(command);
+  return run(std::move(command));
 }
 
 // To compare a file, git puts it through its filter. Those that the checkout defines are emptied.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
+#include <memory>
+
 #include "child.h"
 
 namespace wowlua {
@@ -8,6 +12,10 @@ using CommandLine = std::vector<std::string>;
 
 // The system's git and svn, with the user's own settings and credentials. They never ask a
 // question, and run no program that a repository names.
+//
+// Once they are no longer wanted, they get half a second, so that a build that needs only quick
+// answers still finishes. Then they are ended, and the call throws Failure: no caller can take an
+// answer that was cut short for an empty one.
 class Clients {
  public:
   // What git may talk to. A submodule or a partial clone would otherwise choose for itself.
@@ -16,6 +24,9 @@ class Clients {
   explicit Clients(const std::vector<std::string>& environment,
                    std::function<bool()> is_wanted = {});
 
+  // From now on none is wanted, in the whole process.
+  static void stop_all();
+
   ChildResult git(const std::string& directory, const CommandLine& arguments,
                   Reach reach = Reach::Nothing) const;
   ChildResult svn(const std::string& directory, const CommandLine& arguments) const;
@@ -23,8 +34,13 @@ class Clients {
   ChildResult changes(const std::string& work_tree) const;
 
  private:
+  using Deadline = std::atomic<std::chrono::steady_clock::time_point>;
+
+  ChildResult run(ChildCommand command) const;
+
   std::vector<std::string> environment_;
   std::function<bool()> is_wanted_;
+  std::shared_ptr<Deadline> deadline_;  // of all that this object and its copies start
 };
 
 }  // namespace wowlua

@@ -138,7 +138,7 @@ Blob Repositories::run(const std::string& query) {
     unborn = unborn && !inner->is_git;
   }
   if (unborn) return hashed(std::string());
-  const Clients clients(*environment_);
+  const Clients clients(*environment_, is_wanted_);
   if (arguments.empty()) {
     std::vector<std::string> paths = tracked_files(*found);
     std::erase_if(paths, [](const std::string& path) { return leaves_root(normalize_path(path)); });

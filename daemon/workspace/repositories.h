@@ -21,6 +21,8 @@ class Repositories {
 
   // For the clients that are started from now on. It must outlive them.
   void use(const std::vector<std::string>& environment) { environment_ = &environment; }
+  // As for Clients.
+  void set_wanted(std::function<bool()> is_wanted) { is_wanted_ = std::move(is_wanted); }
   // Notices a repository that has appeared or gone around a tree.
   bool catch_up();
   // Why git or svn could not be asked, if one could not since the last call.
@@ -57,6 +59,7 @@ class Repositories {
 
   Trees& trees_;
   const std::vector<std::string>* environment_ = nullptr;
+  std::function<bool()> is_wanted_;
   Table<Checkout> checkouts_;
   Table<State> states_;
   Table<std::string> outputs_;

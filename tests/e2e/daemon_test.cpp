@@ -99,7 +99,7 @@ TEST_CASE("the four message formats, and exit statuses", "[e2e][client]") {
 TEST_CASE("every code in the source is explained, and no other", "[e2e][client]") {
   const Sandbox box;
   std::set<std::string> used;
-  for (const char* folder : {"/core", "/daemon", "/schema"}) {
+  for (const char* folder : {"/client", "/core", "/daemon", "/schema"}) {
     for (const auto& [name, text] : get_tree(SOURCE_DIR + std::string(folder))) {
       for (size_t at = 0; (at = text.find('"', at)) != std::string::npos; ++at) {
         const std::string word = text.substr(at + 1, 6);

@@ -49,6 +49,66 @@ TEST_CASE("an editor builds with one line, and may go on after a bad one", "[e2e
   CHECK(box.play("dist/dev/Tally/Tally.toc") == kTallyPrints);
 }
 
+TEST_CASE("each kind of bad message gets its own code", "[e2e][protocol]") {
+  const Sandbox box(tally());
+  const auto editor = connect(box);
+  const auto answer = [&](const std::string& line) {
+    editor->send(line + "\n");
+    const std::string response = editor->read_line().value();
+    const size_t id = response.find(R"("id":)");
+    return response.substr(id, response.find(R"(,"message")") - id);
+  };
+  const auto fault = [](const std::string& id, int code) {
+    return R"("id":)" + id + R"(,"error":{"code":)" + std::to_string(code);
+  };
+  for (const char* line : {R"({"id":1,"method":)", "", "\xff"})
+    CHECK(answer(line) == fault("null", -32700));
+  for (const char* line : {"[]", "7", "{}", R"({"method":1})", R"({"id":{},"method":"build"})",
+                           R"([{"id":1,"method":"daemon/status"}])"}) {
+    CHECK(answer(line) == fault("null", -32600));
+  }
+  CHECK(answer(R"({"jsonrpc":"1.0","id":1,"method":"build"})") == fault("1", -32600));
+  CHECK(answer(R"({"id":2,"method":"build","params":7})") == fault("2", -32600));
+  CHECK(answer(R"({"id":"a","method":"bild","params":{"jobs":"x"}})") == fault("\"a\"", -32601));
+  CHECK(answer(R"({"id":null,"method":"bild"})") == fault("null", -32601));
+  for (const std::string params :
+       {"[]", R"({"jobs":"x"})", R"({"jobs":-1})", R"({"jobs":4294967296})"}) {
+    CHECK(answer(R"({"id":3,"method":"daemon/status","params":)" + params + "}") ==
+          fault("3", -32602));
+  }
+  CHECK(answer(R"({"id":4,"method":"build","params":{"directory":"."}})") == fault("4", -32602));
+}
+
+TEST_CASE("a notification is carried out, and never answered", "[e2e][protocol]") {
+  const Sandbox box(tally());
+  const auto editor = connect(box);
+  editor->send("{\"method\":\"bild\"}\n{\"method\":\"build\",\"params\":{\"jobs\":\"x\"}}\n");
+  editor->send(replaced(build_request(box), R"("id":7,)", "") + build_request(box));
+  CHECK(contains(editor->read_line().value(), R"("written":0)"));
+  CHECK(editor->read_line() == kSuccess);
+}
+
+TEST_CASE("a daemon that ends on purpose says goodbye", "[e2e][protocol]") {
+  const Sandbox box;
+  const auto editor = connect(box);
+  box.wowlua("daemon stop");
+  CHECK(contains(editor->read_line().value(), R"("method":"goodbye")"));
+  CHECK_FALSE(editor->read_line());
+}
+
+TEST_CASE("a request carries any bytes", "[protocol]") {
+  for (const std::string text :
+       {"caf\xe9", "caf\xc3\xa9", "\xf4\x8f\xbf\xa9", "\xed\xa0\x80", "\xc0\x80",
+        "\xf4\x90\x80\x80", "\xf4\x8f", "\x80\xff\xe0\x9f\xbf", "\xf0\x9f\x90\x89"}) {
+    const protocol::Request sent{
+        .command = "build", .directory = text, .environment = {"A=" + text}};
+    const protocol::Call call = protocol::decode_call(protocol::encode(sent));
+    CHECK(std::get<protocol::Request>(call.body).directory == text);
+    CHECK(std::get<protocol::Request>(call.body).environment == sent.environment);
+  }
+  CHECK(contains(protocol::encode(protocol::Request{.directory = "caf\xc3\xa9"}), "caf\xc3\xa9"));
+}
+
 TEST_CASE("half a message, or one over the limit, affects nobody else", "[e2e][protocol]") {
   const Sandbox box(tally());
   const std::string request = build_request(box);
@@ -102,6 +162,7 @@ TEST_CASE("a daemon that keeps dying does not become a loop", "[e2e][protocol]")
   const Finished finished = watch.process().wait();
   CHECK(finished.exit == protocol::kInternalError);
   CHECK(contains(finished.err, "keeps ending"));
+  CHECK(contains(finished.err, "W4360"));
 }
 
 TEST_CASE("how often a daemon is started again depends on how far it got", "[client]") {
