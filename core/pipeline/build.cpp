@@ -23,9 +23,9 @@ Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>&
 }
 
 Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
-    : passes_(cache),
-      finding_(gated_part(graph)),
-      making_(gated_part(graph)),
+    : passes_(cache, tool_identity()),
+      finding_(graph),
+      making_(graph, &finding_),
       loaded_(graph, [&inputs, request = std::move(
                                    request)] { return hashed(load_project(inputs, request)); }),
       project_(graph, [this] { return hashed(load()->project.value_or(Project{})); }),
@@ -89,10 +89,9 @@ Hashed<Findings> Build::update(const Moment& moment) {
     time_.invalidate("the build's time");
   }
   if (load()->project) {
-    GraphNode::settle(finding_);
+    finding_.settle();
     update_id();
-    GraphNode::settle(finding_);
-    GraphNode::settle(making_);
+    making_.settle();
   }
   Hashed<Findings> findings = findings_.get();
   scanner_.drop_trees();

@@ -45,8 +45,8 @@ class Build {
 
   Passes passes_;  // before the nodes, which count themselves out of it
   // The build id lies between these two: it is made from the first, and read in the second.
-  Graph finding_;
-  Graph making_;
+  Gates finding_;
+  Gates making_;
   Single<LoadedProject> loaded_;
   Single<Project> project_;
   Single<std::string> id_node_;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "pipeline/graph.h"
+#include "graph.h"
 
 namespace wowlua {
 

@@ -17,7 +17,7 @@ Imports::Imports(const Stage& stage, Sources& sources)
       packages_(stage.graph, [this] { return hashed(stage_.loaded.get()->language.packages); }),
       scans_(stage.graph, "scanning",
              [this](const std::string& path) {
-               return stage_.passes.run(Pass::Scan, path, scan_pass, source(path));
+               return stage_.passes.run<scan_pass>(Pass::Scan, path, source(path));
              }),
       targets_(stage.graph, "scanning", std::bind_front(&Imports::resolve, this)),
       edges_(stage.graph, "scanning", std::bind_front(&Imports::find_edges, this)),

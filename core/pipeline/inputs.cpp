@@ -27,8 +27,7 @@ Inputs::Inputs(Graph& graph, Files& files)
               [this](const std::string& path) { return hashed(files_.hash(path)); }),
       touches_(graph, "reading",
                [this](const std::string& path) {
-                 hashes_.get(path);  // which has it watched
-                 return hashed(++touch_count_);
+                 return hashed(digest(hashes_.get(path), ++touch_count_));
                }),
       listings_(graph, "reading", std::bind_front(&Inputs::read_folder, this)),
       matches_(graph, "reading", std::bind_front(&Inputs::match, this)) {}
@@ -71,7 +70,7 @@ std::shared_ptr<const std::string> Inputs::read(const std::string& path) {
 }
 
 std::vector<DirEntry> Inputs::list(const std::string& folder, Filter keep) {
-  using Selection = Cell<std::vector<DirEntry>>;
+  using Selection = ValueNode<std::vector<DirEntry>>;
   auto select = [this, folder, keep = std::move(keep)] {
     const Hashed<Listing> listing = listings_.get(folder);
     std::vector<DirEntry> kept;
@@ -127,19 +126,21 @@ Hash Inputs::hash_folder(const std::string& folder) {
 
 void Inputs::changed(const std::string& path,
                      const std::function<std::optional<DirEntry>()>& entry) {
-  if (const auto cell = contents_.find(path)) {
-    before_.emplace(path, cell->peek().hash());
-    cell->invalidate(path);
+  if (const auto node = contents_.find(path)) {
+    before_.emplace(path, node->result().value_or(Blob()).hash());
+    node->invalidate(path);
   }
-  if (const auto cell = hashes_.find(path)) cell->invalidate(path);
-  if (const auto cell = touches_.find(path)) cell->invalidate(path);
-  if (const auto cell = listings_.find(path)) cell->invalidate(path + "/");
+  if (const auto node = hashes_.find(path)) node->invalidate(path);
+  if (const auto node = touches_.find(path)) node->invalidate(path);
+  if (const auto node = listings_.find(path)) node->invalidate(path + "/");
 
   // Most editors save by renaming, which leaves the folder's listing as it was. Seeing that from
   // the one entry keeps a save's cost apart from the size of its folder.
   const auto parent = listings_.find(std::string(parent_path(path)));
-  if (path.empty() || !parent || !parent->peek()) return;
-  const std::vector<DirEntry>& entries = parent->peek()->entries;
+  if (path.empty() || !parent) return;
+  const Hashed<Listing> listing = parent->result().value_or(Hashed<Listing>());
+  if (!listing) return parent->invalidate(path);
+  const std::vector<DirEntry>& entries = listing->entries;
   const auto [first, last] = std::equal_range(entries.begin(), entries.end(),
                                               DirEntry{std::string(file_name(path))}, by_name);
   const auto before = first == last ? std::nullopt : std::optional(*first);

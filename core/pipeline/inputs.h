@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "pipeline/graph.h"
+#include "graph.h"
 #include "support/snapshot.h"
 
 namespace wowlua {
@@ -65,7 +65,7 @@ class Inputs final : public Snapshot {
   Files& files_;
   Table<std::string> contents_;
   Table<Hash> hashes_;
-  Table<uint64_t> touches_;  // never the same twice
+  Table<Hash> touches_;  // never the same twice
   Table<Listing> listings_;
   // Between a listing and those who look for one name in it, so that a new neighbour stops here.
   Table<std::vector<DirEntry>> matches_;

@@ -30,8 +30,8 @@ Locales::Locales(const Stage& stage, Imports& imports)
       listing_(stage.graph, std::bind_front(&Locales::list, this)),
       files_(stage.graph, "translating",
              [this](const std::string& path) {
-               return stage_.passes.run(Pass::Locale, path, locale_pass,
-                                        stage_.inputs.source(path));
+               return stage_.passes.run<locale_pass>(Pass::Locale, path,
+                                                     stage_.inputs.source(path));
              }),
       keys_(stage.graph, std::bind_front(&Locales::find_keys, this)) {}
 

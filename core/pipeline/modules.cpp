@@ -79,10 +79,6 @@ Modules::Modules(const Stage& stage, Scanner& scanner, Imports& imports, Locales
       claims_(stage.graph, "", std::bind_front(&Modules::find_claims, this)),
       renames_(stage, imports, std::bind_front(&Modules::method_use, this)) {}
 
-void Modules::choose_renames() {
-  if (meta_.instruments()->rename_private) renames_.all();
-}
-
 // A name is resolved only if every flavor's code says so.
 MethodUse Modules::method_use(const std::string& path) {
   const Hashed<PerFlavor<Facts>> all = facts_.get(path);
@@ -209,8 +205,8 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
       context.imports.emplace_back(linked.module).exports = *linked.exports.at(first_flavor(group));
     }
     Scanned parsed;
-    const Hashed<Facts> facts = stage_.passes.run(Pass::Facts, path, facts_pass, source, context,
-                                                  scanned->exports_are_final, {&parsed});
+    const Hashed<Facts> facts = stage_.passes.run<facts_pass>(
+        Pass::Facts, path, source, context, scanned->exports_are_final, Scratch{&parsed});
     if (parsed.tree && settings_for(*project, path) != CompileSettings{}) {
       scanner_.keep_tree(facts->code->text, parsed);
     }

@@ -33,8 +33,6 @@ class Modules {
   std::vector<Hashed<PerFlavor<std::vector<Claim>>>> claims(const std::vector<std::string>& paths) {
     return claims_.get(paths);
   }
-  // Ahead of code(), so that all cores share the work.
-  void choose_renames();
   Locales& locales() { return locales_; }
 
   // The `facts` pass's result.

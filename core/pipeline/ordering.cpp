@@ -85,7 +85,6 @@ Ordering::Outlines Ordering::gather_outlines(const Reach& reach) {
   };
   // A level at a time: in parallel, and with no chain of imports on the stack.
   const Hashed<ImportGraph> graph = imports_.graph();
-  imports_.ambient();
   for (const std::vector<std::string>& level : graph->levels) add(level);
   std::vector<std::string> rest;
   rest.reserve(reach.files.size());
@@ -113,7 +112,6 @@ Hashed<Ordering::Sorted> Ordering::sort() {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<Reach> reach = sources_.reach();
   const Outlines all = gather_outlines(*reach);
-  modules_.choose_renames();
   // Flavors mostly have the same files, and are then sorted once.
   const FlavorSet every = flavors_of(*project);
   const bool alike = std::ranges::all_of(
@@ -137,7 +135,7 @@ Hashed<Ordering::Sorted> Ordering::sort() {
         outlines.emplace_hint(outlines.end(), path, variants->at(flavor.id));
     }
     sorted.flavors.push_back(
-        stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass, lists, outlines, wanted));
+        stage_.passes.run<sort_pass>(Pass::Order, flavor_name(flavor.id), lists, outlines, wanted));
     for (const std::string& path : sorted.flavors.back()->kept) {
       const Outline& outline = outlines.at(path)->outline;
       add_needs(outline, outlines, sorted.runtime);
@@ -246,7 +244,7 @@ Hashed<Loads> Ordering::find_loads() {
     const Order& order = *loads.orders.emplace_back(
         reach->needs_sorting
             ? hashed(make_order(input))
-            : stage_.passes.run(Pass::Order, flavor_name(flavor.id), make_order, input));
+            : stage_.passes.run<make_order>(Pass::Order, flavor_name(flavor.id), input));
     for (const std::string& file : order.files) loads.files[file] |= flavor_bit(flavor.id);
     shipped.insert(order.files.begin(), order.files.end());
     repeated.insert(order.repeated.begin(), order.repeated.end());
@@ -282,7 +280,7 @@ Forms<Code> Ordering::runtime() {
   Forms<Code> result;
   for (const auto& [flavors, meta] : meta_.select(reads, nullptr).variants) {
     request.meta = *meta;
-    result.forms.add(flavors, stage_.passes.run(Pass::Facts, kRuntimePath, runtime_pass, request));
+    result.forms.add(flavors, stage_.passes.run<runtime_pass>(Pass::Facts, kRuntimePath, request));
   }
   return result;
 }

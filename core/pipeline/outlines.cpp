@@ -11,7 +11,7 @@ UsageSummary lua_usage_pass(const Blob& text, const Scratch<Tree>& kept) {
   return parsed.tree ? summarize(*parsed.tree) : UsageSummary{};
 }
 
-UsageSummary xml_usage_pass(const Blob& text, const bool&) { return summarize_xml(*text); }
+UsageSummary xml_usage_pass(const Blob& text) { return summarize_xml(*text); }
 
 }  // namespace
 
@@ -20,14 +20,15 @@ PerFlavor<UsageSummary> Modules::summarize_plain(const std::string& path) {
   if (is_xml(path)) {
     const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
     for (const auto& [flavors, each] : xml->forms.variants) {
-      result.add(flavors, stage_.passes.run(Pass::Facts, path, xml_usage_pass, each->text, true));
+      result.add(flavors, stage_.passes.run<xml_usage_pass>(Pass::Facts, path, each->text));
     }
     return result;
   }
   const Hashed<Forms<Code>> lua = scanner_.lua(path);
   for (const auto& [flavors, each] : lua->forms.variants) {
-    result.add(flavors, stage_.passes.run(Pass::Facts, path, lua_usage_pass, each->text,
-                                          {scanner_.peek_tree(each->text).get()}));
+    result.add(flavors,
+               stage_.passes.run<lua_usage_pass>(Pass::Facts, path, each->text,
+                                                 Scratch{scanner_.peek_tree(each->text).get()}));
   }
   return result;
 }

@@ -83,8 +83,8 @@ Hashed<Segment> Outputs::link(const std::string& path) {
     if (has_extension(id, ".lua")) id.resize(id.rfind('.'));
     members.push_back({std::move(id), source, std::move(unit)});
   }
-  return stage_.passes.run(Pass::Segment, path, segment_pass, members,
-                           project->profile.source_maps);
+  return stage_.passes.run<segment_pass>(Pass::Segment, path, members,
+                                         project->profile.source_maps);
 }
 
 Content Outputs::bundle(const std::string& path, const Placed& placed) {

@@ -116,12 +116,12 @@ Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
 
   Plan plan{
-      stage.passes.run(Pass::Layout, project->name, layout_pass, project, loads->orders, shapes)};
+      stage.passes.run<layout_pass>(Pass::Layout, project->name, project, loads->orders, shapes)};
   plan_maps(*project, changed, plan);
   append(diagnostics, plan.layout->diagnostics);
   explain_apart(*plan.layout, reasons, diagnostics);
   for (const TocPlan& toc : plan.layout->tocs) {
-    plan.tocs.push_back(stage.passes.run(Pass::Toc, toc.file_name, write_toc, toc));
+    plan.tocs.push_back(stage.passes.run<write_toc>(Pass::Toc, toc.file_name, toc));
     append(diagnostics, plan.tocs.back()->diagnostics);
   }
   plan.licenses = hashed(write_licenses(*project, library_files, files, stage.inputs, diagnostics));

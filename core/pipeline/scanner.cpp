@@ -58,7 +58,7 @@ Hashed<Forms<Code>> Scanner::scan_lua(const std::string& path) {
   result.report(kEveryFlavor, source.diagnostics);
   for (const auto& [flavors, text] : source.text.variants) {
     Scanned parsed;
-    Code code{text, stage_.passes.run(Pass::Scan, path, scan_pass, text, {&parsed})};
+    Code code{text, stage_.passes.run<scan_pass>(Pass::Scan, path, text, Scratch{&parsed})};
     if (compiled) keep_tree(text, parsed);
     result.forms.add(flavors, hashed(std::move(code)));
   }
@@ -70,7 +70,7 @@ Hashed<Forms<ScannedXml>> Scanner::scan_xml(const std::string& path) {
   Forms<ScannedXml> result;
   result.report(kEveryFlavor, source.diagnostics);
   for (const auto& [flavors, text] : source.text.variants) {
-    result.forms.add(flavors, stage_.passes.run(Pass::Xml, path, xml_pass, text));
+    result.forms.add(flavors, stage_.passes.run<xml_pass>(Pass::Xml, path, text));
   }
   return hashed(std::move(result));
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pipeline/graph.h"
+#include "graph.h"
 #include "pipeline/inputs.h"
-#include "pipeline/passes.h"
+#include "pipeline/pass_names.h"
 #include "project/project.h"
 
 namespace wowlua {

@@ -60,7 +60,7 @@ SourceText source_text(const Stage& stage, const std::string& path) {
   for (const auto& [flavors, each] : changes.variants) {
     Blob text = bytes;
     if (!each->empty()) {
-      const auto done = stage.passes.run(Pass::Keywords, path, keywords_pass, bytes, markup, *each);
+      const auto done = stage.passes.run<keywords_pass>(Pass::Keywords, path, bytes, markup, *each);
       text = done->text;
       append(result.diagnostics, done->diagnostics);
     }

@@ -116,7 +116,7 @@ Hashed<Units::Names> Units::find_globals() {
         writes.push_back(hashed(list_items(field.value)));
     }
   }
-  return stage_.passes.run(Pass::Globals, project->name, globals_pass, writes);
+  return stage_.passes.run<globals_pass>(Pass::Globals, project->name, writes);
 }
 
 // Gives up one thing after another until Lua 5.1 accepts the result.
@@ -130,11 +130,11 @@ Unit Units::make_unit(const std::string& path, const Code& code, Diagnostics& di
     const Names unsafe =
         needs_globals(settings) ? unsafe_globals(scan.hoistable, *globals_.get()) : Names{};
     const Hashed<Output> output =
-        stage_.passes.run(Pass::Compile, path, compile_pass, code.text, scan.shebang, settings,
-                          unsafe, {scanner_.take_tree(code.text).get()});
+        stage_.passes.run<compile_pass>(Pass::Compile, path, code.text, scan.shebang, settings,
+                                        unsafe, Scratch{scanner_.take_tree(code.text).get()});
     unit.text = output->text ? output->text : code.text;
     unit.map = output->map;
-    return *stage_.passes.run(Pass::Verify, path, verify_pass, unit.text, wrapped);
+    return *stage_.passes.run<verify_pass>(Pass::Verify, path, unit.text, wrapped);
   };
 
   const CompileSettings wanted = settings_for(*project, path);
@@ -200,8 +200,6 @@ Hashed<Verdict> Units::judge(const std::string& path) {
 }
 
 std::vector<Hashed<Verdict>> Units::verdicts(const std::vector<std::string>& paths) {
-  // First and from here, so that all cores scan. Asked for by a file, it would block the others.
-  globals_.get();
   return verdicts_.get(paths);
 }
 

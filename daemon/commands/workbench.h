@@ -52,7 +52,7 @@ class Workbench {
   // Takes in what has happened on disk. Says whether any input may have changed.
   bool catch_up();
   // Forgets what came of failures that no event would tell the end of. Says whether there were any.
-  bool retry() { return GraphNode::retry(graph_); }
+  bool retry() { return graph_.retry(); }
   // Work from now on is for this session: on its number of threads, and with its progress line.
   // Builds that were given out before may be gone afterwards.
   void serve(const Session& session);

@@ -158,8 +158,8 @@ Blob Repositories::run(const std::string& query) {
 }
 
 std::string Repositories::output(const Query& query) {
-  const auto node = outputs_.cells({encode(query)})[0];
-  const Blob text = Cell<std::string>::get(node);
+  const auto node = outputs_.node(encode(query));
+  const Blob text = ValueNode<std::string>::get(node);
   const std::lock_guard lock(mutex_);
   kept_.insert(node);
   return *text;

@@ -1,10 +1,16 @@
-#include "pipeline/passes.h"
+#include "passes.h"
 
 #include <algorithm>
 #include <tuple>
 #include <utility>
 
+#include "graph.h"
+
 namespace wowlua {
+
+Passes::Call::Call(Pass kind, std::source_location place) : pass(kind), file(place.file_name()) {
+  file.remove_prefix(file.find_last_of("/\\") + 1);
+}
 
 void Passes::record(Pass pass, std::string_view subject) {
   const std::lock_guard lock(mutex_);
@@ -12,7 +18,7 @@ void Passes::record(Pass pass, std::string_view subject) {
 }
 
 void Passes::keep(Pass pass, std::shared_ptr<const void> result) {
-  std::atomic<size_t>* count = &results_[static_cast<size_t>(pass)];
+  std::atomic<size_t>* count = &results_.at(static_cast<size_t>(pass));
   ++*count;
   // Holding the result also keeps it in the cache's memory, for other builds to share.
   GraphNode::hold({count, [result = std::move(result)](std::atomic<size_t>* left) { --*left; }});
