@@ -142,7 +142,7 @@ std::string flavor_members(const std::vector<std::string>& names) {
 
 ChildResult git(const fs::path& folder, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), "git");
-  return run_child({std::move(arguments), folder.generic_string(), whole_environment()});
+  return run_child({std::move(arguments), whole_path(folder), whole_environment()});
 }
 
 std::string quoted_author(const fs::path& folder) {
@@ -169,8 +169,7 @@ std::string fill(std::string_view text, const std::map<std::string_view, std::st
 }  // namespace
 
 std::string create_package(const NewPackage& package) {
-  const fs::path folder =
-      (fs::absolute(utf8_path(package.path)) / "").lexically_normal().parent_path();
+  const fs::path folder = utf8_path(whole_path(fs::current_path(), utf8_path(package.path)));
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw std::runtime_error(
         package.path +

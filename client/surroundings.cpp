@@ -52,17 +52,14 @@ std::string find_home(const protocol::Request& request) {
   if (set.empty() && request.user_home.empty()) throw std::runtime_error("set WOWLUA_HOME or HOME");
   const std::filesystem::path home = utf8_path(set.empty() ? request.user_home + "/.wowlua" : set);
   // One spelling for each folder, as it is part of the daemon's address.
-  return (utf8_path(request.directory) / home / "")
-      .lexically_normal()
-      .parent_path()
-      .generic_string();
+  return whole_path(utf8_path(request.directory), home);
 }
 
 }  // namespace
 
 std::string add_surroundings(Arguments& arguments) {
   protocol::Request& request = arguments.request;
-  request.directory = std::filesystem::current_path().generic_string();
+  request.directory = whole_path(std::filesystem::current_path());
   request.user_home = user_home();
   request.environment = whole_environment();
   request.umask = current_umask();

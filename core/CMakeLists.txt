@@ -9,7 +9,7 @@ embed_file(core own_license ../LICENSE)
 embed_folder(core runtime_files runtime .wowlua)
 embed_folder(core standard_files stdlib .wowlua)
 
-file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/*)
+file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/* ../daemon/output/zip.*)
 add_custom_command(OUTPUT identity.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DOUTPUT=identity.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/pipeline/identity.cmake

@@ -39,7 +39,7 @@ constexpr GameClient kClients[] = {
   {"mists-classic",   "mists",    "_classic_ _classic_ptr_",         "_Mists _Classic",             kFiveTypes},
   {"cata-classic",    "cata",     "",                                "_Cata _Classic",              kFourTypes},
   {"wrath-classic",   "wrath",    "",                                "_Wrath _Classic",             kFourTypes},
-  {"titan-reforged",  "wrath",    "",                                "_Wrath _Classic",             kFiveTypes},
+  {"titan-reforged",  "wrath",    "_classic_titan_",                 "_Wrath _Classic",             kFiveTypes},
   {"tbc-anniversary", "tbc",      "_anniversary_ _classic_era_ptr_", "_TBC _Classic",               kFiveTypes},
   {"classic-era",     "vanilla",  "_classic_era_",                   "_Vanilla _Classic",           kFiveTypes},
 };

@@ -1,6 +1,6 @@
-
 #include <algorithm>
 #include <format>
+#include <optional>
 
 #include "commands/commands.h"
 #include "commands/compile.h"
@@ -47,8 +47,10 @@ class Round {
     // A watch is woken by much that changes nothing, such as an editor's swap file.
     const Hash outcome = digest(session_.pending(), summary_.outputs);
     const bool first = !std::exchange(state_.started, true);
-    const bool edited = std::exchange(state_.edits, bench_.trees().edits()) != state_.edits;
-    const bool wrote = delivered_.work.written + delivered_.work.removed > 0;
+    const uint64_t edits = bench_.trees().edits();
+    const bool edited = std::exchange(state_.edits, edits) != edits;
+    const bool wrote =
+        delivered_.work.written + delivered_.work.removed + delivered_.work.notes.size() > 0;
     if (std::exchange(state_.outcome, outcome) == outcome && !edited && !wrote) {
       session_.discard();
     } else {
@@ -80,11 +82,12 @@ class Round {
     if (!failed_.empty()) return false;
 
     state_.hopeless = !state_.started;
-    const bool packages = request_.command == "package";
-    const std::vector<Archive> archives =
-        packages ? plan_archives(selection_, bench_, request_) : std::vector<Archive>();
-    deliver(bench_, request_, selection_, delivered_);
-    if (packages) write_packages(selection_, archives, bench_, session_, delivered_.work);
+    // Every check comes before the first write.
+    std::optional<Packages> packages;
+    if (request_.command == "package") packages.emplace(selection_, bench_, session_);
+    if (!request_.report.empty()) check_report_file(selection_, bench_, request_);
+    deliver(bench_, request_, selection_, state_, delivered_);
+    if (packages) packages->write(delivered_.work);
     bench_.libraries().write_lock(*selection_.workspace, request_.umask);
     for (size_t i = 0; i < cells.size(); ++i) add_output(cells[i], delivered_.folders[i]);
     if (!request_.report.empty()) write_report_file(cells[0].build(), request_);

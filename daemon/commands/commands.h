@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <unordered_set>
 
 #include "commands/workbench.h"
@@ -15,6 +17,8 @@ struct WatchState {
   uint64_t edits = 0;
   Hash outcome;
   std::unordered_set<Hash> said;  // notes that need saying once
+  Hash installs;                  // of what the record of installs was last brought up to date with
+  std::set<std::string> linked;   // the folders in the game that have been links to ours
 };
 
 // `build`, `install`, `dev` and `package`. Never throws; gives the exit status.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/commands.h"
 #include "commands/selection.h"
 
 namespace wowlua {
@@ -13,11 +14,9 @@ struct Delivered {
 };
 
 // Puts successful builds everywhere that the request wants them: their folders, their maps' and,
-// for `install` and `dev`, the game's. Every place is checked before the first is written.
+// for `install` and `dev`, the game's, from which it also takes what the project no longer builds.
+// Every place is checked before the first is written.
 void deliver(Workbench& bench, const protocol::Request& request, const Selection& selection,
-             Delivered& result);
-
-// Whether `path` is a link that `dev --link` made for this project.
-bool is_our_link(const std::string& path, const std::string& dist);
+             WatchState& state, Delivered& result);
 
 }  // namespace wowlua

@@ -37,6 +37,25 @@ std::vector<std::string> cell_columns(const CellWork& work) {
           std::format("{}%", all == 0 ? 100 : 100 * work.reused / all)};
 }
 
+std::string report_path(const protocol::Request& request) {
+  return disk::real_path(disk::absolute(request.report, request.directory));
+}
+
+Diagnostic no_report_error(const std::string& path, std::string_view what) {
+  return error("E4331", std::format("{} {}, and is not a report", path, what), {},
+               "choose another name");
+}
+
+// A slip of the shell's completion must not cost the author a file.
+std::optional<std::string> read_old_report(const std::string& path) {
+  std::optional<std::string> old = disk::read_file(path);
+  if (old ? !old->empty() && !old->contains(kReportMark)
+          : disk::link_status(path).kind != disk::Kind::Missing) {
+    throw Failure{no_report_error(path, "exists")};
+  }
+  return old;
+}
+
 }  // namespace
 
 std::vector<protocol::Status> cell_table(const std::vector<CellWork>& cells, bool written) {
@@ -112,13 +131,31 @@ protocol::Output measure(const Selected& cell, bool with_label) {
           "\n"};
 }
 
-void write_report_file(Build& build, const protocol::Request& request) {
-  const std::string path = disk::real_path(disk::absolute(request.report, request.directory));
-  // A slip of the shell's completion must not cost the author a source file.
-  const std::optional<std::string> old = disk::read_file(path);
-  if (old && !old->empty() && old->find(kReportMark) == std::string::npos) {
-    throw Failure{error("E4331", path + " exists, and is not a report", {}, "choose another name")};
+void check_report_file(const Selection& selection, Workbench& bench,
+                       const protocol::Request& request) {
+  const std::string path = report_path(request);
+  const Selected& cell = selection.cells[0];
+  const Hashed<LoadedProject> loaded = cell.build().load();
+  const Guard guard =
+      bench.write_options(request, *selection.workspace, selection.builds(), nullptr).guard;
+  const std::optional<std::string> old = read_old_report(path);
+  if (old && old->empty() && guard.is_protected(path)) {
+    throw Failure{no_report_error(path, "is one of the project's files")};
   }
+  const std::string own =
+      disk::real_path(request.out.empty() ? join_path(bench.dist(loaded->project->out),
+                                                      join_path(cell.folder, loaded->project->name))
+                                          : disk::absolute(request.out, request.directory));
+  if (is_within(own, path) ||
+      (is_within(path, own) && cell.build().addon().files.contains(relative_path(path, own)))) {
+    throw Failure{no_report_error(path, "is where the addon goes")};
+  }
+  require_way_to(std::string(parent_path(path)));
+}
+
+void write_report_file(Build& build, const protocol::Request& request) {
+  const std::string path = report_path(request);
+  const std::optional<std::string> old = read_old_report(path);
   const Hashed<LoadedProject> loaded = build.load();
   const Project& project = *loaded->project;
   const std::string title = std::format("{} {} {}", project.name, project.profile.name, build.id());

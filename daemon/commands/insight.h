@@ -7,6 +7,9 @@ namespace wowlua {
 
 protocol::Output explain_runs(const std::vector<PassRun>& runs);
 protocol::Output measure(const Selected& cell, bool with_label);
+// Throws Failure unless the report may be written where the request wants it.
+void check_report_file(const Selection& selection, Workbench& bench,
+                       const protocol::Request& request);
 void write_report_file(Build& build, const protocol::Request& request);
 
 struct CellWork {

@@ -1,16 +1,15 @@
 #include "commands/package.h"
 
 #include <format>
+#include <utility>
 
 #include "support/path.h"
 
 namespace wowlua {
 namespace {
 
-constexpr const char* kPackages = "packages";
-
 Hash key_of(const Archive& archive) {
-  Hash key = digest(tool_identity(), std::string("zip"), archive.time);
+  Hash key = digest(tool_identity(), std::string("zip"), Zipper::libraries(), archive.time);
   for (const auto& [path, content] : archive.files) key = digest(key, path, content.hash);
   return key;
 }
@@ -27,46 +26,72 @@ void archive_maps(const Selected& cell, const std::string& home, uint32_t umask)
 
 }  // namespace
 
-void write_packages(const Selection& selection, const std::vector<Archive>& archives,
-                    Workbench& bench, Session& session, Written& result) {
-  const uint32_t umask = session.request().umask;
-  const std::string out = selection.cells[0].build().load()->project->out;
-  const std::string folder = join_path(bench.dist(out), kPackages);
-  const WriteOptions options =
-      bench.write_options(session.request(), *selection.workspace, selection.builds(), nullptr);
-  if (options.guard.is_protected(folder)) throw Failure{protected_error(folder)};
-  if (disk::link_status(folder).kind == disk::Kind::Link) {
+Packages::Packages(const Selection& selection, Workbench& bench, Session& session)
+    : selection_(selection),
+      bench_(bench),
+      session_(session),
+      archives_(plan_archives(selection, bench, session.request())),
+      out_(selection.cells[0].build().load()->project->out),
+      folder_(join_path(bench.dist(out_), kPackages)),
+      options_(bench.write_options(session.request(), *selection.workspace, selection.builds(),
+                                   nullptr)),
+      ledger_(bench.ledger_in_dist(out_, std::string(kPackages))),
+      zipper_(bench.for_each()) {
+  if (options_.guard.is_protected(folder_)) throw Failure{protected_error(folder_)};
+  if (disk::link_status(folder_).kind == disk::Kind::Link) {
     throw Failure{
-        error("E4331", std::format("{} is a link, and wowlua writes through none", folder))};
+        error("E4331", std::format("{} is a link, and wowlua writes through none", folder_))};
   }
-  disk::make_folders(folder, umask);
-  const disk::Handle lock = disk::lock_folder(folder);
-  Ledger ledger(bench.ledger_in_dist(out, kPackages));
-  ledger.refresh();
-  Backups backups(options.backups, kPackages);
-  Zipper zipper(bench.for_each());
-  for (const Archive& archive : archives) {
-    const std::string path = join_path(folder, archive.name);
-    std::string bytes;
-    const auto make = [&] { return hash_bytes(bytes = zipper.zip(archive.files, archive.time)); };
-    // The cache knows what a zip of these files hashes to, so one that is right is not made again.
-    Hash wanted = *bench.shared().cache.get(key_of(archive), make);
-    const Hash found = disk::hash_file(path);
-    if (found != wanted && bytes.empty()) wanted = make();
-    if (found != wanted && found != Hash{} && !ledger.wrote(archive.name, found)) {
-      result.notes.push_back(
-          note(std::format("{} was not written by wowlua; that version is now {}", path,
-                           backups.copy(path, archive.name))));
+  require_way_to(folder_);
+  ledger_.refresh();
+  for (const Archive& archive : archives_) {
+    const std::string path = join_path(folder_, archive.name);
+    Zip& zip = zips_.emplace_back(Zip{.found = WriterDisk::system().look(path)});
+    if (zip.found.kind != disk::Kind::File && zip.found.kind != disk::Kind::Missing) {
+      options_.guard.allow_moving(path);
     }
-    if (!ledger.wrote(archive.name, wanted)) ledger.add({{archive.name, wanted}}, umask);
-    if (found != wanted) {
-      disk::write_file(path, bytes, umask);
+    // The cache knows what a zip of these files hashes to, so one that is right is not made again.
+    zip.wanted = *bench.shared().cache.get(key_of(archive), [&] {
+      return hash_bytes(zip.bytes = zipper_.zip(archive.files, archive.time));
+    });
+    if (zip.found.hash != zip.wanted) zipper_.deflate_new(archive.files);
+    // Any further one is put together again, so that memory does not grow with their number.
+    if (zips_.size() > 1) std::string().swap(zip.bytes);
+  }
+}
+
+void Packages::write(Written& result) {
+  WriterDisk& disk = WriterDisk::system();
+  disk.make_folder(folder_, options_.umask);
+  const disk::Handle lock = disk.lock(folder_);
+  const bool others_wrote = ledger_.refresh();
+  Replacer replacer(disk, folder_, ledger_, options_.backups, result.notes);
+  std::vector<std::string> paths;
+  for (size_t i = 0; i < archives_.size(); ++i) {
+    const Archive& archive = archives_[i];
+    Zip& zip = zips_[i];
+    const std::string path = join_path(folder_, archive.name);
+    if (others_wrote) zip.found = disk.look(path);
+    const bool current = zip.found.hash == zip.wanted;
+    if (!current && zip.bytes.empty()) {
+      zip.wanted = hash_bytes(zip.bytes = zipper_.zip(archive.files, archive.time));
+    }
+    if (!ledger_.wrote(archive.name, zip.wanted)) {
+      ledger_.add({{archive.name, zip.wanted}}, options_.umask);
+    }
+    if (!current) {
+      const std::string temporary = join_path(folder_, disk::new_temporary_prefix());
+      replacer.save_if_edited(archive.name, zip.found);
+      disk.write(temporary, std::exchange(zip.bytes, {}), options_.umask);
+      replacer.put(temporary, archive.name, zip.found);
       ++result.written;
     }
-    session.status(found == wanted ? "Unchanged" : "Packaged", relative_path(path, bench.root()));
+    session_.status(current ? "Unchanged" : "Packaged", relative_path(path, bench_.root()));
+    paths.push_back(join_path(kPackages, archive.name));
   }
-  for (const Selected& cell : selection.cells) {
-    if (!cell.shares) archive_maps(cell, bench.shared().home, umask);
+  ignore_outputs(bench_.dist(out_), paths, options_.umask);
+  for (const Selected& cell : selection_.cells) {
+    if (!cell.shares) archive_maps(cell, bench_.shared().home, options_.umask);
   }
 }
 

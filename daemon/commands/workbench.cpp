@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "support/path.h"
 #include "support/text.h"
@@ -149,6 +150,10 @@ Destination& Workbench::destination(const std::string& folder, const std::string
   return destinations_.try_emplace(folder + '\n' + ledger, folder, ledger, watcher()).first->second;
 }
 
+Destination& Workbench::with_ledger_inside(const std::string& folder) {
+  return destination(folder, join_path(folder, kInstallLedger));
+}
+
 std::string Workbench::dist(const std::string& out) const { return join_path(root(), out); }
 
 std::string Workbench::ledger_in_dist(const std::string& out, const std::string& path) const {
@@ -173,7 +178,24 @@ WriteOptions Workbench::write_options(const protocol::Request& request, const Wo
     return std::ranges::any_of(workspace.members, holds_member) ||
            std::ranges::any_of(builds, holds_inputs);
   };
-  return {{holds_sources, request.force},
+  const auto source_folders = [this, &workspace, builds] {
+    std::set<std::string> folders;
+    for (const Member& member : workspace.members) {
+      folders.insert(trees_.absolute(member.base, member.folder));
+    }
+    for (const LiveBuild* live : builds) {
+      const Hashed<LoadedProject> loaded = live->build.load();
+      std::set<std::string_view> seen;
+      for (const auto* paths : {&live->build.input_paths(), &loaded->unbuilt}) {
+        for (const std::string& path : *paths) {
+          if (!seen.insert(parent_path(path)).second) continue;
+          folders.emplace(parent_path(live->view->files.absolute(path)));
+        }
+      }
+    }
+    return folders;
+  };
+  return {{holds_sources, source_folders, request.force},
           [own](const std::string& path) { return own->view->files.absolute(path); },
           join_path(shared_.home, "backups"),
           request.umask,

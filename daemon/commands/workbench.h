@@ -3,6 +3,7 @@
 #include <map>
 
 #include "output/destination.h"
+#include "output/dist.h"
 #include "pipeline/build.h"
 #include "session/session.h"
 #include "system/workers.h"
@@ -67,7 +68,8 @@ class Workbench {
   // `wanted` needs only what the command decides.
   LiveBuild& build(const Member& member, ProjectRequest wanted, const protocol::Request& request);
 
-  Destination& destination(const std::string& folder, const std::string& ledger);
+  // Of a folder in the game, or of `--out`.
+  Destination& with_ledger_inside(const std::string& folder);
   // Of a folder in the output folder `out`. Its ledger is kept outside it.
   Destination& in_dist(const std::string& out, const std::string& path);
   std::string ledger_in_dist(const std::string& out, const std::string& path) const;
@@ -86,6 +88,7 @@ class Workbench {
 
  private:
   void forget_old_builds();
+  Destination& destination(const std::string& folder, const std::string& ledger);
 
   Shared& shared_;
   std::optional<Watcher> watcher_;
@@ -103,12 +106,8 @@ class Workbench {
 // The file name of the root's manifest.
 std::string manifest_name(const protocol::Request& request);
 
-// In the output folder: the ledgers of its other folders, each at that folder's path.
-constexpr std::string_view kLedgers = ".wowlua";
-constexpr std::string_view kLedgerSuffix = ".ledger";
 // Beside a profile's AddOn folders.
 constexpr std::string_view kMaps = ".maps";
 constexpr std::string_view kTargets = "targets";
-constexpr std::string_view kDistIgnore = "# Written by wowlua.\n*\n";
 
 }  // namespace wowlua

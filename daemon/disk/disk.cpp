@@ -15,6 +15,25 @@ constexpr size_t kLargestSource = size_t{256} << 20;
 constexpr std::string_view kTemporary = ".wowlua-tmp-";
 constexpr uint32_t kPrivate = 077;
 
+void copy_entry(const std::string& from, const std::string& to) {
+  const Kind kind = link_status(from).kind;
+  if (kind == Kind::Folder) {
+    make_folder(to, kPrivate);
+    each_entry(from, [&](std::string_view name, Kind) {
+      copy_entry(join_path(from, name), join_path(to, name));
+    });
+    sync_folder(to);
+  } else if (kind != Kind::Link) {
+    Handle copy = create_file(to, kPrivate);
+    const bool found = read_in_parts(from, [&](std::string_view part) { copy.write(part); });
+    if (!found && kind != Kind::Other) fail("read", from, ENOENT);
+    copy.sync();
+    copy.close();
+  } else if (const std::error_code failure = make_link(read_link(from), to)) {
+    fail("copy", from, failure);
+  }
+}
+
 }  // namespace
 
 void fail(std::string_view verb, const std::string& path, int error_number) {
@@ -110,8 +129,10 @@ void write_file(const std::string& path, std::string_view bytes, uint32_t umask)
   make_folders(std::string(parent_path(path)), umask);
   const std::string temporary = join_path(parent_path(path), new_temporary_prefix());
   try {
-    create_file(temporary, umask).write(bytes);
-    replace(temporary, path, false);
+    Handle file = create_file(temporary, umask);
+    file.write(bytes);
+    file.close();
+    replace(temporary, path);
   } catch (const Failure&) {
     discard(temporary);
     throw;
@@ -119,23 +140,16 @@ void write_file(const std::string& path, std::string_view bytes, uint32_t umask)
 }
 
 void copy_tree(const std::string& from, const std::string& to) {
-  const Kind kind = link_status(from).kind;
-  const bool is_new = link_status(to).kind == Kind::Missing;
+  if (link_status(to).kind != Kind::Missing) fail("write", to, EEXIST);
   try {
-    if (kind == Kind::Folder) {
-      make_folder(to, kPrivate);
-      each_entry(from, [&](std::string_view name, Kind) {
-        copy_tree(join_path(from, name), join_path(to, name));
-      });
-    } else if (kind != Kind::Link) {
-      const Handle copy = create_file(to, kPrivate);
-      read_in_parts(from, [&](std::string_view part) { copy.write(part); });
-    } else if (const std::error_code failure = make_link(read_link(from), to)) {
-      fail("copy", from, failure);
-    }
+    copy_entry(from, to);
   } catch (const Failure&) {
-    if (is_new) discard(to);  // or a part would pass for the whole
+    discard(to);  // or a part would pass for the whole
     throw;
+  }
+  // The folders on the way to it may be just as new.
+  for (std::string_view inner = to; parent_path(inner) != inner; inner = parent_path(inner)) {
+    sync_folder(std::string(parent_path(inner)));
   }
 }
 
@@ -150,9 +164,7 @@ void discard(const std::string& path) try { remove_tree(path); } catch (const Fa
 }
 
 void move_tree(const std::string& from, const std::string& to) {
-  if (rename(from, to)) return;
-  copy_tree(from, to);
-  remove_tree(from);
+  if (!rename(from, to)) fail("create the folder", to, EEXIST);
 }
 
 }  // namespace wowlua::disk

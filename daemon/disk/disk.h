@@ -69,6 +69,9 @@ class Handle {
   Status status() const;
   size_t read(char* buffer, size_t size) const;  // 0 at the end
   void write(std::string_view bytes) const;
+  void sync() const;  // returns once a power cut would leave what was written
+  // For a file that was written: a network drive may tell only now that it took none of it.
+  void close();
 
  private:
   Native native_;
@@ -80,15 +83,22 @@ Handle open_file(const std::string& path);  // its status says if there is none
 Handle create_file(const std::string& path, uint32_t umask);  // which must not exist
 Handle append_to_file(const std::string& path);
 void make_folders(const std::string& path, uint32_t umask);
-void make_folder(const std::string& path, uint32_t umask);  // in one that exists
+// In one that exists. False if it was there already.
+bool make_folder(const std::string& path, uint32_t umask);
+// Makes the names in a folder outlast a power cut, where the system needs to be told.
+void sync_folder(const std::string& path);
 // Waits for any other process that holds it.
 Handle lock_folder(const std::string& path);
 
 // A start for the names of files under construction, which no other call or process gets.
 std::string new_temporary_prefix();
 bool is_temporary(std::string_view name);
-// Atomically puts `temporary` in the place of `target`. `target_is_file` allows a faster way.
-void replace(const std::string& temporary, const std::string& target, bool target_is_file);
+// Atomically puts `temporary` in the place of `target`.
+void replace(const std::string& temporary, const std::string& target);
+// Atomically gives each the other's name. False if one is missing, or the system cannot.
+bool exchange(const std::string& one, const std::string& other);
+// Replaces nothing. False if `from` is missing, or `to` is taken or on another drive.
+bool rename(const std::string& from, const std::string& to);
 // By way of a temporary file, making its folders.
 void write_file(const std::string& path, std::string_view bytes, uint32_t umask);
 
@@ -102,10 +112,10 @@ bool remove_if_empty(const std::string& folder);
 std::error_code make_link(const std::string& target, const std::string& link);
 std::string read_link(const std::string& link);  // empty if it is none
 
-// `to` must not exist. A link is taken as it is, and never followed.
+// Returns once the copy would outlast a power cut. `to` must not exist. A link is taken as it is,
+// and never followed.
 void copy_tree(const std::string& from, const std::string& to);
-void move_tree(const std::string& from, const std::string& to);
-bool rename(const std::string& from, const std::string& to);  // false if it has to be copied
+void move_tree(const std::string& from, const std::string& to);  // on one drive
 
 enum class Drive : uint8_t {
   Local,

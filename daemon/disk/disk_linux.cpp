@@ -8,15 +8,22 @@
 
 namespace wowlua::disk {
 
-void replace(const std::string& temporary, const std::string& target, bool target_is_file) {
-  // ext4 flushes a file that is renamed over another, but not one that is swapped with it. What a
-  // power cut may then leave empty, the next process finds by its hash.
-  if (target_is_file &&
-      renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) {
-    remove_file(temporary);
-  } else if (std::rename(temporary.c_str(), target.c_str()) != 0) {
-    fail("replace", target, errno);
+// ext4 flushes a file that is renamed over another, but not one that is swapped with it. What a
+// power cut may then leave empty, the next process finds by its hash.
+bool exchange(const std::string& one, const std::string& other) {
+  return renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+bool rename(const std::string& from, const std::string& to) {
+  int result = renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
+  // NFS and the drives of WSL take no flags.
+  if (result != 0 && (errno == EINVAL || errno == ENOSYS)) {
+    if (link_status(to).kind != Kind::Missing) return false;
+    result = std::rename(from.c_str(), to.c_str());
   }
+  if (result != 0 && errno != ENOENT && errno != EEXIST && errno != EXDEV)
+    fail("move", from, errno);
+  return result == 0;
 }
 
 Drive drive_of(const std::string& folder) {

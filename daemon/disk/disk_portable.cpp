@@ -1,11 +1,17 @@
 #include <cerrno>
+#include <cstdio>
 
 #include "disk/disk.h"
 
 namespace wowlua::disk {
 
-void replace(const std::string& temporary, const std::string& target, bool /*target_is_file*/) {
-  if (!rename(temporary, target)) fail("replace", target, errno);
+bool exchange(const std::string& /*one*/, const std::string& /*other*/) { return false; }
+
+bool rename(const std::string& from, const std::string& to) {
+  if (link_status(to).kind != Kind::Missing) return false;
+  if (std::rename(from.c_str(), to.c_str()) == 0) return true;
+  if (errno != ENOENT && errno != EXDEV) fail("move", from, errno);
+  return false;
 }
 
 // It makes no difference, as all drives are swept.

@@ -5,7 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
+#include <type_traits>
+#include <utility>
 
 #include "disk/disk.h"
 #include "support/path.h"
@@ -25,7 +29,7 @@ Status convert(const struct stat& raw) {
                     : S_ISLNK(raw.st_mode) ? Kind::Link
                                            : Kind::Other;
   return {kind,
-          raw.st_dev,
+          static_cast<std::make_unsigned_t<dev_t>>(raw.st_dev),  // signed on macOS
           raw.st_ino,
           static_cast<uint64_t>(raw.st_size),
           raw.st_nlink,
@@ -54,8 +58,12 @@ std::string absolute(const std::string& path, const std::string& directory) {
 }
 
 std::string real_path(const std::string& path) {
+  // Every save asks, about folders that exist. For those, this takes half the system calls.
+  std::error_code absent;
+  std::string real = std::filesystem::canonical(path, absent);
+  if (!absent) return real;
   std::error_code link_loop;
-  std::string real = std::filesystem::weakly_canonical(path, link_loop);
+  real = std::filesystem::weakly_canonical(path, link_loop);
   if (link_loop) real = std::filesystem::path(path).lexically_normal();
   if (real.size() > 1 && real.ends_with('/')) real.pop_back();
   return real;
@@ -64,22 +72,33 @@ std::string real_path(const std::string& path) {
 void each_entry(const std::string& folder, const Visit& visit) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
   if (!listing && !is_absent(errno)) fail("list", folder, errno);
-  while (const dirent* raw = listing ? readdir(listing.get()) : nullptr) {
+  while (listing) {
+    errno = 0;  // nothing else tells the end from a failure
+    const dirent* raw = readdir(listing.get());
+    if (raw == nullptr && errno != 0 && !is_absent(errno)) fail("list", folder, errno);
+    if (raw == nullptr) return;
     const std::string_view name = raw->d_name;
     if (name == "." || name == "..") continue;
-    visit(name, raw->d_type == DT_REG   ? Kind::File
-                : raw->d_type == DT_DIR ? Kind::Folder
-                                        : link_status(join_path(folder, name)).kind);
+    struct stat own{};
+    if (raw->d_type == DT_REG || raw->d_type == DT_DIR) {
+      visit(name, raw->d_type == DT_REG ? Kind::File : Kind::Folder);
+    } else if (fstatat(dirfd(listing.get()), raw->d_name, &own, AT_SYMLINK_NOFOLLOW) == 0) {
+      visit(name, convert(own).kind);
+    } else if (!is_absent(errno)) {
+      fail("list", folder, errno);
+    }
   }
 }
 
 Handle::~Handle() {
-  if (native_ >= 0) close(descriptor_of(native_));
+  if (native_ >= 0) ::close(descriptor_of(native_));
 }
 
 Status Handle::status() const {
+  if (native_ < 0) return {};
   struct stat raw{};
-  return native_ >= 0 && fstat(descriptor_of(native_), &raw) == 0 ? convert(raw) : Status{};
+  if (fstat(descriptor_of(native_), &raw) != 0) fail("read", path_, errno);
+  return convert(raw);
 }
 
 size_t Handle::read(char* buffer, size_t size) const {
@@ -93,6 +112,17 @@ void Handle::write(std::string_view bytes) const {
     const ssize_t count = ::write(descriptor_of(native_), bytes.data(), bytes.size());
     if (count < 0) fail("write", path_, errno);
     bytes.remove_prefix(static_cast<size_t>(count));
+  }
+}
+
+void Handle::sync() const {
+  // EINVAL is from a drive that has no such thing.
+  if (fsync(descriptor_of(native_)) != 0 && errno != EINVAL) fail("write", path_, errno);
+}
+
+void Handle::close() {
+  if (::close(descriptor_of(std::exchange(native_, -1))) != 0 && errno != EINTR) {
+    fail("write", path_, errno);
   }
 }
 
@@ -116,17 +146,31 @@ Handle append_to_file(const std::string& path) {
   return {descriptor, path};
 }
 
-void make_folder(const std::string& path, uint32_t umask) {
+bool make_folder(const std::string& path, uint32_t umask) {
   if (mkdir(path.c_str(), 0700) == 0) {
     chmod(path.c_str(), 0777 & ~umask);
-  } else if (const int reason = errno; status(path).kind != Kind::Folder) {
+    return true;
+  }
+  if (const int reason = errno; status(path).kind != Kind::Folder) {
     fail("create the folder", path, reason);
+  }
+  return false;
+}
+
+void sync_folder(const std::string& path) {
+  // One that we may not read, or on a drive that takes no writes, has no name from us.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const Handle folder(descriptor, path);
+  if (descriptor >= 0 && fsync(descriptor) != 0 && (errno == EIO || errno == ENOSPC)) {
+    fail("write in", path, errno);
   }
 }
 
 Handle lock_folder(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  flock(descriptor, LOCK_EX);  // some drives have no locks, and one writer needs none
+  // Some drives have no locks, and one writer needs none.
+  while (flock(descriptor, LOCK_EX) != 0 && errno == EINTR) {
+  }
   return {descriptor, path};
 }
 
@@ -147,8 +191,8 @@ std::string read_link(const std::string& link) {
   return std::filesystem::read_symlink(link, no_link);
 }
 
-bool rename(const std::string& from, const std::string& to) {
-  return std::rename(from.c_str(), to.c_str()) == 0;
+void replace(const std::string& temporary, const std::string& target) {
+  if (std::rename(temporary.c_str(), target.c_str()) != 0) fail("replace", target, errno);
 }
 
 }  // namespace wowlua::disk

@@ -1,6 +1,9 @@
-
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <format>
+#include <utility>
+#include <vector>
 
 #include "disk/disk.h"
 #include "native_windows.h"
@@ -18,7 +21,8 @@ constexpr size_t kLargestTransfer = size_t{1} << 30;
 bool is_absent(DWORD code) {
   return code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND || code == ERROR_DIRECTORY ||
          code == ERROR_INVALID_NAME || code == ERROR_CANT_RESOLVE_FILENAME ||
-         code == ERROR_FILENAME_EXCED_RANGE || code == ERROR_DELETE_PENDING;
+         code == ERROR_FILENAME_EXCED_RANGE || code == ERROR_DELETE_PENDING ||
+         code == ERROR_BAD_NET_NAME || code == ERROR_BAD_PATHNAME;
 }
 
 // A file that is being deleted, or replaced while it is open, only says that access is denied.
@@ -100,6 +104,24 @@ bool even_if_read_only(const std::wstring& name, const Attempt& attempt) {
          });
 }
 
+// Unlike MoveFileExW, this replaces a file that others have open, if they share its deletion. Only
+// some volumes can, NTFS among them, and only newer headers have its names.
+bool replace_as_on_posix(const std::string& temporary, const std::wstring& target) {
+  constexpr int kFileRenameInfoEx = 22;
+  constexpr DWORD kReplaceWithPosixSemantics = 0x1 | 0x2;
+  const size_t name_bytes = target.size() * sizeof(wchar_t);
+  std::vector<FILE_RENAME_INFO> request(2 + name_bytes / sizeof(FILE_RENAME_INFO));
+  request[0].FileNameLength = static_cast<DWORD>(name_bytes);
+  auto* bytes = reinterpret_cast<char*>(request.data());
+  std::memcpy(bytes, &kReplaceWithPosixSemantics, sizeof(DWORD));
+  std::memcpy(bytes + offsetof(FILE_RENAME_INFO, FileName), target.c_str(),
+              name_bytes + sizeof(wchar_t));
+  const Owned file = open_shared(temporary, DELETE, FILE_FLAG_OPEN_REPARSE_POINT);
+  return file && SetFileInformationByHandle(
+                     file.get(), static_cast<FILE_INFO_BY_HANDLE_CLASS>(kFileRenameInfoEx), bytes,
+                     static_cast<DWORD>(request.size() * sizeof(FILE_RENAME_INFO))) != 0;
+}
+
 }  // namespace
 
 Status status(const std::string& path) {
@@ -128,13 +150,21 @@ void each_entry(const std::string& folder, const Visit& visit) {
     if (name != "." && name != "..")
       visit(name, kind_of(entry.dwFileAttributes, entry.dwReserved0));
   } while (FindNextFileW(first, &entry) != 0);
+  if (GetLastError() != ERROR_NO_MORE_FILES && !is_absent(GetLastError())) {
+    fail("list", folder, last_error());
+  }
 }
 
 Handle::~Handle() {
   if (native_ != -1) CloseHandle(handle_of(native_));
 }
 
-Status Handle::status() const { return native_ == -1 ? Status{} : status_of(handle_of(native_)); }
+Status Handle::status() const {
+  if (native_ == -1) return {};
+  const Status found = status_of(handle_of(native_));
+  if (found.kind == Kind::Missing) fail("read", path_, last_error());
+  return found;
+}
 
 size_t Handle::read(char* buffer, size_t size) const {
   const auto wanted = static_cast<DWORD>(std::min(size, kLargestTransfer));
@@ -153,6 +183,14 @@ void Handle::write(std::string_view bytes) const {
       fail("write", path_, last_error());
     }
   }
+}
+
+void Handle::sync() const {
+  if (FlushFileBuffers(handle_of(native_)) == 0) fail("write", path_, last_error());
+}
+
+void Handle::close() {
+  if (CloseHandle(handle_of(std::exchange(native_, -1))) == 0) fail("write", path_, last_error());
 }
 
 Handle open_file(const std::string& path) {
@@ -177,13 +215,17 @@ Handle append_to_file(const std::string& path) {
   return {file, path};
 }
 
-void make_folder(const std::string& path, uint32_t /*umask*/) {
+bool make_folder(const std::string& path, uint32_t /*umask*/) {
   const std::wstring name = long_path(path);
-  if (patiently([&] { return CreateDirectoryW(name.c_str(), nullptr) != 0; })) return;
+  if (patiently([&] { return CreateDirectoryW(name.c_str(), nullptr) != 0; })) return true;
   if (const std::error_code reason = last_error(); status(path).kind != Kind::Folder) {
     fail("create the folder", path, reason);
   }
+  return false;
 }
+
+// Flushing a file flushes its name too.
+void sync_folder(const std::string& /*path*/) {}
 
 Handle lock_folder(const std::string& path) {
   const Status folder = status(path);
@@ -192,14 +234,20 @@ Handle lock_folder(const std::string& path) {
   }
 }
 
-void replace(const std::string& temporary, const std::string& target, bool /*target_is_file*/) {
+void replace(const std::string& temporary, const std::string& target) {
   const std::wstring from = long_path(temporary);
   const std::wstring to = long_path(target);
   const auto move = [&] {
-    return MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0;
+    if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return true;
+    const DWORD reason = GetLastError();
+    if (may_be_held(reason) && replace_as_on_posix(temporary, to)) return true;
+    SetLastError(reason);
+    return false;
   };
   if (!even_if_read_only(to, move)) fail_now("replace", target);
 }
+
+bool exchange(const std::string& /*one*/, const std::string& /*other*/) { return false; }
 
 void remove_file(const std::string& path) {
   const std::wstring name = long_path(path);
@@ -215,12 +263,30 @@ void remove_file(const std::string& path) {
 }
 
 bool remove_if_empty(const std::string& folder) {
-  return link_status(folder).kind == Kind::Folder &&
-         RemoveDirectoryW(long_path(folder).c_str()) != 0;
+  if (link_status(folder).kind != Kind::Folder) return false;
+  const std::wstring name = long_path(folder);
+  const auto remove = [&] { return RemoveDirectoryW(name.c_str()) != 0; };
+  // One that is held says so even if it has content, and is then not worth the wait.
+  return remove() || (may_be_held(GetLastError()) && list_folder(folder).empty() &&
+                      even_if_read_only(name, remove));
 }
 
 bool rename(const std::string& from, const std::string& to) {
-  return MoveFileExW(long_path(from).c_str(), long_path(to).c_str(), 0) != 0;
+  const std::wstring old_name = long_path(from);
+  const std::wstring new_name = long_path(to);
+  const auto move = [&] { return MoveFileExW(old_name.c_str(), new_name.c_str(), 0) != 0; };
+  if (move()) return true;
+  // Of a folder that is to go to another drive, Windows may only say that access is denied.
+  if (link_status(from).device != status(std::string(parent_path(to))).device ||
+      link_status(to).kind != Kind::Missing) {
+    return false;
+  }
+  if (patiently(move)) return true;
+  const DWORD reason = GetLastError();
+  if (is_absent(reason) || reason == ERROR_ALREADY_EXISTS || reason == ERROR_NOT_SAME_DEVICE) {
+    return false;
+  }
+  fail_now("move", from);
 }
 
 }  // namespace wowlua::disk

@@ -31,6 +31,11 @@ struct ReparseData {
 bool has_drive(std::string_view path) { return path.size() >= 2 && path[1] == ':'; }
 bool is_slash(char c) { return c == '/' || c == '\\'; }
 
+// `C:`, or `//server/share`.
+std::string root_of(const std::string& path) {
+  return path.substr(0, has_drive(path) ? 2 : path.find('/', path.find('/', 2) + 1));
+}
+
 std::error_code make_junction(const std::string& target, const std::string& link) {
   const std::wstring shown = wide(with_backslashes(target));
   const std::wstring native = LR"(\??\)" + shown;
@@ -70,13 +75,13 @@ bool is_absolute(const std::string& path) {
 std::string absolute(const std::string& path, const std::string& directory) {
   std::string joined = path;
   if (!is_absolute(path)) {
-    const bool from_root = !path.empty() && is_slash(path[0]) && has_drive(directory);
+    const bool from_root = !path.empty() && is_slash(path[0]);
     // On another drive, `D:x` starts at a folder that only the client's shell knows.
     if (has_drive(path) && !starts_with_ignoring_case(directory, path.substr(0, 2))) {
       throw Failure{
           error("E4340", path + " is not a whole path", {}, "put a `\\` after the drive")};
     }
-    joined = from_root ? directory.substr(0, 2) + path
+    joined = from_root ? root_of(directory) + path
                        : directory + '/' + path.substr(has_drive(path) ? 2 : 0);
   }
   return our_path(long_path(our_path(wide(joined))));

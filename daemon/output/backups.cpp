@@ -1,40 +1,61 @@
 #include "output/backups.h"
 
+#include <cerrno>
 #include <chrono>
-#include <filesystem>
 #include <format>
 
-#include "disk/disk.h"
+#include "support/diagnostic.h"
 #include "support/path.h"
-#include "utf8_path.h"
 
 namespace wowlua {
 
 constexpr uint32_t kPrivate = 077;
 
 std::string Backups::place_for(std::string_view path) {
-  disk::make_folders(root_, kPrivate);
+  const auto place = [&] { return join_path(join_path(folder_, addon_), path); };
+  // One path may need saving twice, if someone goes on editing it.
+  if (!folder_.empty() && disk_.status(place()).kind != disk::Kind::Missing) folder_.clear();
   const std::string stamp = std::format(
       "{:%F_%H-%M-%S}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
   for (int number = 1; folder_.empty(); ++number) {
     const std::string folder = std::format("{}/{}_{}", root_, stamp, number);
-    if (std::filesystem::create_directory(utf8_path(folder))) folder_ = folder;
+    if (disk_.make_folder(folder, kPrivate)) folder_ = folder;
   }
-  std::string place = join_path(join_path(folder_, addon_), path);
-  disk::make_folders(std::string(parent_path(place)), kPrivate);
-  return place;
+  disk_.make_folder(std::string(parent_path(place())), kPrivate);
+  return place();
 }
 
 std::string Backups::copy(const std::string& original, std::string_view path) {
   std::string place = place_for(path);
-  disk::copy_tree(original, place);
+  disk_.copy_tree(original, place);
   return place;
 }
 
 std::string Backups::move(const std::string& original, std::string_view path) {
   std::string place = place_for(path);
-  disk::move_tree(original, place);
+  if (disk_.rename(original, place)) return place;
+  disk_.copy_tree(original, place);
+  try {
+    remove_copied(original, place);
+  } catch (Failure& failure) {
+    failure.diagnostic.notes.push_back("all that was there has been copied to " + place);
+    throw;
+  }
   return place;
+}
+
+void Backups::remove_copied(const std::string& original, const std::string& copy) {
+  const OnDisk now = disk_.look(original);
+  if (now.kind == disk::Kind::Folder) {
+    for (const auto& [name, kind] : disk_.list(copy)) {
+      remove_copied(join_path(original, name), join_path(copy, name));
+    }
+    if (!disk_.remove_if_empty(original)) disk::fail("delete", original, ENOTEMPTY);
+  } else if (now.kind == disk::Kind::File && now.hash != disk_.hash(copy)) {
+    throw Failure{error("E4340", original + " changed while it was being backed up")};
+  } else {
+    disk_.remove_file(original);
+  }
 }
 
 }  // namespace wowlua

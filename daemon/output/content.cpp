@@ -21,21 +21,26 @@ void write_pieces(const disk::Handle& file, const std::vector<Piece>& pieces) {
   file.write(gathered);
 }
 
-}  // namespace
-
-Hash write_content(const std::string& path, const Content& content, const SourceOf& source_of,
-                   uint32_t umask) {
-  const disk::Handle file = disk::create_file(path, umask);
-  write_pieces(file, content.pieces);
-  if (content.copy_of.empty()) return content.hash;
+Hash write_copy(const disk::Handle& file, const std::string& source) {
   Hasher hasher;
-  const std::string source = source_of(content.copy_of);
   const bool found = disk::read_in_parts(source, [&](std::string_view part) {
     hasher.add(part);
     file.write(part);
   });
   if (!found) disk::fail("read", source, ENOENT);
   return hasher.finish();
+}
+
+}  // namespace
+
+Hash write_content(const std::string& path, const Content& content, const SourceOf& source_of,
+                   uint32_t umask) {
+  disk::Handle file = disk::create_file(path, umask);
+  write_pieces(file, content.pieces);
+  const Hash hash =
+      content.copy_of.empty() ? content.hash : write_copy(file, source_of(content.copy_of));
+  file.close();
+  return hash;
 }
 
 }  // namespace wowlua

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <iterator>
 
 #include "disk/disk.h"
 #include "support/path.h"
@@ -53,28 +54,33 @@ std::string find_game(const protocol::Request& request) {
   throw Failure{error("E4342", "cannot find World of Warcraft", {}, kHelp)};
 }
 
-std::vector<std::string> find_addon_folders(const protocol::Request& request,
-                                            const LoadedProject& loaded, Diagnostics& notes) {
+bool wants_client(const protocol::Request& request, std::string_view client) {
+  return request.clients.empty() ||
+         std::ranges::any_of(request.clients,
+                             [&](const std::string& wanted) { return is_client(client, wanted); });
+}
+
+std::vector<AddonsFolder> find_addon_folders(const protocol::Request& request,
+                                             const LoadedProject& loaded, Diagnostics& notes) {
   const std::string game = find_game(request);
   const std::vector<DirEntry> clients = disk::list_folder(game);
-  std::vector<std::string> folders;
+  std::vector<AddonsFolder> folders;
   std::vector<std::string> without_client;
   std::vector<std::string> unmatched = request.clients;
   for (size_t i = 0; i < loaded.client_folders.size(); ++i) {
     bool found = false;
     for (const std::string& name : loaded.client_folders[i]) {
-      const auto names_it = [&](const std::string& wanted) { return is_client(name, wanted); };
-      if (!request.clients.empty() && std::ranges::none_of(request.clients, names_it)) {
-        continue;
-      }
+      if (!wants_client(request, name)) continue;
       const std::optional<std::string> client = spelling(clients, name);
       if (!client) continue;
       found = true;
-      std::erase_if(unmatched, names_it);
+      std::erase_if(unmatched, [&](const std::string& wanted) { return is_client(name, wanted); });
       // Players link several clients to one AddOns folder.
       std::string addons =
           disk::real_path(child(child(join_path(game, *client), "Interface"), "AddOns"));
-      if (std::ranges::count(folders, addons) == 0) folders.push_back(std::move(addons));
+      auto folder = std::ranges::find(folders, addons, &AddonsFolder::path);
+      if (folder == folders.end()) folder = folders.insert(folder, {std::move(addons), *client});
+      folder->flavors |= flavor_bit(loaded.project->flavors[i].id);
     }
     if (!found) without_client.emplace_back(flavor_name(loaded.project->flavors[i].id));
   }
@@ -86,6 +92,30 @@ std::vector<std::string> find_addon_folders(const protocol::Request& request,
     if (folders.empty()) notes.back().help = kHelp;
   }
   return folders;
+}
+
+std::set<std::string> outranking_tocs(std::string_view name, FlavorSet flavors,
+                                      const std::vector<std::string>& ours,
+                                      const std::vector<std::string>& theirs) {
+  std::set<std::string> outranking;
+  for (size_t id = 0; id < flavor_table().size(); ++id) {
+    if ((flavors & flavor_bit(id)) == 0) continue;
+    const Flavor& flavor = flavor_table()[id];
+    const std::string own =
+        std::format("{} -{} {}", flavor.suffix, flavor.suffix.substr(1), flavor.toc_suffixes);
+    std::vector<std::string_view> suffixes = split(own, " ");
+    suffixes.emplace_back();
+    std::vector<std::string> earlier;
+    for (const std::string_view suffix : suffixes) {
+      const std::string wanted = std::format("{}{}.toc", name, suffix);
+      const auto is_it = [&](const std::string& toc) { return equal_ignoring_case(toc, wanted); };
+      std::ranges::copy_if(theirs, std::back_inserter(earlier), is_it);
+      if (std::ranges::none_of(ours, is_it)) continue;
+      outranking.insert(earlier.begin(), earlier.end());
+      break;
+    }
+  }
+  return outranking;
 }
 
 }  // namespace wowlua

@@ -37,9 +37,9 @@ bool stays_inside(std::string_view path) {
 }  // namespace
 
 bool Ledger::refresh() {
-  const disk::Status now = disk::link_status(path_);
+  const disk::Status now = disk_.status(path_);
   if (now == seen_) return false;
-  const std::string text = disk::read_file(path_).value_or("");
+  const std::string text = disk_.read(path_).value_or("");
   const std::vector<std::string_view> lines = split(text, "\n");
   const bool titled = text.starts_with(kTitle) && text.contains('\n');
   if (titled && trim(lines[0].substr(kTitle.size())) != kVersion) {
@@ -71,8 +71,8 @@ void Ledger::add(const Entries& entries, uint32_t umask) {
     return rewrite(all, umask);
   }
   if (entries.empty()) return;
-  disk::append_to_file(path_).write(format(entries));
-  seen_ = disk::link_status(path_);
+  disk_.append(path_, format(entries));
+  seen_ = disk_.status(path_);
   lines_ += entries.size();
   for (const auto& [path, hash] : entries) files_[path].push_back(hash);
 }
@@ -80,8 +80,8 @@ void Ledger::add(const Entries& entries, uint32_t umask) {
 bool Ledger::is_bloated() const { return lines_ > 2 * files_.size() + kSpareLines; }
 
 void Ledger::rewrite(const Entries& entries, uint32_t umask) {
-  disk::write_file(path_, std::string(kTitle).append(kVersion) + "\n" + format(entries), umask);
-  seen_ = disk::link_status(path_);
+  disk_.write(path_, std::string(kTitle).append(kVersion) + "\n" + format(entries), umask);
+  seen_ = disk_.status(path_);
   torn_ = false;
   lines_ = entries.size();
   files_.clear();
@@ -89,7 +89,7 @@ void Ledger::rewrite(const Entries& entries, uint32_t umask) {
 }
 
 void Ledger::erase() {
-  disk::remove_file(path_);
+  disk_.remove_file(path_);
   refresh();
 }
 

@@ -44,6 +44,7 @@ Zipper::Deflated deflate(const std::string& bytes) {
   std::string packed(libdeflate_deflate_compress_bound(compressor.get(), bytes.size()), '\0');
   packed.resize(libdeflate_deflate_compress(compressor.get(), bytes.data(), bytes.size(),
                                             packed.data(), packed.size()));
+  check(!packed.empty());
   packed.shrink_to_fit();
   return {std::move(packed), bytes.size(), libdeflate_crc32(0, bytes.data(), bytes.size())};
 }
@@ -105,6 +106,10 @@ std::string read_source(zip_source_t* source) {
 
 }  // namespace
 
+std::string Zipper::libraries() {
+  return std::string(LIBDEFLATE_VERSION_STRING " ") + zip_libzip_version();
+}
+
 // The largest go first, so that no core is left with one at the end.
 void Zipper::deflate_new(const ZipFiles& files) {
   std::vector<std::pair<uint64_t, const Content*>> due;
@@ -129,8 +134,9 @@ std::string Zipper::zip(const ZipFiles& files, int64_t seconds) {
   const auto stamp = [&, time = dos_time(seconds)](zip_int64_t index, zip_uint32_t mode) {
     check(index >= 0);
     const auto entry = static_cast<zip_uint64_t>(index);
-    zip_file_set_external_attributes(archive.get(), entry, 0, ZIP_OPSYS_UNIX, mode << 16);
-    zip_file_set_dostime(archive.get(), entry, time.first, time.second, 0);
+    check(zip_file_set_external_attributes(archive.get(), entry, 0, ZIP_OPSYS_UNIX, mode << 16) ==
+          0);
+    check(zip_file_set_dostime(archive.get(), entry, time.first, time.second, 0) == 0);
   };
   std::set<std::string> folders;
   for (const auto& [path, content] : files) {

@@ -15,6 +15,11 @@ class Zipper {
  public:
   explicit Zipper(const ForEach& for_each) : for_each_(for_each) {}
 
+  // The versions of the libraries, on which a zip's bytes depend as well.
+  static std::string libraries();
+
+  // Reads and compresses the files ahead of zip(), which then needs nothing from the disk.
+  void deflate_new(const ZipFiles& files);
   std::string zip(const ZipFiles& files, int64_t seconds);
 
   struct Deflated {
@@ -24,8 +29,6 @@ class Zipper {
   };
 
  private:
-  void deflate_new(const ZipFiles& files);
-
   const ForEach& for_each_;
   std::unordered_map<Hash, Deflated> deflated_;
 };

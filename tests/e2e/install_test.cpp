@@ -238,7 +238,7 @@ TEST_CASE("a folder with someone else's file does not turn into a file", "[e2e][
   box.write("../game/_retail_/Wow.exe", "");
   box.write("art.tga/a.tga", "a");
   REQUIRE(box.json("install").ok);
-  box.write(kInstalled + "/art.tga/Thumbs.db", "theirs");
+  box.write(kInstalled + "/art.tga/sketch.psd", "theirs");
   const Tree before = box.tree(kInstalled);
   std::filesystem::remove_all(box.at("art.tga"));
   box.write("art.tga", "b");

@@ -7,6 +7,7 @@
 #include "connection.h"
 #include "disk/disk.h"
 #include "tests/support/addons.h"
+#include "utf8_path.h"
 
 using namespace wowlua;
 using namespace wowlua::test;
@@ -41,6 +42,11 @@ TEST_CASE("paths go to Windows and come back in one form", "[windows]") {
   CHECK_THROWS(disk::absolute("D:b", "C:/a"));
   CHECK(disk::absolute(R"(D:\b)", "C:/a") == "D:/b");
   CHECK(disk::absolute(R"(\\host\share\b)", "C:/a") == "//host/share/b");
+  CHECK(disk::absolute(R"(\b)", "//host/share/a") == "//host/share/b");
+  CHECK(whole_path(LR"(\\wsl.localhost\Debian\a)") == "//wsl.localhost/Debian/a");
+  CHECK(whole_path(LR"(\\host\share\a)", LR"(..\b\)") == "//host/share/b");
+  CHECK(whole_path(LR"(C:\a)", LR"(\\host\share\b)") == "//host/share/b");
+  CHECK(whole_path(LR"(\\host\share\a)", LR"(C:\b)") == "C:/b");
 }
 
 TEST_CASE("a child gets its arguments as they were", "[e2e][windows]") {
@@ -118,7 +124,7 @@ TEST_CASE("events bring every save, before the next request", "[e2e][windows]") 
   for (int i = 0; i < 50; ++i) {
     const std::string text = "x = " + std::to_string(i);
     box.write(i % 2 == 0 ? "A.LUA" : "a.tmp", text);
-    if (i % 2 != 0) disk::replace(box.at("a.tmp"), box.at("a.lua"), true);
+    if (i % 2 != 0) disk::replace(box.at("a.tmp"), box.at("a.lua"));
     editor->send(R"({"id":1,"method":"build","params":{"directory":")" + box.at() + "\"}}\n");
     for (std::string line; !contains(line, "\"result\"");) {
       line = editor->read_line().value();

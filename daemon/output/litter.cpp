@@ -1,0 +1,42 @@
+#include "output/litter.h"
+
+#include <algorithm>
+#include <array>
+
+#include "support/path.h"
+#include "support/text.h"
+
+namespace wowlua {
+
+using disk::Kind;
+
+bool is_litter(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kNames = {".DS_Store", "Thumbs.db", "ehthumbs.db",
+                                                      "desktop.ini"};
+  // On a drive that has no room for a file's attributes, macOS keeps them in `._<name>`.
+  return name.starts_with("._") || std::ranges::any_of(kNames, [&](std::string_view each) {
+           return equal_ignoring_case(name, each);
+         });
+}
+
+bool is_bare(WriterDisk& disk, const std::string& folder) {
+  return std::ranges::all_of(disk.list(folder), [&](const auto& entry) {
+    const auto& [name, kind] = entry;
+    if (kind == Kind::Folder) return is_bare(disk, join_path(folder, name));
+    return kind == Kind::File && (is_litter(name) || disk::is_temporary(name));
+  });
+}
+
+bool remove_if_only_litter(WriterDisk& disk, const std::string& folder) {
+  if (disk.status(folder).kind != Kind::Folder) return false;
+  const WriterDisk::Listing entries = disk.list(folder);
+  const bool only_litter = std::ranges::all_of(entries, [](const auto& entry) {
+    return entry.second == Kind::File && is_litter(entry.first);
+  });
+  if (!only_litter) return false;
+  // Explorer may be holding one, which is no reason to fail.
+  for (const auto& [name, kind] : entries) disk.discard(join_path(folder, name));
+  return disk.remove_if_empty(folder);
+}
+
+}  // namespace wowlua
