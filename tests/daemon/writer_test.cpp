@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "codec.h"
 #include "output/destination.h"
 #include "output/game.h"
 #include "support/path.h"
