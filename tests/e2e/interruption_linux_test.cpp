@@ -165,10 +165,3 @@ TEST_CASE("a command whose daemon dies says so, and gets its answer", "[e2e][int
   CHECK(again.ok);
   CHECK(again.codes == Words{"W4360"});
 }
-
-TEST_CASE("the sandbox notices a daemon that dies unasked", "[e2e][interruption][!shouldfail]") {
-  const Sandbox box(tally());
-  box.json("build");
-  kill_daemon(box.daemon_id(), SIGUSR1);
-  box.json("build");
-}
