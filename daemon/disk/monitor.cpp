@@ -108,6 +108,13 @@ void Monitor::made(const std::string& folder) {
   look(folder);
 }
 
+bool Monitor::await_writer(const std::string& path) {
+  if (watcher_ == nullptr || !Watcher::is_being_written(join_path(root_, path))) return false;
+  const std::lock_guard lock(mutex_);
+  unfinished_.insert(path);
+  return true;
+}
+
 Monitor::Known& Monitor::enter(const std::string& path, const std::optional<disk::Status>& seen) {
   if (const auto found = known_.find(path); found != known_.end()) return found->second;
   const bool parent_watched = !path.empty() && enter(std::string(parent_path(path))).watched_folder;

@@ -40,6 +40,9 @@ class Monitor final : private Watcher::Listener {
   void replaced(const std::string& path);
   // For a folder that we have just made, and so know to be empty.
   void made(const std::string& folder);
+  // For a file that was found empty. Says whether it is still open for writing, in which case it
+  // counts as changed again once it is finished. Thread-safe.
+  bool await_writer(const std::string& path);
 
   // Of the events that the watcher has passed on since the last take_changes().
   Urgency urgency() const;

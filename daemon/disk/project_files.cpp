@@ -8,15 +8,37 @@
 
 namespace wowlua {
 
-Blob ProjectFiles::read(const std::string& path) {
+// An editor may empty a file between the look for changes and the read. For as long as it has the
+// file open, what was read before stands.
+template <class Value, class Read>
+Value ProjectFiles::read_finished(const std::string& path,
+                                  std::unordered_map<std::string, Value>& earlier,
+                                  bool (*is_empty)(const Value&), const Read& read) {
   monitor_.look_closely(path);
-  std::optional<std::string> bytes = disk::read_file(join_path(root_, path));
-  return bytes ? hashed(std::move(*bytes)) : Blob{};
+  Value value = read(join_path(root_, path));
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = earlier.try_emplace(path, value);
+  Value& last = entry->second;
+  if (!is_new && is_empty(value) && !is_empty(last)) {
+    if (monitor_.await_writer(path)) return last;
+    value = read(join_path(root_, path));  // the writer may have finished just now
+  }
+  return last = std::move(value);
+}
+
+Blob ProjectFiles::read(const std::string& path) {
+  return read_finished<Blob>(
+      path, last_bytes_, [](const Blob& bytes) { return bytes && bytes->empty(); },
+      [](const std::string& absolute) {
+        std::optional<std::string> bytes = disk::read_file(absolute);
+        return bytes ? hashed(std::move(*bytes)) : Blob{};
+      });
 }
 
 Hash ProjectFiles::hash(const std::string& path) {
-  monitor_.look_closely(path);
-  return disk::hash_file(join_path(root_, path));
+  static const Hash kOfNothing = Hasher().finish();
+  return read_finished<Hash>(
+      path, last_hashes_, [](const Hash& hash) { return hash == kOfNothing; }, disk::hash_file);
 }
 
 std::vector<DirEntry> ProjectFiles::list(const std::string& folder) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <mutex>
 #include <set>
+#include <unordered_map>
 
 #include "disk/monitor.h"
 #include "pipeline/inputs.h"
@@ -28,10 +30,17 @@ class ProjectFiles final : public Files {
   Monitor& monitor() { return monitor_; }
 
  private:
+  template <class Value, class Read>
+  Value read_finished(const std::string& path, std::unordered_map<std::string, Value>& earlier,
+                      bool (*is_empty)(const Value&), const Read& read);
+
   const std::string root_;
   Monitor monitor_;
   std::mutex mutex_;
   std::set<std::string> links_;  // all that listings have shown
+  // What each file was when it was last read.
+  std::unordered_map<std::string, Blob> last_bytes_;
+  std::unordered_map<std::string, Hash> last_hashes_;
 };
 
 // For one look at a folder, on the calling thread.

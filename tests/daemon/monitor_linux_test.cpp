@@ -1,6 +1,8 @@
 #include <filesystem>
+#include <fstream>
 
 #include "disk/monitor.h"
+#include "disk/project_files.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
@@ -78,5 +80,24 @@ TEST_CASE("a polled folder whose times never change is compared by its listing",
   fs::rename(root + "/Media/b.tga", root + "/Media/c.tga");
   CHECK(monitor.take_changes() == std::set<std::string>{"Media"});
   CHECK(monitor.take_changes().empty());
+  fs::remove_all(root);
+}
+
+TEST_CASE("a file that is emptied just before it is read keeps its content", "[daemon][watching]") {
+  const std::string root = make_temporary_folder();
+  put_file(root + "/a.lua", "x = 1");
+  Watcher watcher;
+  ProjectFiles files(root, &watcher);
+  CHECK(*files.read("a.lua") == "x = 1");
+  const Hash hash = files.hash("a.lua");
+  {
+    const std::ofstream slow(root + "/a.lua");
+    CHECK(*files.read("a.lua") == "x = 1");
+    CHECK(files.hash("a.lua") == hash);
+    CHECK_FALSE(files.monitor().take_changes().contains("a.lua"));
+  }
+  CHECK(files.monitor().take_changes().contains("a.lua"));
+  CHECK(files.read("a.lua")->empty());
+  CHECK(files.hash("a.lua") != hash);
   fs::remove_all(root);
 }
