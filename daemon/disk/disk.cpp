@@ -70,10 +70,16 @@ std::optional<std::string> read_file(const std::string& path) {
 
 bool read_in_parts(const std::string& path, const std::function<void(std::string_view)>& take) {
   const Handle source = open_file(path);
-  if (source.status().kind != Kind::File) return false;
+  const Status found = source.status();
+  if (found.kind != Kind::File) return false;
   std::array<char, size_t{128} << 10> buffer;
-  while (const size_t count = source.read(buffer.data(), buffer.size()))
+  uint64_t total = 0;
+  while (const size_t count = source.read(buffer.data(), buffer.size())) {
     take({buffer.data(), count});
+    total += count;
+    // A short read that ends where the file should has shown the end, and saves asking again.
+    if (count < buffer.size() && total == found.size) break;
+  }
   return true;
 }
 

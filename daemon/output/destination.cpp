@@ -50,9 +50,12 @@ void Destination::write(const Image& image, const WriteOptions& options, Written
 void Destination::update(const Image& image, const WriteOptions& options, Replacer& replacer,
                          Written& result) {
   if (!swept_) sweep(replacer);
-  doubt_folders();
   for (const std::string& rival : std::exchange(rivals_, {})) move_aside(rival, options, replacer);
   Work work = plan(image, options);
+  if (has_changed_folder(work)) {
+    on_disk_.clear();
+    work = plan(image, options);
+  }
   const auto clear_the_way = [&] {
     for (const std::string& path : work.obstacles) move_aside(path, options, replacer);
     if (!work.obstacles.empty()) work = plan(image, options);

@@ -85,7 +85,7 @@ class Destination {
   std::optional<std::string> blocked_at(const std::string& path);
   bool holds_only_ours(const std::string& folder) const;
   void survey(const WriteOptions& options);
-  void doubt_folders();
+  bool has_changed_folder(const Work& work) const;
   Work plan(const Image& image, const WriteOptions& options);
   std::set<std::string> find_rivals(const Image& image, FlavorSet readers);
   std::vector<std::string> all_files() const;
@@ -111,6 +111,7 @@ class Destination {
   std::optional<std::vector<std::string>> other_tocs_;  // in the folder itself, and not ours
   std::set<std::string> rivals_;  // those of them that a client would read instead of ours
   disk::Status vetted_;           // a folder that is not one of the sources' under another name
+  std::string real_folder_;       // its real path
   bool swept_ = false;            // of the temporary files that a crash or a failure left
 };
 

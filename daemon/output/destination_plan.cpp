@@ -54,7 +54,10 @@ bool Destination::is_ours_or_free(Kind kind) const {
 
 bool Destination::is_protected(const Guard& guard) {
   const disk::Status now = disk::status(folder_);
-  if (now.is_same_file(vetted_)) return guard.is_protected_by_name(folder_);
+  const bool known = now.kind == Kind::Folder && now.is_same_file(vetted_);
+  if (!known) real_folder_ = disk::real_path(folder_);
+  if (known) return guard.is_protected_by_name(real_folder_);
+  vetted_ = {};
   if (guard.is_protected(folder_)) return true;
   vetted_ = now;
   return false;
@@ -90,18 +93,21 @@ void Destination::survey(const WriteOptions& options) {
 }
 
 // The wait for the lock may have been long, and a folder may have become a link meanwhile.
-void Destination::doubt_folders() {
+bool Destination::has_changed_folder(const Work& work) const {
   std::unordered_set<std::string_view> seen;
-  for (const std::string& path : due_) {
-    for (std::string_view folder = parent_path(path); !folder.empty() && seen.insert(folder).second;
-         folder = parent_path(folder)) {
-      const auto known = on_disk_.find(std::string(folder));
-      if (known != on_disk_.end() &&
-          known->second.kind != disk_.status(join_path(folder_, folder)).kind) {
-        return on_disk_.clear();
+  for (const auto* paths : {&work.writes, &work.removals}) {
+    for (const std::string& path : *paths) {
+      for (std::string_view folder = parent_path(path);
+           !folder.empty() && seen.insert(folder).second; folder = parent_path(folder)) {
+        const auto known = on_disk_.find(std::string(folder));
+        if (known != on_disk_.end() &&
+            known->second.kind != disk_.status(join_path(folder_, folder)).kind) {
+          return true;
+        }
       }
     }
   }
+  return false;
 }
 
 Destination::Work Destination::plan(const Image& image, const WriteOptions& options) {

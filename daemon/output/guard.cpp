@@ -9,52 +9,41 @@
 #include "support/text.h"
 
 namespace wowlua {
-namespace {
 
-// The folders that hold the sources, at any depth, under whichever names.
-class SourceFolders {
- public:
-  explicit SourceFolders(const std::set<std::string>& innermost) {
+bool Guard::is_source_folder(const std::string& path) const {
+  const disk::Status found = disk::status(path);
+  // Some network drives give all their files the number 0.
+  if (found.kind != disk::Kind::Folder || found.inode == 0) return false;
+  if (!source_identities) {
+    const std::set<std::string> innermost = source_folders();
+    auto& identities = source_identities.emplace();
     std::set<std::string_view> seen;
     for (std::string_view folder : innermost) {
       for (; seen.insert(folder).second; folder = parent_path(folder)) {
-        const disk::Status found = disk::status(std::string(folder));
-        // Some network drives give all their files the number 0.
-        if (found.inode != 0) identities_.emplace(found.device, found.inode);
+        const disk::Status each = disk::status(std::string(folder));
+        identities.emplace(each.device, each.inode);
       }
     }
   }
+  return source_identities->contains({found.device, found.inode});
+}
 
-  bool contains(const std::string& path) const {
-    const disk::Status found = disk::status(path);
-    return identities_.contains({found.device, found.inode});
-  }
-
- private:
-  std::set<std::pair<uint64_t, uint64_t>> identities_;
-};
-
-}  // namespace
-
-bool Guard::is_protected_by_name(const std::string& path) const {
-  const std::string real = disk::real_path(path);
-  return holds_sources(real) || lowercase(real + "/").contains("/.git/") ||
-         disk::link_status(join_path(real, ".git")).kind != disk::Kind::Missing;
+bool Guard::is_protected_by_name(const std::string& real_path) const {
+  return holds_sources(real_path) || lowercase(real_path + "/").contains("/.git/") ||
+         disk::link_status(join_path(real_path, ".git")).kind != disk::Kind::Missing;
 }
 
 bool Guard::is_protected(const std::string& path) const {
-  return is_protected_by_name(path) || (disk::status(path).kind == disk::Kind::Folder &&
-                                        SourceFolders(source_folders()).contains(path));
+  return is_protected_by_name(disk::real_path(path)) || is_source_folder(path);
 }
 
 void Guard::allow_moving(const std::string& path, std::string_view why) const {
-  const SourceFolders sources(source_folders());
-  if (is_protected_by_name(path) || sources.contains(path)) throw Failure{protected_error(path)};
+  if (is_protected(path)) throw Failure{protected_error(path)};
   if (disk::link_status(path).kind == disk::Kind::Folder) {
     disk::walk(path, [&](std::string_view entry, disk::Kind kind) {
       if (file_name(entry) == ".git" ||
-          (kind != disk::Kind::File && sources.contains(std::string(entry))) ||
-          (kind == disk::Kind::Link && is_protected_by_name(std::string(entry)))) {
+          (kind == disk::Kind::Folder && is_source_folder(std::string(entry))) ||
+          (kind == disk::Kind::Link && is_protected(std::string(entry)))) {
         throw Failure{protected_error(path)};
       }
     });

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "support/diagnostic.h"
 
@@ -16,14 +20,19 @@ struct Guard {
   // them further real paths, so they are compared by device and inode as well.
   std::function<std::set<std::string>()> source_folders;
   bool force = false;
+  // Those of source_folders() and of all folders above them, once they have been needed.
+  mutable std::optional<std::set<std::pair<uint64_t, uint64_t>>> source_identities;
 
   // Whether `path` is, holds or leads to the sources or a `.git`. Looks at its top level only.
   bool is_protected(const std::string& path) const;
   // The part of that whose cost does not grow with the project.
-  bool is_protected_by_name(const std::string& path) const;
+  bool is_protected_by_name(const std::string& real_path) const;
   // Throws Failure unless `path` may be moved to the backups. `why` follows the path in its
   // message.
   void allow_moving(const std::string& path, std::string_view why = "is in the way") const;
+
+ private:
+  bool is_source_folder(const std::string& path) const;
 };
 
 Diagnostic protected_error(const std::string& path);

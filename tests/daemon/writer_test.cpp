@@ -178,9 +178,11 @@ TEST_CASE("whichever call fails, nothing is lost and the next write finishes", "
 
 TEST_CASE("whenever another program writes to an output, its work is kept", "[writer]") {
   for (const std::string path : {"a.lua", "gone/c.lua", "new/d.lua"}) {
-    for (const bool as_folder : {false, true}) {
+    for (const int variant : {0, 1, 2, 3}) {
+      const bool as_folder = (variant & 1) != 0;
       for (int moment = 1, calls = 0; moment <= calls + 1; ++moment) {
         Stage stage;
+        stage.staged.can_exchange = variant < 2;
         stage.deliver(kOldFiles);
         calls = 0;
         bool acted = false;
@@ -193,7 +195,7 @@ TEST_CASE("whenever another program writes to an output, its work is kept", "[wr
         };
         const bool done = succeeds([&] { stage.deliver(kNewFiles); });
         stage.staged.before = {};
-        INFO(path << (as_folder ? " as a folder" : "") << " before call " << moment);
+        INFO(path << ", variant " << variant << ", before call " << moment);
         REQUIRE((done || as_folder));
         stage.options.guard.force = true;
         stage.deliver(kNewFiles);
