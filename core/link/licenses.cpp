@@ -15,20 +15,12 @@ std::string_view own_license();
 
 namespace {
 
-bool is_license(const DirEntry& entry) {
-  const std::string name = lowercase(entry.name);
-  return !entry.folder && !name.ends_with('~') && !name.ends_with(".lua") &&
-         (name.starts_with("license") || name.starts_with("licence") ||
-          name.starts_with("copying"));
-}
-
-std::vector<std::string> license_files(const Project& project, const Library& library,
-                                       Snapshot& snapshot) {
+std::vector<std::string> license_files(const Project& project, const Library& library) {
   std::vector<std::string> paths;
   if (library.license_files.empty()) {
-    for (const DirEntry& entry : snapshot.list(library.folder, is_license)) {
-      paths.push_back(join_path(library.folder, entry.name));
-    }
+    std::ranges::copy_if(
+        project.license_files, std::back_inserter(paths),
+        [&](const std::string& path) { return parent_path(path) == library.folder; });
     return paths;
   }
   const GlobSet named(library.license_files, {.ignore_case = true});
@@ -81,7 +73,7 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
     std::string section;
     const auto found = std::ranges::find(project.libraries, library, &Library::folder);
     const Library declared = found == project.libraries.end() ? Library{library} : *found;
-    for (const std::string& path : license_files(project, declared, snapshot)) {
+    for (const std::string& path : license_files(project, declared)) {
       const auto bytes = snapshot.read(path);
       if (bytes && !is_utf16(*bytes)) add_text(section, *bytes);
     }

@@ -1,18 +1,11 @@
 #include "link/resolve.h"
 
-#include "project/output_path.h"
+#include "project/references.h"
 #include "support/path.h"
 #include "support/text.h"
 
 namespace wowlua {
 namespace {
-
-constexpr std::string_view kAddOns = "Interface/AddOns/";
-
-std::string follow(std::string_view folder, std::string_view path) {
-  if (starts_with_ignoring_case(path, kAddOns)) return join_path("..", path.substr(kAddOns.size()));
-  return normalize_path(join_path(folder, path.substr(path.starts_with('/') ? 1 : 0)));
-}
 
 // The disk's letter case for each name of `written` that holds no variable.
 std::string spell_like(std::string_view written, std::string_view on_disk) {
@@ -27,18 +20,6 @@ std::string spell_like(std::string_view written, std::string_view on_disk) {
 }
 
 }  // namespace
-
-// A path may leave the AddOn folder and come back into it by name.
-std::string Resolver::in_addon(std::string_view folder, std::string_view path) const {
-  const std::string target = follow(folder, path);
-  const std::string self = "../" + project_.name + "/";
-  return starts_with_ignoring_case(target, self) ? target.substr(self.size()) : target;
-}
-
-std::string Resolver::in_project(std::string_view folder, std::string_view path) const {
-  const std::string target = follow(folder, path);
-  return leaves_root(target) ? source_path(project_, in_addon("", target)) : target;
-}
 
 Resolved Resolver::resolve_at(const LoadEntry& entry, FlavorId flavor) {
   Resolved result{{entry.path, entry.conditions}};
@@ -57,20 +38,11 @@ Resolved Resolver::resolve_at(const LoadEntry& entry, FlavorId flavor) {
 }
 
 Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_view xml) {
-  LoadEntry beside{in_project(parent_path(xml), entry.path), entry.conditions};
-  if (leaves_root(beside.path)) return {{std::move(beside.path), entry.conditions}};
-  Resolved result = resolve_at(beside, flavor);
-  if (!result.link.files.empty()) return result;
-  // An author may name a module by what it is compiled to.
-  if (has_extension(entry.path, ".lua")) {
-    const std::string module = entry.path.substr(0, entry.path.rfind('.')) + ".wowlua";
-    Resolved again = resolve_at({in_project(parent_path(xml), module), entry.conditions}, flavor);
-    if (!again.link.files.empty()) return again;
-  }
-  if (xml.empty()) return result;
-  // The client tries again from the addon's root, which an author may take the sources to be.
-  for (const std::string_view root : {std::string_view(project_.source_folder), {}}) {
-    Resolved again = resolve_at({in_project(root, entry.path), entry.conditions}, flavor);
+  const std::vector<std::string> paths = reference_paths(project_, entry.path, xml);
+  if (leaves_root(paths[0])) return {{paths[0], entry.conditions}};
+  Resolved result = resolve_at({paths[0], entry.conditions}, flavor);
+  for (size_t i = 1; i < paths.size() && result.link.files.empty(); ++i) {
+    Resolved again = resolve_at({paths[i], entry.conditions}, flavor);
     if (!again.link.files.empty()) return again;
   }
   return result;
@@ -79,8 +51,8 @@ Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_
 std::optional<std::string> Resolver::respell(std::string_view written, std::string_view target,
                                              std::string_view xml) const {
   const std::string_view folder = parent_path(xml);
-  if (equal_ignoring_case(in_addon(folder, written), target) ||
-      equal_ignoring_case(in_addon("", written), target)) {
+  if (equal_ignoring_case(path_in_addon(project_.name, folder, written), target) ||
+      equal_ignoring_case(path_in_addon(project_.name, "", written), target)) {
     return std::nullopt;
   }
   return with_backslashes(relative_path(target, folder));

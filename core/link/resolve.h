@@ -29,8 +29,6 @@ class Resolver {
                                      std::string_view xml) const;
 
  private:
-  std::string in_addon(std::string_view folder, std::string_view path) const;
-  std::string in_project(std::string_view folder, std::string_view path) const;
   Resolved resolve_at(const LoadEntry& entry, FlavorId flavor);
 
   const Project& project_;

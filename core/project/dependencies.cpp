@@ -17,11 +17,6 @@
 namespace wowlua {
 namespace {
 
-std::vector<std::string> license_globs(const Json& manifest) {
-  const Json& given = manifest["lua-library"]["license-files"];
-  return given ? given.texts() : std::vector<std::string>{"LICEN[CS]E*", "COPYING*"};
-}
-
 void add_optional_addon(FlavorPlan& flavor, const std::string& addon) {
   const auto field = std::ranges::find(flavor.fields, "OptionalDeps", &TocField::key);
   if (field == flavor.fields.end()) {
@@ -127,7 +122,9 @@ void Dependencies::add_rules(FileRules& rules) const {
     }
     if (library == nullptr && rules.addon_layout) continue;
     const Json& manifest = library ? library->manifest : Json();
-    for (const std::string& glob : license_globs(manifest)) rules.assets.push_back(start + glob);
+    const Json& licenses = manifest["lua-library"]["license-files"];
+    if (!licenses) rules.license_folders.push_back(folder);
+    for (const Json& glob : licenses.items) rules.assets.push_back(start + glob.text);
     for (const Json& glob : manifest["build"]["assets"].items)
       rules.assets.push_back(start + glob.text);
     if (plain) rules.assets.push_back(start + std::string(kMediaFiles));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "project/shipping.h"
 #include "project/toc_file.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -54,14 +55,26 @@ bool FileSelector::in_sources(std::string_view path) const {
   return rules_.source_folder && is_within(path, *rules_.source_folder);
 }
 
+bool FileSelector::is_library_top(std::string_view folder) const {
+  return std::ranges::contains(rules_.libraries, folder) ||
+         (!rules_.libs_folder.empty() && parent_path(folder) == rules_.libs_folder);
+}
+
 Roles FileSelector::judge_folder(const std::string& path, bool all_assets) const {
   if (equal_ignoring_case(path, rules_.out)) return 0;
   const bool to_sources = rules_.source_folder && is_within(*rules_.source_folder, path);
   if (path == "tests" && !rules_.addon_layout && !to_sources) return 0;
   Roles roles = to_sources || in_sources(path) ? kSource : 0;
-  if ((all_assets || assets_.reaches_into(path) || assets_.matches(path)) &&
-      !excluded_.matches(path)) {
+  const auto lies_here = [&](const std::string& folder) { return is_within(folder, path); };
+  if (!excluded_.matches(path) &&
+      (all_assets || assets_.reaches_into(path) || assets_.matches(path) ||
+       std::ranges::any_of(rules_.license_folders, lies_here))) {
     roles |= kAsset;
+  }
+  // A library that is loaded has its licence quoted, even if none of its assets are wanted.
+  if (lies_here(rules_.libs_folder) || std::ranges::any_of(rules_.libraries, lies_here) ||
+      is_library_top(path)) {
+    roles |= kLicense;
   }
   if (!plain_.empty() && (roles || plain_.reaches_into(path) || plain_.covers(path))) {
     roles |= kPlainCopy;
@@ -77,7 +90,18 @@ Roles FileSelector::judge_file(const std::string& path, bool all_assets) const {
     return 0;
   }
   Roles roles = in_sources(path) && is_source_name(path) ? kSource : 0;
-  if ((all_assets || assets_.matches(path)) && !excluded_.matches(path)) roles |= kAsset;
+  const bool license = is_license_name(file_name(path));
+  const std::string_view folder = parent_path(path);
+  if ((all_assets || assets_.matches(path) ||
+       (license && std::ranges::contains(rules_.license_folders, folder))) &&
+      !excluded_.matches(path)) {
+    roles |= kAsset;
+  }
+  // What a fetched library ignores is its own affair, and the author still owes it its notice.
+  if (license && is_library_top(folder) &&
+      (!excluded_.matches(path) || std::ranges::contains(rules_.libraries, folder))) {
+    roles |= kLicense;
+  }
   if (!plain_.empty() && (has_extension(path, ".lua") || has_extension(path, ".xml")) &&
       (plain_.covers(path) ||
        (in_sources(path) && plain_.covers(relative_path(path, *rules_.source_folder))))) {

@@ -1,12 +1,13 @@
 #include "project/files.h"
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "project/file_selector.h"
-#include "project/history.h"
-#include "support/git_ignore.h"
-#include "support/git_index.h"
+#include "project/model.h"
+#include "project/shipping.h"
+#include "project/workspace_reader.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -15,29 +16,23 @@ namespace {
 
 constexpr size_t kMaxFiles = 200000;
 constexpr int kMaxFolderDepth = 256;
-
-bool is_ignore_file(const DirEntry& entry) {
-  return !entry.folder && (entry.name == ".gitignore" || entry.name == ".ignore");
-}
+// Links inside linked folders can double the work at each level.
+constexpr size_t kMaxTwiceLinked = 1000;
 
 class Walk {
  public:
   Walk(Snapshot& snapshot, const FileRules& rules)
-      : snapshot_(snapshot), rules_(rules), selector_(std::make_shared<FileSelector>(rules)) {}
+      : snapshot_(snapshot),
+        rules_(rules),
+        selector_(std::make_shared<FileSelector>(rules)),
+        untracked_wanted_(rules.untracked.value_or(std::vector<std::string>()),
+                          {.ignore_case = true}) {
+    if (rules.shipping_rule) rule_.emplace(snapshot, rules.libs_folder, rules.libraries);
+  }
 
   FoundFiles run(Diagnostics& diagnostics) {
-    if (rules_.git_rules) add_outer_rules();
-    visit("", {});
-    if (tracked_ && tracked_->empty()) {
-      // In a download of a repository, git may have tracked what it ignores.
-      diagnostics.push_back(note("left out what the ignore rules cover, such as " + first_ignored_ +
-                                 ": there is no .git/index here to tell whether git tracks it"));
-    }
-    for (const std::string& folder : installed_) {
-      diagnostics.push_back(
-          warning("W4338", "wowlua once wrote this folder, so nothing in it is read", {folder},
-                  "if it now holds sources, delete its " + std::string(kInstallLedger)));
-    }
+    visit("", {.standing = rule_ ? rule_->root() : Standing()});
+    explain(diagnostics);
     std::ranges::sort(found_);
     FoundFiles files;
     for (const auto& [path, roles] : found_) {
@@ -45,6 +40,7 @@ class Walk {
       if (roles & kAsset) files.assets.push_back(path);
       if (roles & kPlainCopy) files.plain_copies.push_back(path);
       if (roles & kBindings) files.bindings.push_back(path);
+      if (roles & kLicense) files.licenses.push_back(path);
     }
     return files;
   }
@@ -54,43 +50,64 @@ class Walk {
   struct State {
     Roles roles = kAnyRole;
     bool all_assets = false;
-    bool ignored = false;
-    bool linked = false;
+    int links = 0;  // on the way here
     int depth = 0;
+    Standing standing;
   };
+
+  void explain(Diagnostics& diagnostics) {
+    if (!first_ignored_.empty() && rule_ && !rule_->has_index()) {
+      // In a download of a repository, git may have tracked what it ignores.
+      diagnostics.push_back(note("left out what the ignore rules cover, such as " + first_ignored_ +
+                                 ": there is no .git/index here to tell whether git tracks it"));
+    }
+    for (const std::string& folder : installed_) {
+      diagnostics.push_back(
+          warning("W4338", "wowlua once wrote this folder, so nothing in it is read", {folder},
+                  "if it now holds sources, delete its " + std::string(kInstallLedger)));
+    }
+    for (const auto& [link, reason] : leaks_) {
+      diagnostics.push_back(warning(
+          "W4370", std::format("`{}` is left out: it is a link to {}", link, reason), {link},
+          "if that is meant to ship, put a copy in the link's place; else ignore the link"));
+    }
+    if (untracked_.empty()) return;
+    constexpr size_t kMostNamed = 50;
+    const size_t more = untracked_.size() - std::min(untracked_.size(), kMostNamed);
+    untracked_.resize(untracked_.size() - more);
+    diagnostics.push_back(note(std::format(
+        "left out of the zip, as git does not track them (`git add` those that belong in it): {}{}",
+        join(untracked_, ", "), more > 0 ? std::format(" and {} more", more) : "")));
+  }
 
   // False if a link has led back to the root.
   bool visit(const std::string& folder, const State& state) {
     const std::vector<DirEntry> entries =
-        snapshot_.list(folder, [selector = selector_, folder, state](const DirEntry& entry) {
-          return is_ignore_file(entry) ||
-                 (entry.name == kInstallLedger && selector->is_for_sources(folder)) ||
-                 (selector->judge(folder, entry, state.all_assets) & state.roles) != 0;
+        snapshot_.list(folder, [selector = selector_, folder, roles = state.roles,
+                                all_assets = state.all_assets](const DirEntry& entry) {
+          return (entry.name == kInstallLedger && selector->is_for_sources(folder)) ||
+                 (selector->judge(folder, entry, all_assets) & roles) != 0;
         });
     if (entries.size() == 1 && entries[0].name == kInstallLedger) installed_.push_back(folder);
     visited_ += entries.size();
-    if (visited_ > 2 * kMaxFiles || state.depth > kMaxFolderDepth) {
-      throw too_large(folder);
+    if (visited_ > 2 * kMaxFiles || state.depth > kMaxFolderDepth) throw too_large(folder);
+    if (state.links > 1 && ++twice_linked_ > kMaxTwiceLinked) {
+      throw Failure{error("E5002",
+                          "links inside linked folders lead to over the limit of 1,000 folders",
+                          {folder}, "remove the links, or have git ignore them")};
     }
-    const size_t outer_rules = ignore_.size();
-    for (const DirEntry& entry : entries) {
-      if (!is_ignore_file(entry) || !rules_.git_rules) continue;
-      add_ignore_file(join_path(prefix_, folder), join_path(folder, entry.name));
-    }
-    bool sound = true;
-    for (size_t i = 0; sound && i < entries.size(); ++i) sound = take(folder, entries[i], state);
-    ignore_.erase(ignore_.begin() + static_cast<ptrdiff_t>(outer_rules), ignore_.end());
-    return sound;
+    return std::ranges::all_of(entries,
+                               [&](const DirEntry& entry) { return take(folder, entry, state); });
   }
 
-  bool take(const std::string& folder, const DirEntry& entry, State state) {
-    state.roles &= selector_->judge(folder, entry, state.all_assets);
+  bool take(const std::string& folder, const DirEntry& entry, const State& outer) {
+    State state{outer.roles & selector_->judge(folder, entry, outer.all_assets), outer.all_assets,
+                outer.links + (entry.link ? 1 : 0), outer.depth + 1};
     if (state.roles == 0) return true;
     std::string path = join_path(folder, entry.name);
-    state.ignored = state.ignored || is_ignored(join_path(prefix_, path), entry.folder);
-    const Roles if_untracked = state.roles & spared_roles(path, entry.folder);
-    if (state.ignored && state.roles != if_untracked && !is_tracked(path, entry.folder)) {
-      state.roles = if_untracked;
+    if (rule_) {
+      state.standing = rule_->enter(outer.standing, path, entry);
+      state.roles = allowed_roles(*rule_, path, entry.folder, state);
     }
     if (state.roles == 0) return true;
     if (!entry.folder) {
@@ -99,10 +116,8 @@ class Walk {
       return true;
     }
     if (entry.link && loops_back(path)) return true;
-    if (state.linked && names_in(path) == names_in("")) return false;
-    state.linked = state.linked || entry.link;
+    if (outer.links > 0 && names_in(path) == names_in("")) return false;
     state.all_assets = state.all_assets || selector_->takes_whole(path);
-    ++state.depth;
     const size_t before = found_.size();
     if (visit(path, state)) return true;
     // A link to a folder that holds the project would ship the project's neighbours.
@@ -115,48 +130,38 @@ class Walk {
                   {folder})};
   }
 
-  // The roles that git's rules do not take away.
-  Roles spared_roles(const std::string& path, bool is_folder) const {
-    const auto is_library = [&](const std::string& libs) {
-      return !libs.empty() && (is_within(path, libs) || (is_folder && is_within(libs, path)));
-    };
-    const bool library =
-        is_library(rules_.libs_folder) || std::ranges::any_of(rules_.libraries, is_library);
-    return library ? kAsset | kPlainCopy : is_folder ? 0 : kBindings | kPlainCopy;
-  }
-
-  // Those of the repository that the addon is a folder of.
-  void add_outer_rules() {
-    prefix_ = ask(snapshot_, Question::GitPrefix);
-    add_ignore_file("", ".git/info/exclude");
-    std::string folder;
-    for (const std::string_view name : split(prefix_, "/")) {
-      add_ignore_file(folder, relative_path(join_path(folder, ".gitignore"), prefix_));
-      folder = join_path(folder, name);
+  // Those of an entry's roles that the rule leaves it.
+  Roles allowed_roles(ShippingRule& rule, const std::string& path, bool is_folder,
+                      const State& state) {
+    const Standing& standing = state.standing;
+    Roles roles = state.roles;
+    if (standing.ignored) {
+      // A library's code needs its media, whatever the author keeps out of git.
+      const bool is_needed = rule.is_of_library(path, false) && media_.matches(path);
+      roles &= is_folder ? 0 : kBindings | kPlainCopy | (is_needed ? kAsset : 0);
+    } else if (standing.ignored_as_library) {
+      roles &= ~kSource;
     }
-  }
+    if (roles != state.roles && first_ignored_.empty()) first_ignored_ = path;
 
-  void add_ignore_file(const std::string& folder, const std::string& path) {
-    if (const auto text = snapshot_.read(path)) ignore_.emplace_back(folder, *text);
-  }
-
-  bool is_ignored(const std::string& path, bool is_folder) const {
-    for (auto rules = ignore_.rbegin(); rules != ignore_.rend(); ++rules) {
-      if (const std::optional<bool> verdict = rules->ignores(path, is_folder)) return *verdict;
+    constexpr Roles kCopied = kAsset | kLicense;
+    const std::string target = rule.target_path(standing);
+    if ((roles & kCopied) != 0 && !is_folder && standing.leak.empty() &&
+        selector_->is_excluded(target)) {
+      leaks_.emplace(standing.link, std::format("`{}`, which the project excludes", target));
+      roles &= ~kCopied;
     }
-    return false;
-  }
-
-  bool is_tracked(const std::string& own_path, bool is_folder) {
-    const std::string path = join_path(prefix_, own_path);
-    if (!tracked_) {
-      first_ignored_ = own_path;
-      tracked_ =
-          read_git_index([&](const std::string& name) { return snapshot_.read(".git/" + name); });
+    if (is_folder) return roles;
+    if (!standing.leak.empty() && (roles & ~kPlainCopy) != 0) {
+      leaks_.emplace(standing.link, standing.leak);
+      return roles & kPlainCopy;
     }
-    if (std::ranges::binary_search(*tracked_, path)) return true;
-    const auto next = std::ranges::lower_bound(*tracked_, path + '/');
-    return is_folder && next != tracked_->end() && is_within(*next, path);
+    if (rules_.untracked && standing.untracked && (roles & kCopied) != 0 &&
+        !untracked_wanted_.covers(path)) {
+      untracked_.push_back(path);
+      roles &= ~kCopied;
+    }
+    return roles;
   }
 
   // A Snapshot does not say where a link leads, so a folder is known by the names in it.
@@ -186,20 +191,36 @@ class Walk {
   Snapshot& snapshot_;
   const FileRules& rules_;
   std::shared_ptr<const FileSelector> selector_;
-  std::string prefix_;               // the root's path in its repository
-  std::vector<IgnoreRules> ignore_;  // outermost first
-  std::optional<std::vector<std::string>> tracked_;
+  std::optional<ShippingRule> rule_;
+  const Glob media_{kMediaFiles, {.ignore_case = true}};
+  const GlobSet untracked_wanted_;
+  std::vector<std::string> untracked_;        // left out for that
+  std::map<std::string, std::string> leaks_;  // by link, why nothing ships through it
   std::string first_ignored_;
   std::vector<std::string> installed_;  // outputs where only sources belong
   std::map<std::string, std::vector<std::string>> names_;
   std::vector<std::pair<std::string, Roles>> found_;
   size_t visited_ = 0;
+  size_t twice_linked_ = 0;
 };
 
 }  // namespace
 
 FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics) {
   return Walk(snapshot, rules).run(diagnostics);
+}
+
+std::vector<std::string> root_licenses(Snapshot& snapshot, const std::string& manifest) {
+  Diagnostics unused;
+  const Json root = read_manifest(snapshot, manifest, unused);
+  FileRules rules{.exclude_assets = read_pkgmeta(snapshot).ignore,
+                  .license_folders = {""},
+                  .untracked = std::vector<std::string>()};
+  for (const char* key : {"exclude", "exclude-assets"}) {
+    for (const Json& glob : root["build"][key].items)
+      rules.exclude_assets.push_back(normalize_path(glob.text));
+  }
+  return find_files(snapshot, rules, unused).assets;
 }
 
 std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path) {

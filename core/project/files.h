@@ -19,8 +19,11 @@ struct FileRules {
   std::vector<std::string> assets;
   std::vector<std::string> exclude_assets;
   std::vector<std::string> plain_copy;
-  std::vector<std::string> libraries;  // further folders that are like `libs_folder`
-  bool git_rules = true;
+  std::vector<std::string> libraries;        // further folders that are like `libs_folder`
+  std::vector<std::string> license_folders;  // whose licence files are assets; "" is the root
+  // For a zip: an asset that git does not track ships only if one of these patterns covers it.
+  std::optional<std::vector<std::string>> untracked;
+  bool shipping_rule = true;  // false finds also what may not ship
 };
 
 // Each list is sorted.
@@ -29,10 +32,14 @@ struct FoundFiles {
   std::vector<std::string> assets;
   std::vector<std::string> plain_copies;
   std::vector<std::string> bindings;
+  std::vector<std::string> licenses;  // of the libraries
 };
 
-// Passes over hidden entries, the output, and what git ignores and does not track.
+// Passes over hidden entries, the output, and what the rule in `shipping.h` keeps back.
 FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics);
+
+// The licence files in the root of a repository, for the zips of members that have none.
+std::vector<std::string> root_licenses(Snapshot& snapshot, const std::string& manifest);
 
 // Hidden entries, and what editors put beside a file while they save it.
 bool is_transient(std::string_view name);

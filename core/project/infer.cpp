@@ -8,6 +8,7 @@
 #include "project/manifest.h"
 #include "project/model.h"
 #include "project/profile.h"
+#include "project/references.h"
 #include "project/root_tocs.h"
 #include "project/toc_switches.h"
 #include "support/glob.h"
@@ -17,13 +18,6 @@
 
 namespace wowlua {
 namespace {
-
-// What the client can load, and the papers that go with it.
-constexpr std::string_view kAssetPatterns[] = {
-    kMediaFiles,
-    "**/{licen[cs]e,copying,readme,changelog,changes,ofl}{,*.txt,*.md}",
-    "*licen[cs]e{,s}.txt",
-};
 
 std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
   std::vector<TocField> fields;
@@ -85,6 +79,7 @@ FileRules file_rules(const Project& project, const ProjectRequest& request) {
   for (const std::string& folder : membership.libraries) {
     if (request.target.nolib) rules.exclude_assets.push_back(escape_glob(folder));
   }
+  add_zip_rules(request, rules);
   return rules;
 }
 
@@ -112,14 +107,6 @@ Json default_manifest(Snapshot& snapshot, const RootTocs& tocs, const ProjectReq
 }
 
 }  // namespace
-
-void shorten_path(std::string& path, const std::string& name) {
-  constexpr std::string_view kAddOns = "Interface/AddOns/";
-  if (starts_with_ignoring_case(path, kAddOns)) path.replace(0, kAddOns.size(), "../");
-  if (path.starts_with("../") && starts_with_ignoring_case(path, "../" + name + '/')) {
-    path.erase(0, name.size() + 4);
-  }
-}
 
 bool is_library(const Project& project) {
   return std::ranges::any_of(project.flavors, says_library, &FlavorPlan::fields);
@@ -150,7 +137,7 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
     for (const TocLine& line : toc.files) {
       std::optional<LoadEntry> entry = read_reference(line.text, flavor.id);
       if (!entry) continue;
-      shorten_path(entry->path, project.name);
+      entry->path = path_in_addon(project.name, "", entry->path);
       if (debug_lines.contains(toc.place(line).line) && is_absent(snapshot, *entry)) {
         if (absent.insert(entry->path).second)
           loaded.diagnostics.push_back(absent_debug_file(entry->path, toc.place(line)));

@@ -5,11 +5,11 @@
 
 #include "project/conditions.h"
 #include "project/model.h"
+#include "project/references.h"
 #include "project/toc_switches.h"
 #include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
-#include "syntax/xml.h"
 
 namespace wowlua {
 namespace {
@@ -17,31 +17,18 @@ namespace {
 // Adds the files that a flavor's order reaches, through XML too.
 void add_reached(Snapshot& snapshot, const Project& project, const FlavorPlan& flavor,
                  std::set<std::string>& reached) {
-  std::set<std::string> seen;
-  std::vector<std::pair<std::string, LoadEntry>> pending;  // with the folder that it stands in
-  pending.reserve(flavor.entries.size());
-  for (const LoadEntry& entry : flavor.entries) pending.emplace_back("", entry);
-  for (const std::string& path : project.fallback_files) pending.push_back({"", {path}});
-  while (!pending.empty()) {
-    auto [folder, entry] = std::move(pending.back());
-    pending.pop_back();
-    shorten_path(entry.path, project.name);
-    for (const Expansion& each : expand_variables(entry, flavor.id)) {
-      std::optional<std::string> path;
-      for (const std::string& place : {normalize_path(join_path(folder, each.path)), each.path}) {
-        if (!path && !leaves_root(place)) path = snapshot.find(place);
-      }
-      if (!path || !seen.insert(*path).second) continue;
-      const auto bytes = has_extension(*path, ".xml") ? snapshot.read(*path) : nullptr;
-      if (!bytes) continue;
-      for (const XmlReference& reference : read_xml(*bytes).references) {
-        if (auto inner = read_reference(reference.text, flavor.id)) {
-          pending.emplace_back(parent_path(*path), std::move(*inner));
-        }
-      }
-    }
+  const ReferenceSource source{[&](const std::string& path) { return snapshot.find(path); },
+                               [&](const std::string& path) {
+                                 const auto bytes = snapshot.read(path);
+                                 return possible_references(bytes ? std::string_view(*bytes) : "");
+                               }};
+  std::vector<LoadEntry> entries = flavor.entries;
+  for (const auto* files : {&project.fallback_files, &project.shared_files}) {
+    for (const std::string& path : *files) entries.push_back({path});
   }
-  reached.merge(seen);
+  ReachedFiles files;
+  walk_references(project, source, entries, flavor.id, files);
+  reached.merge(files.own);
 }
 
 }  // namespace

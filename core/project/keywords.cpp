@@ -6,6 +6,7 @@
 
 #include "project/keyword_markers.h"
 #include "project/lua_text.h"
+#include "project/xml_values.h"
 #include "support/text.h"
 
 namespace wowlua {
@@ -21,15 +22,6 @@ std::string line_breaks_of(std::string_view text) {
     if (!ending.empty()) breaks += ending == "\r\n" ? ending : "\n";
   }
   return breaks;
-}
-
-std::string escape_xml(std::string_view value) {
-  std::string text;
-  for (const char c : value) {
-    const bool special = std::string_view("<>&\"'").contains(c);
-    text += special ? std::format("&#{};", static_cast<int>(c)) : std::string{c};
-  }
-  return text;
 }
 
 // The lowest level from `least` whose closing bracket is not in `body`.
@@ -115,11 +107,9 @@ class Rewriter {
 
   void fill(const Marker& marker) {
     const auto value = changes_.values.find(std::string(marker.name));
-    if (value == changes_.values.end()) return;
+    if (value == changes_.values.end() || markup_ == Markup::Xml) return;
     replace(marker.begin, marker.end,
-            markup_ == Markup::Xml   ? escape_xml(value->second)
-            : markup_ == Markup::Lua ? strings_.fit(value->second, marker.begin)
-                                     : value->second);
+            markup_ == Markup::Lua ? strings_.fit(value->second, marker.begin) : value->second);
   }
 
   void localize(const Marker& marker) {
@@ -230,7 +220,11 @@ Diagnostic absent_debug_file(const std::string& path, const Place& place) {
 
 std::string apply_keywords(std::string_view text, Markup markup, const KeywordChanges& changes,
                            Diagnostics& diagnostics) {
-  return Rewriter(text, markup, changes, diagnostics).run();
+  std::string result = Rewriter(text, markup, changes, diagnostics).run();
+  // Blocks turn XML into comments and back, so only now is it known what each value stands in.
+  if (markup == Markup::Xml && !changes.values.empty())
+    return fill_xml_values(result, changes.values);
+  return result;
 }
 
 }  // namespace wowlua

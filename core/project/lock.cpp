@@ -6,6 +6,7 @@
 #include "project/manifest.h"
 #include "project/toc_file.h"
 #include "project/validate.h"
+#include "support/credentials.h"
 
 namespace wowlua {
 namespace {
@@ -46,7 +47,8 @@ std::vector<uint32_t> Lock::interfaces(FlavorId flavor) const {
 
 std::optional<LockedPackage> Lock::find(const std::string& source) const {
   for (const Json& package : json_["packages"].items) {
-    const std::string& text = package["source"].text;
+    // An earlier release wrote addresses whole.
+    const std::string text = without_credentials(package["source"].text);
     if (!text.starts_with(source) || text.rfind('#') != source.size()) continue;
     return LockedPackage{package["name"].text, package["version"].text, source,
                          text.substr(source.size() + 1)};
@@ -70,7 +72,7 @@ std::optional<std::string> Lock::update(const Interfaces& interfaces,
   std::set<std::string> before;
   const auto gist = [](const Json& each) { return each["name"].text + ' ' + each["source"].text; };
   for (const Json& old : json_["packages"].items) {
-    by_source[old["source"].text] = &old;
+    by_source[without_credentials(old["source"].text)] = &old;
     before.insert(gist(old));
     const auto replaces = [&](const LockedPackage& each) { return each.name == old["name"].text; };
     if (!is_ours(old) && std::ranges::none_of(packages, replaces)) list.items.push_back(old);

@@ -63,13 +63,20 @@ bool LuaStrings::holds(size_t position) {
 }
 
 std::string LuaStrings::fit(std::string_view value, size_t position) {
-  if (value.find_first_of("\"'\\]") == kNotFound) return std::string(value);
-  if (kind_at(position) == Kind::Quoted) return escape(value);
+  if (is_quoted(position)) return escape(value);
+  // No bracket of the value may join another, or what stands beside it, to open or close a long
+  // string or comment, or to close CDATA.
+  const auto may_join = [](char first, char second) {
+    return (first == '[' && (second == '[' || second == '=')) ||
+           (first == ']' && (second == ']' || second == '=' || second == '>'));
+  };
+  const char before = position == 0 ? ' ' : text_[position - 1];
   std::string text;
+  if (!value.empty() && (may_join(before, value[0]) || (before == '=' && value[0] == ']')))
+    text += ' ';
   for (size_t i = 0; i < value.size(); ++i) {
     text += value[i];
-    const bool may_close = i + 1 == value.size() || value[i + 1] == ']' || value[i + 1] == '=';
-    if (value[i] == ']' && may_close) text += ' ';
+    if (may_join(value[i], i + 1 < value.size() ? value[i + 1] : '=')) text += ' ';
   }
   return text;
 }

@@ -13,6 +13,7 @@ class LuaStrings {
 
   // Whether the position is in a string.
   bool holds(size_t position);
+  bool is_quoted(size_t position) { return kind_at(position) == Kind::Quoted; }
   // `value`, spelled so that it cannot end the string or comment at that position.
   std::string fit(std::string_view value, size_t position);
 

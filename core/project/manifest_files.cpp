@@ -49,10 +49,10 @@ struct Meaning {
 class FilePlanner {
  public:
   FilePlanner(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
-              const Membership& membership, const Dependencies& dependencies, Project& project,
+              const ProjectRequest& request, const Dependencies& dependencies, Project& project,
               Report& report)
       : snapshot_(snapshot),
-        membership_(membership),
+        membership_(request.membership),
         build_(manifest["build"]),
         project_(project),
         report_(report),
@@ -66,10 +66,11 @@ class FilePlanner {
     rules_.exclude_assets.insert(rules_.exclude_assets.end(), exclude.begin(), exclude.end());
     rules_.plain_copy = patterns(manifest["compat"]["plain-copy"].texts());
     rules_.addon_layout = !discover_;
-    rules_.exclude_assets.insert(rules_.exclude_assets.end(), membership.ignore.begin(),
-                                 membership.ignore.end());
-    rules_.libraries = membership.libraries;
+    rules_.exclude_assets.insert(rules_.exclude_assets.end(), membership_.ignore.begin(),
+                                 membership_.ignore.end());
+    rules_.libraries = membership_.libraries;
     dependencies.add_rules(rules_);
+    add_zip_rules(request, rules_);
   }
 
   void run(FlavorSet wanted, std::vector<std::vector<Place>>& places) {
@@ -332,7 +333,7 @@ class FilePlanner {
 void add_files(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
                const ProjectRequest& request, const Dependencies& dependencies, Project& project,
                std::vector<std::vector<Place>>& places, Report& report) {
-  FilePlanner(snapshot, manifest, profile, request.membership, dependencies, project, report)
+  FilePlanner(snapshot, manifest, profile, request, dependencies, project, report)
       .run(requested_flavors(project, request), places);
 }
 

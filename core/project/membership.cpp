@@ -33,7 +33,7 @@ std::vector<std::string> unpackaged_sources(Snapshot& snapshot, const ProjectReq
     if (request.target.nolib && !compiled) patterns.push_back(escape_glob(folder));
   }
   if (patterns.empty()) return {};
-  FileRules rules{.out = project.out, .addon_layout = true, .git_rules = false};
+  FileRules rules{.out = project.out, .addon_layout = true, .shipping_rule = false};
   for (const std::string& pattern : patterns) {
     rules.assets.insert(rules.assets.end(), {pattern, pattern + "/*.{lua,xml}"});
   }

@@ -21,6 +21,17 @@ void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, st
 constexpr std::string_view kMediaFiles =
     "*.{blp,tga,png,jpg,jpeg,ogg,mp3,wav,ttf,otf,m2,skin,anim,wmo,avi}";
 
+// What an addon with no manifest ships: that, and the papers that go with it.
+constexpr std::string_view kAssetPatterns[] = {
+    kMediaFiles,
+    "**/{licen[cs]e,copying,readme,changelog,changes,ofl}{,*.txt,*.md}",
+    "*licen[cs]e{,s}.txt",
+};
+
+// A build for a target becomes a zip, which has the addon's licence, and of what git does not track
+// only what the author has asked for.
+void add_zip_rules(const ProjectRequest& request, FileRules& rules);
+
 // Gives the project its profile, with the target's changes, its keyword rules and its libraries.
 ResolvedProfile start_project(const Json& manifest, const ProjectRequest& request, Project& project,
                               Report& report);
@@ -36,10 +47,6 @@ bool is_absent(Snapshot& snapshot, const LoadEntry& entry);
 // `libs/LibQueue-2.1` gives `libqueue-2-1`.
 std::string library_name(std::string_view folder);
 void sort_unique(std::vector<std::string>& paths);
-
-// Turns `Interface/AddOns/Other/a.lua` into `../Other/a.lua`, and drops the detour from a path
-// that leads back into the addon `name`.
-void shorten_path(std::string& path, const std::string& name);
 
 // Whether a TOC category calls the addon a library, whose files others include by path.
 bool is_library(const Project& project);

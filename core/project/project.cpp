@@ -107,8 +107,19 @@ bool add_fallback(Snapshot& snapshot, const std::string& path, Project& project)
   return toc.bytes != nullptr;
 }
 
+void add_zip_rules(const ProjectRequest& request, FileRules& rules) {
+  if (request.target.name.empty()) return;
+  rules.license_folders.emplace_back();
+  std::vector<std::string>& wanted = rules.untracked.emplace(rules.plain_copy);
+  // `init` writes the inferred patterns down, which does not make them the author's choice.
+  std::ranges::copy_if(rules.assets, std::back_inserter(wanted), [&](const std::string& pattern) {
+    return !request.membership.packager || !std::ranges::contains(kAssetPatterns, pattern);
+  });
+}
+
 void add_found_files(FoundFiles found, const FileRules& rules, Project& project) {
   project.assets = std::move(found.assets);
+  project.license_files = std::move(found.licenses);
   project.bindings = std::move(found.bindings);
   project.plain_copies = std::move(found.plain_copies);
   // A listed file is built even in a folder that the search passed over.

@@ -100,13 +100,14 @@ struct Project {
   // A plain TOC that fits no flavor. It ships unchanged, and so do the files that it loads.
   std::string fallback_toc;
   std::vector<std::string> fallback_files;
-  std::vector<std::string> shared_files;  // built and shipped, for another addon's TOC to load
-  std::vector<std::string> plain_copies;  // sorted; Lua files that no pass may change
-  std::vector<std::string> left_out;      // sorted; sources that this profile excludes
-  std::vector<std::string> assets;        // sorted; copied to the same path
-  std::vector<std::string> bindings;      // `Bindings.xml` and its variants in the root
-  std::vector<std::string> unbundled;     // sorted; folders and files that stay out of bundles
-  std::vector<Library> libraries;         // by folder; they need not lie in `libs_folder`
+  std::vector<std::string> shared_files;   // built and shipped, for another addon's TOC to load
+  std::vector<std::string> plain_copies;   // sorted; Lua files that no pass may change
+  std::vector<std::string> left_out;       // sorted; sources that this profile excludes
+  std::vector<std::string> assets;         // sorted; copied to the same path
+  std::vector<std::string> license_files;  // sorted; the libraries', for LICENSES.txt
+  std::vector<std::string> bindings;       // `Bindings.xml` and its variants in the root
+  std::vector<std::string> unbundled;      // sorted; folders and files that stay out of bundles
+  std::vector<Library> libraries;          // by folder; they need not lie in `libs_folder`
   KeywordRules keywords;
 
   bool operator==(const Project&) const = default;

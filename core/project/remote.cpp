@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/credentials.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -39,7 +40,7 @@ std::string source_text(const Remote& remote) {
   if (!remote.selector.empty()) query.push_back(remote.selector + '=' + remote.ref);
   if (!remote.subdir.empty()) query.push_back("subdir=" + remote.subdir);
   if (remote.submodules) query.emplace_back(remote.svn ? "externals=true" : "submodules=true");
-  return (remote.svn ? "svn+" : "git+") + remote.url + (query.empty() ? "" : "?") +
+  return (remote.svn ? "svn+" : "git+") + shown_url(remote) + (query.empty() ? "" : "?") +
          join(query, "&");
 }
 
@@ -53,17 +54,11 @@ bool is_local_address(std::string_view url) {
   return is_folder_address(url) || starts_with_ignoring_case(url, "file:");
 }
 
-std::string shown_url(const Remote& remote) {
-  std::string url = remote.url;
-  const size_t host = url.find("//") + 2;
-  const size_t at = url.rfind('@', url.find('/', host));
-  return url.starts_with("http") && at != std::string::npos && at >= host
-             ? url.erase(host, at + 1 - host)
-             : url;
-}
+std::string shown_url(const Remote& remote) { return without_credentials(remote.url); }
 
 std::string remote_identity(const Remote& remote) {
-  std::string_view url = remote.url;
+  const std::string shown = shown_url(remote);
+  std::string_view url = shown;
   while (url.ends_with('/')) url.remove_suffix(1);
   if (url.ends_with(".git")) url.remove_suffix(4);
   const size_t scheme = url.find("://");

@@ -19,12 +19,12 @@ struct Remote {
 
 // Null unless the manifest's entry has `git` or `svn`.
 std::optional<Remote> remote_of(const Json& entry);
-// As the lock spells it, without the pin.
+// As the lock spells it, without the pin or any credentials.
 std::string source_text(const Remote& remote);
 // Whether the address is a plain path, and whether it is that or a `file:` URL.
 bool is_folder_address(std::string_view url);
 bool is_local_address(std::string_view url);
-// Its address without any credentials, for messages.
+// Its address without any credentials, for all that is shown or stored.
 std::string shown_url(const Remote& remote);
 // Equal for two spellings of one place, whatever their refs.
 std::string remote_identity(const Remote& remote);

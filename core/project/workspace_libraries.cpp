@@ -178,7 +178,7 @@ bool Libraries::is_consistent(const Json& entry, const std::string& source, cons
 
 void Libraries::mount(const Json& entry, const Location& home, const std::string& user,
                       bool embedded, Mounting& mounting) {
-  if (entry["kind"].text == "types" || mounting.mounted.size() > kMostDependencies) return;
+  if (entry["kind"].text == "types") return;
   Member& member = mounting.member;
   const bool own = home.base == member.base && home.folder == member.folder;
   const Place place{join_path(join_path(home.base, home.folder),
@@ -203,6 +203,10 @@ void Libraries::mount(const Json& entry, const Location& home, const std::string
   const std::string source = remote ? source_text(*remote) : path_source(origins_, *location);
   if (!is_consistent(entry, source, place, mounting)) return;
   if (!mounting.mounted.insert(entry.key + (embedded ? "" : " dev")).second) return;
+  if (mounting.sources.size() > kMostDependencies) {
+    throw Failure{error(
+        "E4002", std::format("{} is over the limit of 1,000 dependencies", member.name), place)};
+  }
 
   Snapshot& tree = origins_.tree(location->base);
   Diagnostics problems;

@@ -3,8 +3,9 @@
 #include <format>
 #include <functional>
 
-#include "project/conditions.h"
 #include "project/model.h"
+#include "project/output_path.h"
+#include "project/references.h"
 #include "project/root_tocs.h"
 #include "project/workspace_reader.h"
 #include "support/path.h"
@@ -13,42 +14,83 @@
 namespace wowlua {
 namespace {
 
-// The lines of a member's TOCs or load order, and where the XML that they reach leads out of it.
+// A member's files in the project, as its moves have put them together.
+ReferenceSource tree_of(Origins& origins, const Member& member) {
+  const auto locate = [&](const std::string& path) {
+    std::string real;
+    for (const Layer& layer : member.layers) {
+      if (layer.base != member.base || !layer.locate(path, real)) continue;
+      if (auto found = origins.tree(layer.base).find(real)) return found;
+    }
+    return std::optional<std::string>();
+  };
+  const auto find = [locate](const std::string& path) {
+    // Only XML leads further.
+    return has_extension(path, ".xml") && locate(path) ? std::optional(path) : std::nullopt;
+  };
+  const auto references = [&, locate](const std::string& path) {
+    const std::string real = locate(path).value_or("");
+    if (member.base.empty()) return origins.xml_references(real);
+    const auto bytes = origins.tree(member.base).read(real);
+    return possible_references(bytes ? std::string_view(*bytes) : "");
+  };
+  return {find, references};
+}
+
+// All that a member may load in any profile, before XML is followed.
+std::vector<std::string> listed_lines(Snapshot& tree, const Project& project,
+                                      const Json& manifest) {
+  std::vector<std::string> lines;
+  if (!manifest) {
+    for (const DirEntry& entry : list_tocs(tree, "")) {
+      const TocFile toc = with_all_blocks(read_toc(tree, entry.name));
+      for (const TocLine& line : toc.files) lines.emplace_back(line.text);
+    }
+    return lines;
+  }
+  const Json& build = manifest["build"];
+  for (const char* key : {"external-files", "variable-files"}) {
+    for (const Json& file : build[key].items) lines.push_back(file["path"].text);
+  }
+  for (const Json& line : build["load-order"].items) lines.push_back(line.text);
+  for (const Json& order : build["flavor-load-order"].items) {
+    for (const Json& line : order.items) lines.push_back(line.text);
+  }
+  FileRules rules{.out = normalize_path(build["out"].text_or(project.out)),
+                  .addon_layout = true,
+                  .shipping_rule = false};
+  if (build["discover"].flag_or(true))
+    rules.assets.push_back(join_path(escape_glob(project.source_folder), "*.xml"));
+  for (const std::string& line : lines) {
+    if (line.contains('*') && has_extension(line, ".xml")) rules.assets.push_back(line);
+  }
+  if (rules.assets.empty()) return lines;
+  Diagnostics left_to_its_build;
+  for (std::string& path : find_files(tree, rules, left_to_its_build).assets)
+    lines.push_back(std::move(path));
+  return lines;
+}
+
+// What a member loads of other addons, and what those of its files do that others load.
 std::set<std::string> paths_outside(Origins& origins, const Member& member, const Json& manifest) {
   Subfolder tree(origins.tree(member.base), member.folder);
-  std::vector<std::pair<std::string, std::string>> pending;  // with the folder that it stands in
-  if (manifest) {
-    const Json& build = manifest["build"];
-    for (const Json& file : build["external-files"].items)
-      pending.emplace_back("", file["path"].text);
-    for (const Json& line : build["load-order"].items) pending.emplace_back("", line.text);
-    for (const Json& order : build["flavor-load-order"].items) {
-      for (const Json& line : order.items) pending.emplace_back("", line.text);
+  Project project{.name = member.name};
+  if (manifest) project.source_folder = normalize_path(manifest["build"]["src"].text_or("src"));
+  std::vector<std::string> lines = listed_lines(tree, project, manifest);
+  for (const std::string& path : member.membership.shared)
+    lines.push_back(source_path(project, path));
+  const ReferenceSource source = tree_of(origins, member);
+  ReachedFiles reached;
+  for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
+    if ((member.flavors & flavor_bit(flavor)) == 0) continue;
+    std::vector<LoadEntry> entries;
+    for (const std::string& line : lines) {
+      std::optional<LoadEntry> entry = read_reference(line, flavor);
+      if (entry) entries.push_back(std::move(*entry));
     }
+    walk_references(project, source, entries, flavor, reached);
   }
-  for (const DirEntry& entry : manifest ? std::vector<DirEntry>() : list_tocs(tree, "")) {
-    const TocFile toc = with_all_blocks(read_toc(tree, entry.name));
-    for (const TocLine& line : toc.files) pending.emplace_back("", line.text);
-  }
-  std::set<std::string> outside;
-  std::set<std::string> seen;
-  while (!pending.empty()) {
-    const auto [folder, line] = std::move(pending.back());
-    pending.pop_back();
-    std::string path = normalize_path(split_conditions(line).path);
-    if (!starts_with_ignoring_case(path, "Interface/AddOns/")) {
-      path = normalize_path(join_path(folder, path));
-    }
-    shorten_path(path, member.name);
-    if (leaves_root(path)) outside.insert(path);
-    const bool follow = !leaves_root(path) && has_extension(path, ".xml") && member.base.empty();
-    const std::optional<std::string> xml = follow ? tree.find(path) : std::nullopt;
-    if (!xml || !seen.insert(*xml).second) continue;
-    for (std::string& text : origins.xml_references(join_path(member.folder, *xml))) {
-      pending.emplace_back(parent_path(*xml), std::move(text));
-    }
-  }
-  return outside;
+  return std::move(reached.outside);
 }
 
 Place place_in(const Member& member, const Json::Span& span) {
@@ -83,12 +125,20 @@ void check_requirements(const std::vector<Member>& members, const std::vector<Js
 
 void share_files(Origins& origins, std::vector<Member>& members,
                  const std::vector<Json>& manifests) {
-  for (size_t i = 0; i < members.size(); ++i) {
+  // A file that a member comes to share may be XML that reaches into yet another.
+  std::set<size_t> pending;
+  for (size_t i = 0; i < members.size(); ++i) pending.insert(i);
+  while (!pending.empty()) {
+    const size_t i = pending.extract(pending.begin()).value();
     try {
       for (const std::string& path : paths_outside(origins, members[i], manifests[i])) {
-        for (Member& owner : members) {
-          if (!starts_with_ignoring_case(path, "../" + owner.name + '/')) continue;
-          owner.membership.shared.push_back(path.substr(owner.name.size() + 4));
+        for (size_t owner = 0; owner < members.size(); ++owner) {
+          const std::string start = "../" + members[owner].name + '/';
+          if (!starts_with_ignoring_case(path, start)) continue;
+          std::vector<std::string>& shared = members[owner].membership.shared;
+          if (std::ranges::contains(shared, path.substr(start.size()))) continue;
+          shared.push_back(path.substr(start.size()));
+          if (has_extension(path, ".xml")) pending.insert(owner);
         }
       }
     } catch (const Failure&) {

@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <map>
 
+#include "support/credentials.h"
 #include "support/text.h"
 
 namespace wowlua {
 namespace {
 
 constexpr size_t kWidth = 160;
+constexpr size_t kLongestAddress = 2000;
 
 Excerpt cut(std::string_view line, size_t column) {
   const size_t start =
       line.size() <= kWidth || column < kWidth / 2 ? 0 : std::min(column - kWidth / 2, line.size());
-  return {std::string(line.substr(start, kWidth)), static_cast<uint32_t>(start + 1)};
+  return {mask_credentials(line.substr(0, start + kWidth + kLongestAddress)).substr(start, kWidth),
+          static_cast<uint32_t>(start + 1)};
 }
 
 }  // namespace

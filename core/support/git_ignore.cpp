@@ -5,10 +5,25 @@
 
 namespace wowlua {
 
-IgnoreRules::IgnoreRules(std::string folder, std::string_view text) : folder_(std::move(folder)) {
+namespace {
+
+// A backslash keeps the space that follows it.
+std::string_view without_trailing_spaces(std::string_view line) {
+  size_t end = 0;
+  for (size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == ' ') continue;
+    if (line[at] == '\\') ++at;
+    end = at + 1;
+  }
+  return line.substr(0, end);
+}
+
+}  // namespace
+
+IgnoreRules::IgnoreRules(std::string folder, std::string_view text, bool ignore_case)
+    : folder_(std::move(folder)) {
   for (text = without_bom(text); !text.empty();) {
-    std::string_view line = take_line(text);
-    while (line.ends_with(' ') && !line.ends_with("\\ ")) line.remove_suffix(1);
+    std::string_view line = without_trailing_spaces(take_line(text));
     if (line.empty() || line[0] == '#') continue;
     const bool negated = line[0] == '!';
     if (negated) line.remove_prefix(1);
@@ -16,7 +31,8 @@ IgnoreRules::IgnoreRules(std::string folder, std::string_view text) : folder_(st
     if (folders_only) line.remove_suffix(1);
     const bool anchored = line.contains('/');
     if (line.starts_with('/')) line.remove_prefix(1);
-    rules_.push_back({Glob(line, {.git = true}), negated, folders_only, anchored});
+    rules_.push_back(
+        {Glob(line, {.ignore_case = ignore_case, .git = true}), negated, folders_only, anchored});
   }
 }
 

@@ -13,7 +13,7 @@ namespace wowlua {
 class IgnoreRules {
  public:
   // `folder` is where its patterns start.
-  IgnoreRules(std::string folder, std::string_view text);
+  IgnoreRules(std::string folder, std::string_view text, bool ignore_case = false);
 
   // What the last rule that matches says of a path below the folder; null if none does.
   std::optional<bool> ignores(std::string_view path, bool is_folder) const;

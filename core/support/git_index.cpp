@@ -26,19 +26,40 @@ std::optional<size_t> take_count(std::string_view bytes, size_t& at) {
 
 struct Index {
   std::vector<std::string> paths;
-  std::string shared;  // the file that has the rest, if it is split
+  std::string shared;   // the file that has the rest, if it is split
+  std::string removed;  // a bitmap of the entries there that no longer count
 };
 
-std::string shared_index(std::string_view extensions, size_t hash_size) {
+void read_link(std::string_view extensions, size_t hash_size, Index& index) {
   for (size_t at = 0; at + 8 + hash_size < extensions.size();
        at += 8 + big_endian(extensions.substr(at + 4, 4))) {
     if (extensions.substr(at, 4) != "link") continue;
-    std::string name = "sharedindex.";
+    index.shared = "sharedindex.";
     for (const char c : extensions.substr(at + 8, hash_size))
-      name += std::format("{:02x}", static_cast<unsigned char>(c));
-    return name;
+      index.shared += std::format("{:02x}", static_cast<unsigned char>(c));
+    const std::string_view body =
+        extensions.substr(at + 8, big_endian(extensions.substr(at + 4, 4)));
+    index.removed = body.substr(std::min(hash_size, body.size()));
+    return;
   }
-  return "";
+}
+
+// The bitmap is in git's EWAH form: after two counts come 64-bit words. A marker word gives a run
+// of words whose bits are all alike, and the number of plain words that follow it.
+void drop_removed(std::string_view bitmap, std::vector<std::string>& paths) {
+  if (bitmap.size() < 8) return;
+  const std::string_view words = bitmap.substr(8, 8 * big_endian(bitmap.substr(4, 4)));
+  size_t position = 0;
+  size_t plain = 0;
+  for (size_t at = 0; at + 8 <= words.size(); at += 8) {
+    const size_t word = big_endian(words.substr(at, 8));
+    const size_t bits = plain > 0 ? 64 : 64 * ((word >> 1) & 0xFFFFFFFF);
+    for (size_t bit = 0; bit < bits && position < paths.size(); ++bit, ++position) {
+      if (((plain > 0 ? word >> bit : word) & 1) != 0) paths[position].clear();
+    }
+    plain = plain > 0 ? plain - 1 : word >> 33;
+  }
+  std::erase(paths, "");
 }
 
 std::optional<Index> parse_index(std::string_view bytes, size_t hash_size) {
@@ -69,7 +90,9 @@ std::optional<Index> parse_index(std::string_view bytes, size_t hash_size) {
     at = compressed ? end + 1 : start + (end - start + 8) / 8 * 8;
   }
   if (!std::ranges::is_sorted(paths)) return std::nullopt;
-  return Index{std::move(paths), shared_index(bytes.substr(std::min(at, bytes.size())), hash_size)};
+  Index index{std::move(paths)};
+  read_link(bytes.substr(std::min(at, bytes.size())), hash_size, index);
+  return index;
 }
 
 Index read_index(const std::shared_ptr<const std::string>& bytes) {
@@ -87,8 +110,10 @@ Index read_index(const std::shared_ptr<const std::string>& bytes) {
 std::vector<std::string> read_git_index(const ReadGitFile& read) {
   Index own = read_index(read("index"));
   if (own.shared.empty()) return std::move(own.paths);
+  std::vector<std::string> shared = read_index(read(own.shared)).paths;
+  drop_removed(own.removed, shared);
   std::vector<std::string> all;
-  std::ranges::set_union(own.paths, read_index(read(own.shared)).paths, std::back_inserter(all));
+  std::ranges::set_union(own.paths, shared, std::back_inserter(all));
   return all;
 }
 

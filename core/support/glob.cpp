@@ -1,6 +1,9 @@
 #include "support/glob.h"
 
 #include <algorithm>
+#include <locale>
+#include <optional>
+#include <utility>
 
 #include "support/path.h"
 #include "support/text.h"
@@ -21,6 +24,13 @@ size_t class_end(std::string_view pattern, size_t at) {
   return pattern.find(']', at + (negated ? 3 : 2));
 }
 
+std::bitset<256> with_both_cases(std::bitset<256> bytes) {
+  for (size_t upper = 'A'; upper <= 'Z'; ++upper) {
+    if (bytes[upper] || bytes[upper + 32]) bytes.set(upper).set(upper + 32);
+  }
+  return bytes;
+}
+
 std::bitset<256> class_members(std::string_view body, bool ignore_case) {
   const bool negated = body[0] == '!' || body[0] == '^';
   std::bitset<256> bytes;
@@ -29,10 +39,60 @@ std::bitset<256> class_members(std::string_view body, bool ignore_case) {
     if (at + 2 < body.size() && body[at + 1] == '-') at += 2;
     for (size_t each = first; each <= byte(body[at]); ++each) bytes.set(each);
   }
-  for (size_t upper = 'A'; ignore_case && upper <= 'Z'; ++upper) {
-    if (bytes[upper] || bytes[upper + 32]) bytes.set(upper).set(upper + 32);
-  }
+  if (ignore_case) bytes = with_both_cases(bytes);
   return negated ? ~bytes : bytes;
+}
+
+// Null for a name that is no class's.
+std::optional<std::bitset<256>> named_class(std::string_view name) {
+  using Kind = std::ctype_base;
+  const std::pair<std::string_view, Kind::mask> classes[] = {
+      {"alnum", Kind::alnum}, {"alpha", Kind::alpha}, {"blank", Kind::blank},
+      {"cntrl", Kind::cntrl}, {"digit", Kind::digit}, {"graph", Kind::graph},
+      {"lower", Kind::lower}, {"print", Kind::print}, {"punct", Kind::punct},
+      {"space", Kind::space}, {"upper", Kind::upper}, {"xdigit", Kind::xdigit}};
+  const auto& ascii = std::use_facet<std::ctype<char>>(std::locale::classic());
+  for (const auto& [known, mask] : classes) {
+    if (known != name) continue;
+    std::bitset<256> bytes;
+    for (size_t each = 0; each < 128; ++each) bytes[each] = ascii.is(mask, static_cast<char>(each));
+    return bytes;
+  }
+  return std::nullopt;
+}
+
+// Reads the class that opens at `at` as git does, and leaves `at` on its `]`. Null if it is
+// malformed.
+std::optional<std::bitset<256>> take_git_class(std::string_view pattern, size_t& at,
+                                               bool ignore_case) {
+  const std::string_view mark = pattern.substr(++at, 1);
+  const bool negated = mark == "!" || mark == "^";
+  if (negated) ++at;
+  const auto member = [&] {
+    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
+    return byte(pattern[at]);
+  };
+  std::bitset<256> bytes;
+  for (const size_t start = at; at < pattern.size(); ++at) {
+    if (pattern[at] == ']' && at > start) {
+      if (ignore_case) bytes = with_both_cases(bytes);
+      return negated ? ~bytes : bytes;
+    }
+    const size_t close = pattern.substr(at).starts_with("[:") ? pattern.find(']', at) : kNone;
+    if (close != kNone && close > at + 2 && pattern[close - 1] == ':') {
+      const auto named = named_class(pattern.substr(at + 2, close - at - 3));
+      if (!named) return std::nullopt;
+      bytes |= *named;
+      at = close;
+      continue;
+    }
+    const size_t first = member();
+    bytes.set(first);
+    if (at + 2 >= pattern.size() || pattern[at + 1] != '-' || pattern[at + 2] == ']') continue;
+    at += 2;
+    for (size_t each = first, last = member(); each <= last; ++each) bytes.set(each);
+  }
+  return std::nullopt;
 }
 
 // Gives one pattern for each choice among the braces, or says what is wrong.
@@ -95,7 +155,7 @@ void Glob::add_choice(std::string_view pattern) {
   };
   const std::bitset<256> any = ~std::bitset<256>();
   for (size_t at = 0; at < pattern.size(); ++at) {
-    const bool one_member = pattern[at] == '[' && class_end(pattern, at) == at + 2;
+    const bool one_member = !syntax_.git && pattern[at] == '[' && class_end(pattern, at) == at + 2;
     if (one_member) {
       choice.suffix += pattern[at + 1];
       at += 2;
@@ -108,6 +168,13 @@ void Glob::add_choice(std::string_view pattern) {
       at = folders ? end : end - 1;
     } else if (pattern[at] == '?') {
       add(any, Repeat::Once, !syntax_.git);
+    } else if (pattern[at] == '[' && syntax_.git) {
+      const auto members = take_git_class(pattern, at, syntax_.ignore_case);
+      if (!members) {
+        problem_ = "a `[…]` is malformed";
+        return;
+      }
+      add(*members, Repeat::Once, false);
     } else if (pattern[at] == '[') {
       const size_t end = class_end(pattern, at);
       if (end == kNone) {
@@ -115,7 +182,7 @@ void Glob::add_choice(std::string_view pattern) {
         return;
       }
       add(class_members(pattern.substr(at + 1, end - at - 1), syntax_.ignore_case), Repeat::Once,
-          !syntax_.git);
+          true);
       at = end;
     } else if (pattern[at] == '\\' && ++at == pattern.size()) {
       problem_ = "it ends in a backslash";

@@ -10,7 +10,8 @@ namespace wowlua {
 
 struct GlobSyntax {
   bool ignore_case = false;
-  // As in `.gitignore`: no wildcard but `**` matches `/`, braces are text, and `\` escapes.
+  // As in `.gitignore`: no wildcard but `**` matches `/`, braces are text, `\` escapes, and a
+  // class may hold such names as `[:digit:]`.
   bool git = false;
 };
 

@@ -6,6 +6,7 @@
 #include "commands/compile.h"
 #include "project/files.h"
 #include "project/keyword_values.h"
+#include "project/shipping.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -102,20 +103,19 @@ void add_image(const Selected& cell, const Image& image, const std::string& name
   }
 }
 
-// Its own, or else the workspace's. A link is passed over, as the author has not listed it.
-void add_licenses(const Selected& cell, Workbench& bench, const std::string& name,
-                  ZipFiles& files) {
-  const auto is_license = [](const DirEntry& entry) {
-    const std::string lower = lowercase(entry.name);
-    return !entry.folder && !entry.link && (lower == "license" || lower.starts_with("license.")) &&
-           !is_transient(lower) && !is_source_name(lower);
+// An addon's own licence is one of its assets. A member with none gets the workspace's.
+void add_root_licenses(const Selected& cell, Workbench& bench, const protocol::Request& request,
+                       ZipFiles& files) {
+  const Hashed<LoadedProject> loaded = cell.build().load();
+  const auto is_own = [](const std::string& path) {
+    return !path.contains('/') && is_license_name(path);
   };
-  for (Inputs* tree : {&cell.live->view->inputs, &bench.trees().inputs("")}) {
-    const std::vector<DirEntry> found = tree->list("", is_license);
-    for (const DirEntry& entry : found)
-      files.try_emplace(join_path(name, entry.name), whole(tree->source(entry.name)));
-    if (!found.empty() || !cell.member->base.empty()) return;
-  }
+  if (!cell.member->base.empty() || cell.member->folder.empty() ||
+      std::ranges::any_of(loaded->project->assets, is_own))
+    return;
+  Inputs& root = bench.build({.layers = {{}}}, {}, request).view->inputs;
+  for (const std::string& path : root_licenses(root, manifest_name(request)))
+    files.try_emplace(join_path(loaded->project->name, path), whole(root.source(path)));
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ std::vector<Archive> plan_archives(const Selection& selection, Workbench& bench,
     for (const Selected* cell : group) {
       const std::string name = cell->build().load()->project->name;
       add_image(*cell, cell->build().addon(), name, addons.files);
-      add_licenses(*cell, bench, name, addons.files);
+      add_root_licenses(*cell, bench, request, addons.files);
       if (cell->member->archive_maps) add_image(*cell, cell->build().maps(), name, maps.files);
     }
     archives.push_back(std::move(addons));

@@ -1,5 +1,6 @@
 #include "vcs/fetch.h"
 
+#include <charconv>
 #include <format>
 
 #include <pugixml.hpp>
@@ -7,6 +8,7 @@
 #include "codec.h"
 #include "disk/project_files.h"
 #include "output/backups.h"
+#include "support/credentials.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -22,7 +24,9 @@ bool is_intact(const std::string& folder) {
   return wowlua::is_intact(PlainFolder(folder).inputs());
 }
 
-[[noreturn]] void fail(const std::string& reason) { throw Failure{error("E4102", reason)}; }
+[[noreturn]] void fail(const std::string& reason) {
+  throw Failure{error("E4102", without_credentials(reason))};
+}
 
 std::string output_of(const ChildResult& result) {
   if (result.ok) return std::string(trim(result.out));
@@ -76,6 +80,21 @@ class Workplace {
   std::string folder_;
 };
 
+// Git notes where it has fetched from, for each submodule too. No checkout is fetched into again.
+void forget_credentials(const std::string& checkout) {
+  std::vector<std::string> records;
+  disk::walk(join_path(checkout, ".git"), [&](std::string_view path, disk::Kind kind) {
+    if (kind == disk::Kind::File && (has_word("config FETCH_HEAD", file_name(path)) ||
+                                     path.substr(checkout.size()).contains("/logs/")))
+      records.emplace_back(path);
+  });
+  for (const std::string& path : records) {
+    const std::string text = disk::read_file(path).value_or("");
+    if (const std::string clean = without_credentials(text); clean != text)
+      disk::write_file(path, clean, kPrivate);
+  }
+}
+
 std::string fetch_git(const Clients& clients, const std::string& home, const Remote& remote,
                       std::string pin) {
   const Workplace place(home);
@@ -121,6 +140,7 @@ std::string fetch_git(const Clients& clients, const std::string& home, const Rem
   if (remote.submodules && disk::read_file(join_path(place.folder(), ".gitmodules"))) {
     output_of(git({"submodule", "--quiet", "update", "--init", "--recursive", "--checkout"}));
   }
+  forget_credentials(place.folder());
   place.publish(checkout_folder(home, remote, pin));
   return pin;
 }
@@ -133,11 +153,42 @@ std::pair<std::string, std::string> split_trunk(const std::string& url) {
   return {url.substr(0, at), url.substr(at + kTrunk.size() - 1)};
 }
 
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at]);
+    const std::string_view digits = text.substr(at + 1, byte == '%' ? 2 : 0);
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
+    at += static_cast<size_t>(end - digits.data());
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
+}
+
+// A working copy keeps its address, so svn gets the credentials as options.
+ChildResult svn_for(const Remote& remote, const Clients& clients, const std::string& directory,
+                    CommandLine arguments) {
+  const size_t start = remote.url.find("://") + 3;
+  const size_t end = remote.url.rfind('@', remote.url.find('/', start));
+  if (shown_url(remote) != remote.url && end != std::string::npos) {
+    const std::string user = remote.url.substr(start, end - start);
+    const size_t colon = std::min(user.find(':'), user.size());
+    arguments.insert(arguments.begin(), "--username=" + percent_decoded(user.substr(0, colon)));
+    if (colon < user.size()) {
+      arguments.insert(
+          arguments.begin(),
+          {"--no-auth-cache", "--password=" + percent_decoded(user.substr(colon + 1))});
+    }
+  }
+  return clients.svn(directory, arguments);
+}
+
 // Empty if there is none.
 std::string newest_svn_tag(const Clients& clients, const std::string& directory,
-                           const std::string& url) {
+                           const Remote& remote) {
   const ChildResult listed =
-      clients.svn(directory, {"list", "--xml", "--", split_trunk(url).first + "/tags@"});
+      svn_for(remote, clients, directory,
+              {"list", "--xml", "--", split_trunk(shown_url(remote)).first + "/tags@"});
   // A project need not have that folder, but a server that cannot be reached has not said so.
   if (!listed.ok && !listed.err.contains("W160013")) output_of(listed);
   pugi::xml_document document;
@@ -153,8 +204,8 @@ std::string newest_svn_tag(const Clients& clients, const std::string& directory,
 // `tag` is that of the pin, where the remote says `latest`.
 std::string svn_address(const Remote& remote, std::string tag) {
   if (remote.selector == "tag" && remote.ref != "latest") tag = remote.ref;
-  if (tag.empty()) return remote.url;
-  const auto [project, below] = split_trunk(remote.url);
+  if (tag.empty()) return shown_url(remote);
+  const auto [project, below] = split_trunk(shown_url(remote));
   return project + "/tags/" + tag + below;
 }
 
@@ -164,11 +215,12 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
   if (pin.empty() && remote.selector == "rev") pin = remote.ref;
   if (pin.empty()) {
     const std::string tag =
-        remote.ref == "latest" ? newest_svn_tag(clients, place.parent(), remote.url) : "";
+        remote.ref == "latest" ? newest_svn_tag(clients, place.parent(), remote) : "";
     // The last `@` of an address always starts a revision.
     pin = (tag.empty() ? "" : tag + '@') +
-          output_of(clients.svn(place.parent(), {"info", "--show-item=last-changed-revision", "--",
-                                                 svn_address(remote, tag) + '@'}));
+          output_of(svn_for(
+              remote, clients, place.parent(),
+              {"info", "--show-item=last-changed-revision", "--", svn_address(remote, tag) + '@'}));
     if (!is_pin(remote, pin)) fail("svn gave no revision");
   }
   if (is_intact(checkout_folder(home, remote, pin))) return pin;
@@ -178,7 +230,7 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
   if (!remote.submodules) checkout.emplace_back("--ignore-externals");
   // From where it is now, as a folder in a tag last changed before the tag was made.
   checkout.insert(checkout.end(), {"--", address + '@', std::string(file_name(place.folder()))});
-  output_of(clients.svn(place.parent(), checkout));
+  output_of(svn_for(remote, clients, place.parent(), checkout));
   if (remote.submodules && !is_local_address(remote.url)) {
     const std::string roots =
         output_of(clients.svn(place.folder(), {"info", "--recursive", "--include-externals",
@@ -210,7 +262,7 @@ Remote resolve_remote(Remote remote, const std::string& root) {
 std::string checkout_folder(const std::string& home, const Remote& remote, const std::string& pin) {
   constexpr size_t kDigits = 20;
   const std::string tag = remote.svn && remote.selector == "tag" ? remote.ref : "";
-  const Hash key = digest(remote.svn, remote.url, tag, remote.submodules, pin);
+  const Hash key = digest(remote.svn, shown_url(remote), tag, remote.submodules, pin);
   return std::format("{}/cache/{}", home, to_hex(key).substr(0, kDigits));
 }
 

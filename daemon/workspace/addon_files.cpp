@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec.h"
+#include "project/files.h"
 #include "support/path.h"
 
 namespace wowlua {
@@ -21,7 +22,7 @@ AddonFiles::AddonFiles(Trees& trees, Repositories& repositories, const Member& m
 Blob AddonFiles::read(const std::string& path) {
   if (const auto question = as_question(path))
     return hashed(answer(question->first, question->second));
-  if (path.starts_with(".git/") || leaves_root(path)) return read_beside(path);
+  if (path.starts_with(".git/") || leaves_root(path)) return {};
   if (inherits_ && path == kLockFile) return trees_.inputs("").bytes(path);
   std::string real;
   for (const auto& [layer, tree] : layers_) {
@@ -29,20 +30,6 @@ Blob AddonFiles::read(const std::string& path) {
     if (Blob bytes = tree.bytes(real)) return bytes;
   }
   return {};
-}
-
-// Git's rules for what to ignore are all that an addon may read outside its tree.
-Blob AddonFiles::read_beside(const std::string& path) {
-  const auto checkout = repositories_.checkout(base_);
-  if (checkout->own.empty()) return {};
-  if (path == ".git/index" || path.starts_with(".git/sharedindex."))
-    return repositories_.read(checkout->own, std::string(file_name(path)));
-  if (path == ".git/info/exclude") return repositories_.read(checkout->shared, "info/exclude");
-  const std::string file = normalize_path(
-      join_path(relative_path(trees_.absolute(base_, folder_), checkout->top), path));
-  return file_name(file) == ".gitignore" && !leaves_root(file)
-             ? repositories_.read(checkout->top, file)
-             : Blob();
 }
 
 Hash AddonFiles::hash(const std::string& path) {
@@ -78,7 +65,44 @@ std::vector<DirEntry> AddonFiles::list(const std::string& folder) {
   return entries;
 }
 
+Origin AddonFiles::origin(const std::string& path, bool of_target) {
+  std::vector<std::pair<std::string, std::string>> places;  // the base and path of each that has it
+  bool merged = false;
+  bool is_file = false;
+  std::string real;
+  for (const auto& [layer, tree] : layers_) {
+    merged = merged || (layer.at != path && is_within(layer.at, path));
+    if (is_file || !layer.locate(path, real)) continue;
+    const bool has_file = !real.empty() && tree.find(real) == real;
+    is_file = has_file && places.empty();
+    if ((is_file || layer.at == path || find_folder(tree, real) == real) &&
+        !std::ranges::contains(places, std::pair(layer.base, real)))
+      places.emplace_back(layer.base, real);
+  }
+  if (places.empty()) places.emplace_back(base_, join_path(folder_, path));
+  const auto& [base, own] = places[0];
+  const std::string entry = trees_.absolute(base, own);
+  // A layer may start at a link, which the addon's tree shows as a plain folder.
+  const bool starts_layer =
+      std::ranges::any_of(layers_, [&](const Mounted& each) { return each.layer.at == path; });
+  if (of_target) trees_.inputs(base).follow({own});
+  const std::string folder = disk::real_path(std::string(parent_path(entry)));
+  const std::string at =
+      of_target || starts_layer ? disk::real_path(entry) : join_path(folder, file_name(entry));
+  const std::string tree = disk::real_path(trees_.absolute(base));
+  Origin origin{.top = repositories_.top_of(at, tree), .merged = merged || places.size() > 1};
+  origin.path = at == origin.top ? "" : relative_path(at, origin.top);
+  if (of_target) {
+    origin.outside = !is_within(at, tree) && !is_within(at, trees_.root());
+    origin.way = relative_path(at, folder);
+  }
+  return origin;
+}
+
 std::string AddonFiles::answer(Question question, const std::string& path) {
+  if (question == Question::Origin || question == Question::LinkTarget)
+    return pack_origin(origin(path, question == Question::LinkTarget));
+  if (question >= Question::Tracked) return repositories_.answer_for_folder(question, path);
   if (question == Question::RootManifest) {
     const Blob text = trees_.inputs("").bytes(manifest_);
     return text ? *text : "{}";

@@ -30,7 +30,7 @@ class AddonFiles final : public Files {
   };
 
   std::string answer(Question question, const std::string& path);
-  Blob read_beside(const std::string& path);
+  Origin origin(const std::string& path, bool of_target);
 
   Trees& trees_;
   Repositories& repositories_;

@@ -4,8 +4,8 @@
 #include <future>
 
 #include "codec.h"
+#include "project/references.h"
 #include "support/path.h"
-#include "syntax/xml.h"
 #include "vcs/fetch.h"
 
 namespace wowlua {
@@ -55,12 +55,8 @@ LiveWorkspace::LiveWorkspace(Graph& graph, Trees& trees, std::string home)
           graph, "reading",
           [this](const std::string& folder) { return hashed(is_intact(trees_.inputs(folder))); }),
       references_(graph, "reading XML", [this](const std::string& path) {
-        std::vector<std::string> texts;
         const Blob bytes = trees_.inputs("").bytes(path);
-        for (XmlReference& each : read_xml(bytes ? std::string_view(*bytes) : "").references) {
-          texts.push_back(std::move(each.text));
-        }
-        return hashed(std::move(texts));
+        return hashed(possible_references(bytes ? std::string_view(*bytes) : ""));
       }) {}
 
 Single<Workspace>& LiveWorkspace::workspace(const std::string& manifest) {

@@ -1,6 +1,7 @@
 #include "workspace/repositories.h"
 
 #include <algorithm>
+#include <format>
 
 #include "codec.h"
 #include "support/git_index.h"
@@ -49,10 +50,22 @@ Repositories::Repositories(Graph& graph, Trees& trees)
     : trees_(trees),
       checkouts_(graph, "", std::bind_front(&Repositories::find_checkout, this)),
       states_(graph, "", std::bind_front(&Repositories::read_state, this)),
-      outputs_(graph, "asking git", std::bind_front(&Repositories::run, this)) {}
+      outputs_(graph, "asking git", std::bind_front(&Repositories::run, this)),
+      settings_changes_(graph, [this] { return hashed(++settings_count_); }),
+      settings_(graph, "asking git", std::bind_front(&Repositories::read_settings, this)),
+      indexes_(graph, "reading", [this](const std::string& own) {
+        return hashed(
+            read_git_index([&](const std::string& name) { return read(own, name).shared(); }));
+      }) {}
+
+void Repositories::use(const std::vector<std::string>& environment) {
+  environment_ = &environment;
+  if (git_settings_.use(environment)) settings_changes_.invalidate("git's settings");
+}
 
 bool Repositories::catch_up() {
-  bool any = false;
+  bool any = git_settings_.catch_up();
+  if (any) settings_changes_.invalidate("git's settings");
   for (auto& [base, mark] : marks_) {
     const auto node = checkouts_.find(base);
     if (!node) continue;
@@ -99,7 +112,47 @@ Hashed<Repositories::Checkout> Repositories::find_checkout(const std::string& ba
 }
 
 std::vector<std::string> Repositories::tracked_files(const Checkout& checkout) {
-  return read_git_index([&](const std::string& name) { return read(checkout.own, name).shared(); });
+  return *indexes_.get(checkout.own);
+}
+
+std::string Repositories::top_of(const std::string& path, const std::string& tree) {
+  const Hashed<Checkout> project = checkout("");
+  const bool in_project = is_within(path, trees_.root());
+  if (tree == trees_.root() && in_project) return project->own.empty() ? tree : project->top;
+  const std::string mark = find_mark(path);
+  const std::string top(parent_path(mark));
+  // As for the project, a repository of the whole home folder has no say in what lies there.
+  const bool is_home = is_within(trees_.root(), top) && top != project->top;
+  if (file_name(mark) == ".git" && !is_home) return top;
+  return is_within(path, tree) ? tree : std::string(parent_path(path));
+}
+
+Blob Repositories::read_settings(const std::string& top) {
+  const Checkout found = follow_pointers(top);
+  // A setting may hold for one branch only.
+  if (!read(found.own, "HEAD")) return hashed(std::string());
+  read(found.shared, "config");
+  settings_changes_.get();
+  const GitSettings::Found settings = git_settings_.read(Clients(*environment_, is_wanted_), top, found.own);
+  // Of two rules, the later one counts.
+  const Blob own_rules = read(found.shared, "info/exclude");
+  const std::string rules =
+      std::format("{}\n{}", settings.excludes, own_rules ? without_bom(*own_rules) : "");
+  return hashed(pack_texts({settings.ignore_case ? "ignore case" : "", rules}));
+}
+
+std::string Repositories::answer_for_folder(Question question, const std::string& folder) {
+  if (question == Question::GitSettings) return *settings_.get(folder);
+  if (question == Question::Tracked) return pack_texts(tracked_files(follow_pointers(folder)));
+  std::vector<std::string> texts;
+  const auto [base, path] = trees_.place_of(folder);
+  for (const char* name : {".gitignore", ".ignore"}) {
+    // The project's folders are listed already, and most have neither file.
+    const bool may_exist = !base.empty() || trees_.inputs("").find(join_path(path, name));
+    const Blob text = may_exist ? read(folder, name) : Blob();
+    texts.push_back(text ? *text : "");
+  }
+  return pack_texts(texts);
 }
 
 Hashed<Repositories::State> Repositories::read_state(const std::string& top) {
@@ -111,8 +164,9 @@ Hashed<Repositories::State> Repositories::read_state(const std::string& top) {
   const Blob packed = read(found.shared, "packed-refs");
   const Blob tables = read(found.shared, "reftable/tables.list");
   const auto [base, folder] = trees_.place_of(found.shared);
-  State state{digest(head, loose, packed, tables, read(found.shared, "shallow"),
-                     read(found.shared, "config"),
+  // With reftable, HEAD never changes, and a linked work tree keeps the real one in its own tables.
+  State state{digest(head, loose, packed, tables, read(found.own, "reftable/tables.list"),
+                     read(found.shared, "shallow"), read(found.shared, "config"),
                      trees_.inputs(base).hash_folder(join_path(folder, "refs/tags"))),
               !branch.empty() && !loose && !tables &&
                   (!packed || packed->find(' ' + branch + '\n') == std::string::npos),

@@ -2,6 +2,7 @@
 
 #include "project/history.h"
 #include "vcs/clients.h"
+#include "workspace/git_settings.h"
 #include "workspace/trees.h"
 
 namespace wowlua {
@@ -20,7 +21,7 @@ class Repositories {
   Repositories(Graph& graph, Trees& trees);
 
   // For the clients that are started from now on. It must outlive them.
-  void use(const std::vector<std::string>& environment) { environment_ = &environment; }
+  void use(const std::vector<std::string>& environment);
   // As for Clients.
   void set_wanted(std::function<bool()> is_wanted) { is_wanted_ = std::move(is_wanted); }
   // Notices a repository that has appeared or gone around a tree.
@@ -31,8 +32,9 @@ class Repositories {
   // These are for use inside a node. `path` is in the tree of `base`.
   Hashed<Checkout> checkout(const std::string& base) { return checkouts_.get(base); }
   std::string answer(const std::string& base, Question question, const std::string& path);
-  // A file in or below an absolute folder.
-  Blob read(const std::string& folder, const std::string& path);
+  std::string answer_for_folder(Question question, const std::string& folder);
+  // The top that an Origin has for the real, absolute `path`, which was reached from `tree`.
+  std::string top_of(const std::string& path, const std::string& tree);
 
  private:
   struct Query {
@@ -48,6 +50,9 @@ class Repositories {
     bool is_git = false;
   };
 
+  // A file in or below an absolute folder.
+  Blob read(const std::string& folder, const std::string& path);
+  Blob read_settings(const std::string& top);
   Hashed<Checkout> find_checkout(const std::string& base);
   std::vector<std::string> tracked_files(const Checkout& checkout);
   Checkout follow_pointers(const std::string& top);
@@ -63,6 +68,11 @@ class Repositories {
   Table<Checkout> checkouts_;
   Table<State> states_;
   Table<std::string> outputs_;
+  GitSettings git_settings_;
+  Single<uint64_t> settings_changes_;  // read by each of `settings_`, so that all can be rerun
+  uint64_t settings_count_ = 0;
+  Table<std::string> settings_;              // by top
+  Table<std::vector<std::string>> indexes_;  // by `.git` folder
   std::mutex mutex_;
   std::string trouble_;
   std::map<std::string, std::string> marks_;    // the `.git` or `.svn` above each base

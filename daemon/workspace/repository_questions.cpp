@@ -109,8 +109,6 @@ std::string Repositories::answer(const std::string& base, Question question,
   const Hashed<Checkout> found = checkout(base);
   if (found->top.empty()) return "";
   const std::string absolute = trees_.absolute(base, path);
-  if (question == Question::GitPrefix)
-    return found->own.empty() ? "" : relative_path(absolute, found->top);
   const std::string file = is_of_file(question) ? absolute : "";
   return found->own.empty() ? ask_svn(base, question, file) : ask_git(base, question, file);
 }

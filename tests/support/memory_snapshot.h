@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "project/history.h"
+#include "support/git_index.h"
 #include "support/path.h"
 #include "support/snapshot.h"
 #include "support/text.h"
@@ -20,6 +22,9 @@ class MemorySnapshot : public Snapshot {
 
   std::shared_ptr<const std::string> read(const std::string& path) override {
     reads.push_back(path);
+    if (const auto question = as_question(path); question && question->first >= Question::Tracked)
+      return std::make_shared<const std::string>(
+          pack_texts(answer(question->first, question->second)));
     const auto found = files.find(follow_links(path));
     return found == files.end() ? nullptr : std::make_shared<const std::string>(found->second);
   }
@@ -47,6 +52,18 @@ class MemorySnapshot : public Snapshot {
   std::vector<std::pair<std::string, Filter>> listings;
 
  private:
+  std::vector<std::string> answer(Question question, const std::string& folder) {
+    const auto text = [&](const std::string& name) {
+      const auto found = files.find(join_path(folder, name));
+      return found == files.end() ? "" : found->second;
+    };
+    if (question == Question::GitSettings) return {"", text(".git/info/exclude")};
+    if (question == Question::IgnoreFiles) return {text(".gitignore"), text(".ignore")};
+    return read_git_index([&](const std::string& name) {
+      return std::make_shared<const std::string>(text(".git/" + name));
+    });
+  }
+
   std::string follow_links(const std::string& path) const {
     std::string real;
     for (const std::string_view part : split(path, "/")) {
