@@ -60,6 +60,12 @@ std::vector<DirEntry> AddonFiles::list(const std::string& folder) {
                 [](const DirEntry& entry) { return entry.name == ".git" || entry.name == ".svn"; });
   if (layers_.size() == 1) return entries;
   std::ranges::stable_sort(entries, {}, &DirEntry::name);
+  // The folder that a library is placed in may be a link of the author's.
+  for (size_t i = entries.size(); i-- > 1;) {
+    if (entries[i].link && entries[i].folder && entries[i - 1].folder &&
+        entries[i].name == entries[i - 1].name)
+      entries[i - 1].link = true;
+  }
   const auto same_name = [](const DirEntry& a, const DirEntry& b) { return a.name == b.name; };
   entries.erase(std::unique(entries.begin(), entries.end(), same_name), entries.end());
   return entries;
