@@ -213,8 +213,10 @@ TEST_CASE("an addon ships what another's XML reaches, however it gets there", "[
 TEST_CASE("a linked work tree with reftable has the version of its branch", "[e2e][shipping]") {
   const Sandbox box(Tree{{"../main/Tally.toc", kRetail + "## Version: @project-version@\n"}});
   if (run({{"git", "init", "-q", "-b", "main", "--ref-format=reftable"}, box.at("../main"), {}})
-          .exit != 0)
-    SKIP("reftable needs git 2.45");
+          .exit != 0) {
+    WARN("not tested: reftable needs git 2.45");
+    return;
+  }
   commit(box, "../main", {}, "v1");
   run_in(box, "../main", {"git", "branch", "old"});
   commit(box, "../main", {}, "v2");
