@@ -135,7 +135,8 @@ class Walk {
                       const State& state) {
     const Standing& standing = state.standing;
     Roles roles = state.roles;
-    if (standing.ignored) {
+    // What is lost behind a link that the author does want is warned of below.
+    if (standing.ignored && (standing.leak.empty() || standing.link_ignored)) {
       // A library's code needs its media, whatever the author keeps out of git.
       const bool is_needed = rule.is_of_library(path, false) && media_.matches(path);
       roles &= is_folder ? 0 : kBindings | kPlainCopy | (is_needed ? kAsset : 0);

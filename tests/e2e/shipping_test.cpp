@@ -66,7 +66,7 @@ TEST_CASE("a dependency's own repository says what of it is private", "[e2e][shi
       {{"src/main.lua", ""},
        {"LICENSE", "SECRET"},
        {"wowlua.json", manifest_with("'build': {'exclude': ['LICENSE']}, 'compat': "
-                                     "{'packager-keywords': true}, 'dependencies': {'q': {'path': "
+                                     "{'packager-keywords': true}, 'dependencies': {'qq': {'path': "
                                      "'../q', 'kind': 'lua-library', 'files': ['Q.lua']}}")}});
   commit(box, "../q",
          {{"Q.lua", ""},
@@ -101,7 +101,7 @@ TEST_CASE("nothing hidden or ignored ships through a link", "[e2e][shipping][lin
   CHECK(holding(files, "SECRET").empty());
   CHECK(holding(files, "pixels") ==
         Words{"Tally/Libs/Q/q.tga", "Tally/Media/a.tga", "Tally/Shared/b.tga", "Tally/same.tga"});
-  CHECK(std::ranges::count(built.codes, "W4370") == 7);
+  CHECK(std::ranges::count(built.codes, "W4370") == 8);
   CHECK(std::ranges::count(built.codes, "W4372") == 1);
   CHECK(contains(built.diagnostics, "`Shared` is a link to `../shared`"));
   CHECK_FALSE(std::ranges::contains(box.json("build").codes, "W4372"));
