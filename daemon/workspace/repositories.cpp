@@ -133,7 +133,8 @@ Blob Repositories::read_settings(const std::string& top) {
   if (!read(found.own, "HEAD")) return hashed(std::string());
   read(found.shared, "config");
   settings_changes_.get();
-  const GitSettings::Found settings = git_settings_.read(Clients(*environment_, is_wanted_), top, found.own);
+  const GitSettings::Found settings =
+      git_settings_.read(Clients(*environment_, is_wanted_), top, found.own);
   // Of two rules, the later one counts.
   const Blob own_rules = read(found.shared, "info/exclude");
   const std::string rules =
