@@ -11,8 +11,8 @@
 namespace wowlua {
 
 // Git's answer to whether it tracks or ignores a path, worked out from its index, its ignore files
-// and its settings. Each of those is asked for when first needed, so a checkout in which all is
-// tracked costs one look at the index.
+// and its settings. Each of those is asked for when first needed, so no ignore file is read where
+// all is tracked.
 class GitView {
  public:
   explicit GitView(Snapshot& snapshot) : snapshot_(snapshot) {}

@@ -65,6 +65,8 @@ ShippingRule::ShippingRule(Snapshot& snapshot, std::string libs_folder,
   if (!libs_folder_.empty()) libraries_.push_back(libs_folder_);
   std::ranges::sort(libraries_);
   root_.at = locate(Question::Origin, "", {}, true);
+  // Asked for now, or the save of the first untracked file would have to wait for git.
+  ask(snapshot_, Question::GitSettings, root_.at.top);
 }
 
 bool ShippingRule::is_of_library(const std::string& path, bool is_folder) const {
