@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
-#include "order/sort.h"
+#include "support/path.h"
 
 namespace wowlua {
 namespace {
@@ -103,6 +103,16 @@ class SortPlan {
       for (const Link& link : xml.links) add_loads(index_.at(path), link);
     }
     for (uint32_t i = 0; i < input.entries.size(); ++i) add_line(input.entries[i], positions[i], i);
+    // What a dependency's XML loads is part of that library, and loads as early.
+    for (uint32_t head = 0; head < sort.files.size(); ++head) {
+      if (sort.files[head].origin != SortFile::Origin::LuaLibrary) continue;
+      for (std::vector<uint32_t> pending = sort.files[head].loads; !pending.empty();) {
+        SortFile& loaded = sort.files[pending.back()];
+        pending.pop_back();
+        if (loaded.own_line || std::exchange(loaded.tier, kDependencies) == kDependencies) continue;
+        pending.insert(pending.end(), loaded.loads.begin(), loaded.loads.end());
+      }
+    }
     // What only another addon's TOC loads hangs from a line that is then left out.
     if (input.unlisted.empty()) return;
     hidden = add_node({}, {});
@@ -153,8 +163,20 @@ Arranged arrange(const OrderInput& input, const std::vector<Position>& positions
   plan.sort.deferred = options.deferred;
   plan.sort.loads_after_dependencies = options.loads_after_dependencies;
   plan.sort.saved_variables = options.saved_variables;
+  plan.sort.addon_name = options.addon_name;
+  for (SortFile& file : plan.sort.files) {
+    if (file.origin != SortFile::Origin::LuaLibrary) continue;
+    // One library may be installed inside another's folder.
+    size_t longest = 0;
+    for (uint32_t i = 0; i < options.library_folders.size(); ++i) {
+      const std::string& folder = options.library_folders[i];
+      if (folder.size() <= longest || !is_within(file.path, folder)) continue;
+      longest = folder.size();
+      file.library = i + 1;
+    }
+  }
   SortedFiles sorted = sort_files(plan.sort);
-  result.diagnostics = std::move(sorted.diagnostics);
+  result.problems = std::move(sorted.problems);
 
   // The position of the line that first loads each file.
   constexpr uint32_t kNowhere = UINT32_MAX;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "order/order.h"
+#include "order/sort.h"
 #include "order/summary.h"
-#include "support/diagnostic.h"
 #include "support/value.h"
 
 // Tree shaking and sorting for one flavor, from what is known of each file.
@@ -44,6 +44,8 @@ struct ArrangeOptions {
   std::vector<std::pair<std::string, uint32_t>> deferred;
   bool loads_after_dependencies = false;
   std::vector<std::string> saved_variables;
+  std::string addon_name;
+  std::vector<std::string> library_folders;
 };
 
 using FilePairs = std::vector<std::pair<std::string, std::string>>;
@@ -57,7 +59,7 @@ struct Arranged {
   FilePairs absent;               // importer, and a file that this flavor does not have
   std::vector<std::string> kept;  // sorted
   std::vector<std::string> dead;
-  Diagnostics diagnostics;
+  std::vector<OrderProblem> problems;
 };
 
 // `outlines` has the files that `input` reaches, and those that may be added if they are imported.

@@ -1,11 +1,8 @@
 #include "order/lua_usage.h"
 
+#include <string>
+
 namespace wowlua {
-namespace {
-
-using TermKind = UsageTerm::Kind;
-
-}  // namespace
 
 UsageSummary summarize(const Tree& tree) {
   SummaryDraft draft(&tree.names);
@@ -14,7 +11,18 @@ UsageSummary summarize(const Tree& tree) {
 }
 
 LuaUsage::LuaUsage(const Tree& tree, SummaryDraft& draft, bool shares_words)
-    : tree_(tree), draft_(draft), shares_words_(shares_words), locals_(tree.symbols.size()) {}
+    : tree_(tree),
+      draft_(draft),
+      shares_words_(shares_words),
+      locals_(tree.symbols.size()),
+      shared_(tree.symbols.size()) {
+  for (const Node& node : tree.nodes) {
+    if (node.kind == Kind::Variable && node.has(kTarget) &&
+        tree.function_at(node.at) != tree.symbols[node.value].function) {
+      shared_[node.value] = true;
+    }
+  }
+}
 
 void LuaUsage::read(TermId function, TermId self) {
   const TermId outer = draft_.enter(function);
@@ -32,15 +40,16 @@ void LuaUsage::read_body(const Body& body) {
   may_have_returned_ = false;
   guards_ = body.guards;
   for (const TermId guard : guards_) ++mention(guard).guards;
-  const TermId owner = mention(body.function).owner;
   uint32_t index = 0;
   for (const NodeId child : tree_.children(body.node)) {
-    if (tree_[child].kind == Kind::Block) block(child);
-    if (tree_[child].kind != Kind::Declare) continue;
-    const bool is_self = index == 0 && tree_.name_of(tree_[child]) == kSelf;
-    locals_[tree_[child].value].term =
-        is_self ? draft_.self(owner) : draft_.parameter(body.function, index);
-    ++index;
+    const Node& node = tree_[child];
+    if (node.kind == Kind::Block) {
+      block(child);
+    } else if (node.kind == Kind::Vararg) {
+      rest_ = draft_.parameter(body.function, index, TermKind::Rest);
+    } else {
+      bind(node.value, {.term = draft_.parameter(body.function, index++)}, true);
+    }
   }
   finish_function();
 }
@@ -81,26 +90,55 @@ void LuaUsage::statement(NodeId id) {
     case Kind::Do: block(node.first); break;
     case Kind::If:
     case Kind::While: branches(id); break;
-    case Kind::Return:
-      for (const NodeId child : tree_.children(id)) {
-        const TermId value = used(child).term;
-        const SummaryDraft::Term& term = draft_[value];
-        if (child == node.first && function_ != 0 &&
-            (term.kind == TermKind::Function ||
-             (term.kind == TermKind::Table && term.has_code && !term.from_call))) {
-          draft_.add(FactKind::Return, Certainty::Sure, kNoTerm, value);
-        }
+    case Kind::Return: return_values(id); break;
+    default: loop(id);
+  }
+}
+
+void LuaUsage::return_values(NodeId id) {
+  for (const NodeId child : tree_.children(id)) {
+    Operand value = used(child);
+    const bool is_first = child == tree_[id].first && !value.after_status;
+    if (value.after_status) value = {.term = value.fallback};
+    if (function_ == 0 || stored(value) == kNoTerm) continue;
+    if (is_first) {
+      draft_.add(FactKind::Return, Certainty::Sure, kNoTerm, value.term);
+    } else {
+      const SummaryDraft::Argument later{UsageFact::kLaterResults, value.term};
+      draft_.add(FactKind::Return, Certainty::Sure, kNoTerm, kNoTerm, {&later, 1});
+    }
+  }
+  may_have_returned_ = true;
+}
+
+// A `for` or a `repeat`.
+void LuaUsage::loop(NodeId id) {
+  TermId item = kNoTerm;  // of the table that it goes through
+  for (const NodeId child : tree_.children(id)) {
+    if (tree_[child].kind == Kind::Declare) continue;
+    if (tree_[child].kind == Kind::Block) {
+      for (NodeId name = tree_[id].first; tree_[name].kind == Kind::Declare;
+           name = tree_[name].next) {
+        const bool is_value = name == tree_.second(id);
+        bind(tree_[name].value, {.term = is_value ? item : kNoTerm, .unsure = is_value}, true);
       }
-      may_have_returned_ = true;
-      break;
-    default:  // the other loops
-      for (const NodeId child : tree_.children(id)) {
-        if (tree_[child].kind == Kind::Block) {
-          conditional_block(child);
-        } else if (tree_[child].kind != Kind::Declare) {
-          used(child);
-        }
-      }
+      conditional_block(child);
+      continue;
+    }
+    Operand value = used(child);
+    if (tree_[id].kind != Kind::GenericFor || item != kNoTerm) continue;
+    if (draft_[value.term].known == KnownCall::Iterates && tree_[child].next != 0 &&
+        tree_[tree_[child].next].kind != Kind::Block) {  // `in next, t`
+      item = draft_.index(used(tree_[child].next).term);
+      read_now(item);
+    } else if (value.after_status && value.call == 0) {
+      item = value.fallback;
+    } else if (term_of(value) != kNoTerm && !draft_[value.term].given) {
+      // It is an iterator, or came from a function that returns `pairs(t)`.
+      const TermId listed = value.call != 0 ? draft_.later_results_of(value.call) : kNoTerm;
+      item =
+          either(listed, draft_.later_results_of(record_call(value, FactKind::Call, {}).call)).term;
+    }
   }
 }
 
@@ -131,17 +169,17 @@ void LuaUsage::assignment(NodeId id) {
   const auto is_target = [&](NodeId child) {
     return tree_[child].kind == Kind::Declare || tree_[child].has(kTarget);
   };
+  size_t targets = 1;
   NodeId value = tree_.second(id);
-  while (value != 0 && is_target(value)) value = tree_[value].next;
+  for (; value != 0 && is_target(value); value = tree_[value].next) ++targets;
   const NodeId first_value = value;
   const size_t start = operands_.size();
   const size_t guards = guards_.size();
   for (; value != 0; value = tree_[value].next) {
     operands_.push_back(evaluate(value));
     drop_guards(guards);
-    if (tree_[value].kind == Kind::Vararg && tree_[value].next == 0 && function_ == 0) {
-      operands_.push_back({.term = kAddonTerm});
-    }
+    const size_t given = operands_.size() - start;
+    if (tree_[value].next == 0 && given < targets) push_later_values(value, targets - given);
   }
   size_t next = start;
   value = first_value;
@@ -161,27 +199,57 @@ void LuaUsage::assignment(NodeId id) {
   operands_.resize(start);
 }
 
+// Adds up to `count` operands for what `last`, the end of a list, gives after its first value.
+void LuaUsage::push_later_values(NodeId last, size_t count) {
+  const Operand first = operands_.back();
+  if (tree_[last].kind == Kind::Vararg && function_ == 0) {
+    operands_.push_back({.term = kAddonTerm});
+  } else if (tree_[last].kind == Kind::Vararg) {
+    const SummaryDraft::Term rest = draft_[rest_];
+    operands_.pop_back();
+    for (uint32_t i = 0; i <= count; ++i) {
+      operands_.push_back({.term = draft_.parameter(rest.scope, rest.index + i)});
+    }
+  } else if (tree_[last].kind == Kind::Call && first.after_status) {
+    operands_.push_back({.term = first.fallback, .call = first.call, .result = first.call != 0});
+  } else if (tree_[last].kind == Kind::Call && first.call != 0) {
+    operands_.insert(operands_.end(), count, {.term = draft_.later_results_of(first.call)});
+  }
+}
+
 void LuaUsage::bind(SymbolId symbol, Operand value, bool declares) {
   Operand& local = locals_[symbol];
   use(local);
-  adopt(value, kNoTerm, kNoName, '.', word(tree_.symbols[symbol].name));
-  const bool is_upvalue = tree_.symbols[symbol].function != function_;
-  if (is_upvalue) use(value);
-  if (!declares && (is_upvalue || conditions_ > 0)) {
-    // Which of its values it has is now unknown. A table of our own is the one worth following.
-    if (local.term != kNoTerm && (is_upvalue || value.term == kNoTerm)) {
+  name_function(value, kNoName, '.', word(tree_.symbols[symbol].name));
+  if (shared_[symbol]) {
+    // Which function assigns it first is not known, so it holds all that any of them gives it.
+    if (declares) local = {.term = draft_.make(TermKind::Local)};
+    if (passed(value) != kNoTerm && local.term != kNoTerm) {
+      draft_.add(FactKind::Assign, Certainty::Sure, local.term, value.term);
+    }
+    if (!declares) {
+      use(value);
+      return;
+    }
+    value = {.term = local.term, .read = value.read, .when = value.when};
+  } else if (!declares && conditions_ > 0 && term_of(local) != kNoTerm &&
+             local.term != value.term) {
+    if (passed(value) == kNoTerm) {
       use(value);
       local.unsure = true;
       return;
     }
-    value.unsure = value.unsure || local.term != kNoTerm;
+    value = {.term = either(local.term, value.term).term,
+             .read = value.read,
+             .when = value.when,
+             .unsure = true};
   }
   if (value.imported && function_ == 0) {
     value.read = kNoTerm;
   } else {
     value.imported = false;
   }
-  term_of(value);
+  if (value.result) term_of(value);
   local = value;
   if (value.read != kNoTerm) holders_.push_back(symbol);
 }
@@ -198,54 +266,53 @@ void LuaUsage::assign(NodeId target, Operand value) {
   }
   use(value);
   if (node.kind == Kind::Global) {
-    adopt(value, kNoTerm, kNoName, '.', word(node.value));
+    name_function(value, kNoName, '.', word(node.value));
     write(draft_.field(kGlobalsTerm, word(node.value)), value, own_environment_);
     return;
   }
   Operand object = used(node.first);
   term_of(object);
-  const NameId key = node.kind == Kind::Index
-                         ? index_key(tree_.second(target), object, FactKind::ComputedWrite)
-                         : word(node.value);
+  if (node.kind == Kind::Index) {
+    const TermId place = draft_.index(object.term, key_term(tree_.second(target)));
+    // `to[key] = from[key]`, or the same in a loop over `from`, copies a mixin.
+    const SummaryDraft::Term source = draft_[value.term];
+    if (source.kind == TermKind::Index && draft_[place].kind == TermKind::Index &&
+        source.index == draft_[place].index && source.of != object.term) {
+      draft_.add(FactKind::Inherit, Certainty::Sure, object.term, source.of);
+    }
+    write(place, value, object.unsure);
+    return;
+  }
   const Node& owner = tree_[node.first];
   const bool has_name =
       owner.kind == Kind::Variable || owner.kind == Kind::Global || owner.kind == Kind::Field;
-  if (key == kNoName) return;
-  adopt(value, object.term, has_name ? word(tree_.name_of(owner)) : kNoName,
-        node.kind == Kind::Method ? ':' : '.', key);
+  NameId key = word(node.value);
+  name_function(value, has_name ? word(tree_.name_of(owner)) : kNoName,
+                node.kind == Kind::Method ? ':' : '.', key);
+  if (object.accessors != kNoName) {
+    key = draft_.word(std::string(draft_.text(object.accessors)).append(draft_.text(key)));
+  }
   write(draft_.field(object.term, key), value,
         object.unsure && draft_[object.term].kind != TermKind::Table);
 }
 
 void LuaUsage::write(TermId term, Operand value, bool unsure) {
-  const SummaryDraft::Term target = draft_[term];
-  if (target.kind != TermKind::Field) return;
-  const bool untraceable = unsure || target.root == kNoTerm || target.via_self;
-  if (untraceable || draft_[target.root].from_call) {
-    draft_.add(FactKind::LooseWrite, Certainty::Sure, draft_.field(kNoTerm, target.index));
-  }
-  if (untraceable) return;
-  TermId source = value.term == term ? value.fallback : term_of(value);
-  if (value.unsure && draft_[source].kind == TermKind::Field) source = kNoTerm;
-  if (draft_[source].root == kNoTerm || draft_[source].via_self ||
-      draft_[source].kind == TermKind::Parameter) {
-    source = kNoTerm;
-  }
+  if (draft_[term].kind != TermKind::Field && draft_[term].kind != TermKind::Index) return;
+  const TermId source = value.term == term ? value.fallback : stored(value);
   Mention& state = mention(term);
   FactKind kind = state.tested ? FactKind::Default : FactKind::Define;
   // A hook keeps the game's function, and replaces it later.
   const bool hooks = state.saved && source != kNoTerm && draft_[source].kind != TermKind::Table;
   if ((state.seen || hooks) && !state.tested && !state.written) kind = FactKind::Update;
-  state.written = kind != FactKind::Update;
-  draft_.add(kind, certainty_of(kNoTerm, false), term, source);
+  state.written = kind != FactKind::Update && !unsure;
+  draft_.add(kind, certainty_of(kNoTerm, unsure), term, source);
 }
 
-// Gives a function that is being stored its name, and its `self`.
-void LuaUsage::adopt(const Operand& function, TermId owner, NameId owner_name, char separator,
-                     NameId key) {
-  if (draft_[function.term].kind != TermKind::Function) return;
-  draft_.name(function.term, owner_name, separator, key);
-  if (TermId& known = mention(function.term).owner; known == kNoTerm) known = owner;
+void LuaUsage::name_function(const Operand& function, NameId owner_name, char separator,
+                             NameId key) {
+  if (draft_[function.term].kind == TermKind::Function) {
+    draft_.name(function.term, owner_name, separator, key);
+  }
 }
 
 }  // namespace wowlua

@@ -7,9 +7,15 @@
 namespace wowlua {
 namespace {
 
-using TermKind = UsageTerm::Kind;
-
 constexpr size_t kInheritedGuards = 8;
+constexpr size_t kLongestKey = 64;
+constexpr size_t kMostListedStrings = 16;  // a longer list is data rather than names
+
+bool looks_like_key(std::string_view text) {
+  return !text.empty() && text.size() <= kLongestKey && std::ranges::all_of(text, [](char c) {
+    return is_word_byte(c) || c == '-' || c == '.' || c == '/';
+  });
+}
 
 }  // namespace
 
@@ -29,12 +35,15 @@ LuaUsage::Operand LuaUsage::evaluate(NodeId id) {
       value = call(id, value);
     } else if (tree_[id].kind != Kind::Index) {
       value = member(value, word(tree_[id].value));
-    } else if (const NameId key = index_key(tree_.second(id), value, FactKind::ComputedRead);
-               key != kNoName) {
-      value = member(value, key);
     } else {
       use(value);
-      value = {};
+      const TermId table = term_of(value);
+      const TermId term = draft_.index(table, key_term(tree_.second(id)));
+      const SummaryDraft::Term& link = draft_[term];
+      // With no key to go by, it is one item out of many.
+      value = link.kind == TermKind::Field
+                  ? member(value, link.index)
+                  : place(term, value.unsure || (link.index == kNoTerm && table >= kFirstOwnTerm));
     }
   }
   return value;
@@ -47,6 +56,8 @@ LuaUsage::Operand LuaUsage::primary(NodeId id) {
     case Kind::Global:
       if (node.value == kSelf && self_ != kNoTerm) return {.term = self_};
       return place(draft_.field(kGlobalsTerm, word(node.value)), own_environment_);
+    case Kind::String: return {.string = id};
+    case Kind::Vararg: return {.term = function_ == 0 ? draft_.string(kAddonNameWord) : rest_};
     case Kind::Table: return constructor(id);
     case Kind::Paren: return evaluate(node.first);
     case Kind::Function: {
@@ -58,6 +69,7 @@ LuaUsage::Operand LuaUsage::primary(NodeId id) {
       const size_t guards = guards_.size();
       Operand operand = evaluate(node.first);
       node.op == Op::Not ? test(operand) : use(operand);
+      if (node.op == Op::Negate) operate(operand);
       drop_guards(guards);
       return {};
     }
@@ -80,22 +92,33 @@ LuaUsage::Operand LuaUsage::variable(SymbolId symbol) {
 }
 
 LuaUsage::Operand LuaUsage::constructor(NodeId id) {
-  const TermId table = draft_.table();
+  const TermId table = draft_.make(TermKind::Table);
+  size_t count = 0;
   for (const NodeId item : tree_.children(id)) {
     const Node& node = tree_[item];
-    if (is_literal(node.kind)) continue;
     if (node.kind != Kind::NamedItem && node.kind != Kind::KeyedItem) {
-      used(item);
+      Operand value = used(item);
+      // Rows of plain data lead nowhere, and there may be very many.
+      if (draft_[value.term].kind == TermKind::Table && !draft_[value.term].has_values) continue;
+      const bool is_name =
+          ++count <= kMostListedStrings && draft_[value.term].kind != TermKind::Table;
+      if ((is_name ? passed(value) : stored(value)) != kNoTerm) {
+        draft_.add(FactKind::Define, Certainty::Sure, draft_.index(table), value.term);
+      }
       continue;
     }
     const bool named = node.kind == Kind::NamedItem;
-    const NameId key =
-        named ? word(node.value) : index_key(node.first, {}, FactKind::ComputedWrite);
+    const TermId place =
+        named ? draft_.field(table, word(node.value)) : draft_.index(table, key_term(node.first));
     const NodeId content = named ? node.first : tree_.second(item);
     const Operand value = used(content);
-    if (key == kNoName || tree_[content].kind == Kind::Nil) continue;
-    adopt(value, table, kNoName, '.', key);
-    write(draft_.field(table, key), value, false);
+    if (tree_[content].kind == Kind::Nil) continue;
+    if (draft_[place].kind == TermKind::Field) {
+      name_function(value, kNoName, '.', draft_[place].index);
+    } else if (draft_[value.term].kind == TermKind::Table && !draft_[value.term].has_values) {
+      continue;
+    }
+    write(place, value, false);
   }
   return {.term = table};
 }
@@ -113,13 +136,20 @@ LuaUsage::Operand LuaUsage::binary(NodeId id, Operand left, size_t guards) {
     if (op == Op::And) return right;
     drop_guards(guards);
     const bool is_default = draft_[right.term].kind == TermKind::Table || right.result;
-    if (left.term == kNoTerm) {
+    if (term_of(left) == kNoTerm) {
       right.unsure = true;
       return right;
     }
+    const bool left_is_path = draft_[left.term].of != kNoTerm;
+    if (!(is_default && left_is_path) && !draft_[left.term].given && passed(right) != kNoTerm) {
+      return {.term = either(left.term, right.term).term,
+              .read = right.read,
+              .when = right.when,
+              .unsure = left.unsure || left_is_path};
+    }
     return {.term = left.term,
             .read = right.read,
-            .fallback = term_of(right),
+            .fallback = stored(right),
             .when = right.when,
             .unsure = left.unsure || !is_default};
   }
@@ -131,7 +161,13 @@ LuaUsage::Operand LuaUsage::binary(NodeId id, Operand left, size_t guards) {
     return {};
   }
   use(left);
-  used(second);
+  const Operand right = used(second);
+  // Lua asks a metamethod to compare only two tables.
+  const bool is_order = op >= Op::Less && op <= Op::Equal;
+  if (!is_order || (left.term != kNoTerm && right.term != kNoTerm)) {
+    operate(left);
+    operate(right);
+  }
   // `type(X) == "table"` keeps the guard that the call made.
   if (op != Op::Equal || literal(second) == "nil") drop_guards(guards);
   return {};
@@ -147,27 +183,31 @@ LuaUsage::Operand LuaUsage::member(Operand object, NameId key) {
 
 LuaUsage::Operand LuaUsage::place(TermId term, bool unsure) {
   Operand value{.term = term, .unsure = unsure};
-  if (draft_[term].given || mention(term).written || is_guarded(term)) return value;
+  if (draft_[term].given) return value;
+  if (draft_[term].of != kGlobalsTerm) draft_.add(FactKind::Read, Certainty::Unneeded, term);
+  if (mention(term).written || is_guarded(term)) return value;
   mention(term).seen = true;
   value.read = term;
   value.when = certainty_of(term, unsure);
-  // `self` may be an instance that has the field for itself.
-  if (draft_[term].via_self) value.when = std::max(value.when, Certainty::Likely);
   return value;
 }
 
-// kNoName unless the key is a string.
-NameId LuaUsage::index_key(NodeId key, const Operand& object, FactKind computed) {
-  if (const auto text = literal(key)) return draft_.word(*text);
-  if (is_literal(tree_[key].kind)) return kNoName;
-  used(key);
-  const SummaryDraft::Term& table = draft_[object.term];
-  const bool holds_names = object.term == kGlobalsTerm || object.term == kAddonTerm;
-  if (holds_names || (computed == FactKind::ComputedWrite && table.root != kNoTerm &&
-                      table.kind != TermKind::Parameter)) {
-    draft_.add(computed, certainty_of(kNoTerm, object.unsure), object.term);
+TermId LuaUsage::key_term(NodeId key) {
+  Operand value = used(key);
+  return term_of(value);
+}
+
+LuaUsage::Operand LuaUsage::either(TermId first, TermId second) {
+  const TermId local = draft_.make(TermKind::Local);
+  for (const TermId value : {first, second}) {
+    if (value != kNoTerm) draft_.add(FactKind::Assign, Certainty::Sure, local, value);
   }
-  return kNoName;
+  return {.term = local};
+}
+
+void LuaUsage::operate(const Operand& value) {
+  Operand operand = value;
+  if (stored(operand) != kNoTerm) draft_.add(FactKind::Operate, Certainty::Likely, operand.term);
 }
 
 LuaUsage::Operand LuaUsage::used(NodeId id) {
@@ -184,13 +224,14 @@ void LuaUsage::use(Operand& value) {
 }
 
 void LuaUsage::test(Operand& value) {
-  if (draft_[value.read].of == kModulesTerm) {
+  // What is looked up by a key may well be checked first, and then wanted.
+  if (draft_[value.read].of == kModulesTerm || draft_[value.read].kind == TermKind::Index) {
     draft_.add(FactKind::Read, Certainty::Faint, value.read);
   } else if (value.read != kNoTerm) {
     mention(value.read).tested = true;
   }
   value.read = kNoTerm;
-  if (draft_[value.term].kind != TermKind::Field) return;
+  if (draft_[value.term].kind < TermKind::Field) return;
   Mention& state = mention(value.term);
   state.tested = true;
   if (value.fallback != kNoTerm) return;
@@ -200,11 +241,23 @@ void LuaUsage::test(Operand& value) {
 
 TermId LuaUsage::term_of(Operand& value) {
   if (std::exchange(value.result, false)) {
-    value.term = draft_.table();
-    draft_.add(FactKind::ResultOf, Certainty::Sure, value.term, value.callee);
+    value.term = draft_.result_of(value.call, TermKind::Result);
+  } else if (const auto text = literal(std::exchange(value.string, 0))) {
+    value.term = draft_.string(*text);
   }
   return value.term;
 }
+
+// The term under which a value is followed into a call or a list, or none. Prose is left out, so
+// that rewording a message leaves the summary as it is.
+TermId LuaUsage::passed(Operand& value) {
+  if (const auto text = literal(value.string); text && !looks_like_key(*text)) return kNoTerm;
+  const TermId term = term_of(value);
+  return draft_[term].given && term >= kFirstOwnTerm ? kNoTerm : term;
+}
+
+// The same for a field or a result, where strings are nearly always data.
+TermId LuaUsage::stored(Operand& value) { return value.string != 0 ? kNoTerm : passed(value); }
 
 bool LuaUsage::is_guarded(TermId term) {
   for (; !guards_.empty() && term >= kFirstOwnTerm; term = draft_[term].of) {

@@ -2,84 +2,78 @@
 
 #include <algorithm>
 #include <format>
+#include <utility>
 
 namespace wowlua {
 namespace {
 
-using FactKind = UsageFact::Kind;
+using AccessKind = Rehearsal::Access::Kind;
+using Origin = SortFile::Origin;
 
-// Every file may call into every other, so the work is capped. Real addons stay far below.
-constexpr size_t kStepsForAll = 4'000'000;
-constexpr size_t kStepsForOne = 200;  // once the rest is spent
 constexpr size_t kLongestChain = 12;
+// Each of many files may go through a table that each of them fills.
+constexpr size_t kMostPreferences = 200'000;
 constexpr const char* kListThem = "name the files in `build.load-order`, or use `import _`";
 
-// The index of a record that is made on first use. Record 0 is the empty one.
-template <class Record>
-Record& record_for(uint32_t& index, std::vector<Record>& records) {
-  if (index == 0) {
-    index = static_cast<uint32_t>(records.size());
-    records.emplace_back();
-  }
-  return records[index];
-}
-
 }  // namespace
+
+bool Needs::Writers::has(uint32_t file) const { return std::ranges::binary_search(files, file); }
 
 Needs::Needs(const SortInput& input, const std::vector<Standing>& standings)
     : input_(input),
       standings_(standings),
-      names_(input),
-      reach_(input, names_),
-      name_of_slot_(names_.size()),
-      defined_(1),
-      loose_writers_(names_.word_count()),
-      computed_of_object_(names_.size()),
-      computed_writers_(1),
-      modules_(names_.word_count()),
+      rehearsal_(input),
+      heap_(rehearsal_.heap()),
+      writers_(1),
+      fields_(heap_.cell_count()),
+      tables_(heap_.thing_count()),
+      loose_(rehearsal_.words().size()),
+      modules_(rehearsal_.words().size()),
       imported_by_(input.files.size(), UINT32_MAX),
       last_need_(input.files.size(), UINT32_MAX) {
   const auto count = static_cast<uint32_t>(input.files.size());
   std::optional<uint32_t> first_line;
   for (uint32_t file = 0; file < count; ++file) {
-    if (input.files[file].origin == SortFile::Origin::Project) {
+    if (input.files[file].origin == Origin::Project) {
       if (!first_line) first_line = standings[file].line;
       has_several_lines_ |= first_line != standings[file].line;
     }
-    const size_t left = kStepsForAll - std::min<size_t>(reach_.steps(), kStepsForAll);
-    reached_.push_back(reach_.from(file, std::max(kStepsForOne, left)));
+    visits_.push_back(rehearsal_.visits(file));
     find_definitions(file);
-    const NameId id = names_.find_word(input.files[file].module_id);
+    const NameId id = rehearsal_.words().find(input.files[file].module_id);
     if (id != kNoName && !input.files[file].module_id.empty()) modules_[id] = file + 1;
   }
-  for (uint32_t file = 0; file < count; ++file) {
-    if (input.files[file].origin != SortFile::Origin::LuaLibrary) find_uses(file);
-  }
-  const auto cut = std::ranges::find_if(reached_, &CallReach::Reached::cut_short);
-  if (cut != reached_.end()) {
-    warn_undecidable(static_cast<uint32_t>(cut - reached_.begin()),
-                     "this file calls too many functions while loading to follow them all");
+  for (uint32_t file = 0; file < count; ++file) find_uses(file);
+  for (uint32_t file = 0; file < count; ++file) find_rivals(file);
+  if (const auto file = rehearsal_.cut_short(); file && has_several_lines_) {
+    warnings_.push_back({warning("W1033", "too many functions run while loading to follow them all",
+                                 {input.files[*file].path}, kListThem),
+                         ""});
   }
 }
 
-// Calls `action(fact, holder, use)` for all that happens while `file` loads.
+// Calls `action(need)` for all that happens while `file` loads. The need has no provider yet.
 template <class Action>
-void Needs::for_each_fact(uint32_t file, const Action& action) const {
-  const std::vector<CallReach::Visit>& visits = reached_[file].visits;
-  for (uint32_t i = 0; i < visits.size(); ++i) {
-    const uint32_t holder = names_.file_of(visits[i].function);
-    for (const UsageFact& fact : names_.body(visits[i].function).facts) {
-      action(fact, holder,
-             Need{0, file, std::max(fact.certainty, visits[i].certainty), i, fact.term});
+void Needs::for_each_access(uint32_t file, const Action& action) const {
+  for (uint32_t i = 0; i < visits_[file].size(); ++i) {
+    const Rehearsal::Visit& visit = visits_[file][i];
+    for (const Access& access : rehearsal_.accesses(visit.call)) {
+      action(Need{0, file, std::max(access.certainty, visit.certainty), i, access});
     }
   }
 }
 
-void Needs::add_writer(Writers& writers, uint32_t file, Certainty certainty) const {
-  writers.certainty = std::min(writers.certainty, certainty);
-  if (writers.count > 0 && writers.last == file) return;
-  if (writers.count++ == 0) writers.first = file;
-  writers.last = file;
+void Needs::add_writer(uint32_t& index, const Need& write) {
+  if (index == 0) {
+    index = static_cast<uint32_t>(writers_.size());
+    writers_.emplace_back().first = write.user;
+  }
+  Writers& writers = writers_[index];
+  const uint32_t file = write.user;
+  writers.certainty = std::min(writers.certainty, write.certainty);
+  writers.only_defaults &= write.access.kind == AccessKind::Default;
+  if (!writers.files.empty() && writers.files.back() == file) return;
+  writers.files.push_back(file);
   writers.all_listed &= standings_[file].listed;
   writers.one_line &= standings_[file].line == standings_[writers.first].line;
   writers.second = file;
@@ -89,104 +83,122 @@ void Needs::add_writer(Writers& writers, uint32_t file, Certainty certainty) con
 }
 
 void Needs::find_definitions(uint32_t file) {
-  for_each_fact(file, [&](const UsageFact& fact, uint32_t holder, const Need& use) {
-    const uint32_t term = names_.term(holder, fact.term);
-    if (fact.kind == FactKind::Define || fact.kind == FactKind::Default) {
-      Writers& definers = record_for(name_of_slot_[names_.own_slot(term)], defined_).definers;
-      add_writer(definers, file, use.certainty);
-      definers.only_defaults &= fact.kind == FactKind::Default;
-    } else if (fact.kind == FactKind::LooseWrite) {
-      add_writer(loose_writers_[names_.key(term)], file, use.certainty);
-    } else if (fact.kind == FactKind::ComputedWrite) {
-      add_writer(record_for(computed_of_object_[names_.object(term)], computed_writers_), file,
-                 use.certainty);
+  for_each_access(file, [&](const Need& write) {
+    const Access& access = write.access;
+    if (access.kind < AccessKind::Define || access.kind > AccessKind::Loose) return;
+    const Heap::Cell& cell = heap_.cell(access.cell);
+    Field& field = fields_[access.cell];
+    if (access.kind == AccessKind::Loose) {
+      add_writer(loose_[cell.key], write);
+      return;
+    }
+    add_writer(tables_[cell.table].fillers, write);
+    if (access.kind == AccessKind::Hook) add_writer(field.hooks, write);
+    if (access.kind == AccessKind::Computed) add_writer(tables_[cell.table].computed, write);
+    if (access.kind > AccessKind::Default) return;
+    const bool is_named = access.direct && write.certainty != Certainty::Faint;
+    add_writer(is_named ? field.named : field.reached, write);
+    if (is_named && access.kind == AccessKind::Define && access.is_function && write.visit == 0 &&
+        write.certainty == Certainty::Sure) {
+      add_writer(field.functions, write);
     }
   });
 }
 
 void Needs::find_uses(uint32_t file) {
   for (const SortImport& import : input_.files[file].imports) imported_by_[import.file] = file;
-  for_each_fact(file, [&](const UsageFact& fact, uint32_t holder, const Need&) {
-    if (fact.kind == FactKind::Define || fact.kind == FactKind::Default) {
-      defined_[name_of_slot_[names_.own_slot(names_.term(holder, fact.term))]].own = file;
-    }
-  });
   bool warned = false;
-  for_each_fact(file, [&](const UsageFact& fact, uint32_t holder, const Need& use) {
-    if (fact.kind == FactKind::Read || fact.kind == FactKind::Require) {
-      if (input_.files[holder].summary->terms[fact.term].of != kModulesTerm) {
-        use_name(use, holder);
-        return;
+  for_each_access(file, [&](const Need& use) {
+    const AccessKind kind = use.access.kind;
+    const Heap::ThingId table = heap_.cell(use.access.cell).table;
+    if (kind == AccessKind::Read) {
+      use_field(use);
+    } else if (kind == AccessKind::Module || kind == AccessKind::Require) {
+      use_module(use);
+    } else if (kind == AccessKind::ReadAll && table >= kFirstOwnTerm) {
+      if (std::exchange(tables_[table].followed_by, file) != file) {
+        follow_all(use, writers_[tables_[table].fillers]);
       }
-      // A module's prologue requires all that it imports. Only a use of the binding counts.
-      const uint32_t module = modules_[names_.key(names_.term(holder, fact.term))];
-      const bool binds = fact.kind == FactKind::Require && use.visit == 0 && module != 0 &&
-                         imported_by_[module - 1] == file;
-      if (!binds) use_module(use, holder);
-      return;
-    }
-    // What a library computes is its own affair, and most computed writes are judged by the reads.
-    if (warned || use.certainty == Certainty::Faint ||
-        input_.files[holder].origin != SortFile::Origin::Project) {
-      return;
-    }
-    if (fact.kind == FactKind::SetEnvironment) {
-      warn_undecidable(file, "`setfenv` hides which globals this file uses while loading");
-      warned = true;
-    } else if (fact.kind == FactKind::ComputedRead ||
-               (fact.kind == FactKind::ComputedWrite && fact.term == kGlobalsTerm)) {
-      warn_undecidable(file, std::format("this file {} `{}[...]` by a computed name while loading",
-                                         fact.kind == FactKind::ComputedRead ? "reads" : "sets",
-                                         names_.spell(holder, fact.term)));
-      warned = true;
+    } else if (!warned) {
+      warned = warn_if_hidden(use);
     }
   });
 }
 
-void Needs::use_module(Need use, uint32_t holder) {
-  const uint32_t module = modules_[names_.key(names_.term(holder, use.term))];
+// About code whose names cannot be told. What a library computes is its own affair, and most
+// computed writes are judged where the name is read.
+bool Needs::warn_if_hidden(const Need& use) {
+  const uint32_t holder = rehearsal_.holder(visits_[use.user][use.visit].call);
+  if (use.certainty == Certainty::Faint || input_.files[holder].origin != Origin::Project) {
+    return false;
+  }
+  const AccessKind kind = use.access.kind;
+  const Heap::ThingId table = heap_.cell(use.access.cell).table;
+  if (kind == AccessKind::SetEnvironment || kind == AccessKind::RunText) {
+    warn_undecidable(use, std::format("`{}` hides which globals this file uses while loading",
+                                      kind == AccessKind::RunText ? "loadstring" : "setfenv"));
+  } else if (kind == AccessKind::ReadAll ||
+             (kind == AccessKind::Computed && table == rehearsal_.root(kGlobalsTerm))) {
+    warn_undecidable(use,
+                     std::format("this file {} `{}` by a computed name while loading",
+                                 kind == AccessKind::ReadAll ? "reads" : "sets",
+                                 table == rehearsal_.root(kAddonTerm) ? "ns[...]" : "_G[...]"));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Needs::use_module(Need use) {
+  const uint32_t module = modules_[heap_.cell(use.access.cell).key];
   if (module == 0) {
-    use_name(use, holder);  // plain Lua may `define` it
+    use_field(use);  // plain Lua may `define` it
     return;
   }
   use.provider = module - 1;
-  add(use);
+  // A module's prologue requires all that it imports. Only a use of the binding counts.
+  const bool only_binds = use.access.kind == AccessKind::Require && use.visit == 0 &&
+                          imported_by_[use.provider] == use.user;
+  if (!only_binds) add(use);
 }
 
-void Needs::use_name(Need use, uint32_t holder) {
-  const uint32_t term = names_.term(holder, use.term);
-  Name& name = defined_[name_of_slot_[names_.slot(term)]];
-  const Writers& definers = name.definers;
-  if (definers.count == 0) {
-    use_undefined(use, holder);
+void Needs::use_field(Need use) {
+  const Heap::Cell& cell = heap_.cell(use.access.cell);
+  const Heap::Thing& table = heap_.thing(cell.table);
+  Field& field = fields_[use.access.cell];
+  follow_all(use, writers_[field.hooks]);
+  const Writers& definers = writers_[field.named != 0 ? field.named : field.reached];
+  if (definers.files.empty()) {
+    use_undefined(use);
     return;
   }
-  if (name.own == use.user || input_.files[definers.first].tier != input_.files[use.user].tier) {
+  if (definers.has(use.user)) return;
+  const bool several = definers.files.size() > 1;
+  // No one of them stands out, so the file had best see what they all leave.
+  if (several && (table.layered || (field.named == 0 && !definers.only_defaults))) {
+    follow_all(use, definers);
     return;
   }
-  const TermId parent = input_.files[holder].summary->terms[use.term].of;
-  const LinkedNames::Object table = names_.object(names_.term(holder, parent));
-  const Writers& loose = loose_writers_[names_.key(term)];
-  const Writers& computed = computed_writers_[computed_of_object_[table]];
-  const auto has_others = [&](const Writers& writers) {
-    return writers.count > 1 || (writers.count == 1 && writers.first != definers.first);
-  };
   // The game or another addon may have put it there.
   const bool may_exist =
-      !names_.is_ours(table) || (table == names_.root(kGlobalsTerm) &&
-                                 (definers.only_defaults || definers.certainty != Certainty::Sure));
-  if (definers.count > 1 && !definers.only_defaults && !may_exist &&
-      use.certainty != Certainty::Faint && !is_fixed(use.user, definers) &&
-      std::exchange(name.warned, use.user) == UINT32_MAX) {
+      table.foreign || (cell.table == rehearsal_.root(kGlobalsTerm) &&
+                        (definers.only_defaults || definers.certainty != Certainty::Sure));
+  if (several && !definers.only_defaults && !may_exist && use.certainty != Certainty::Faint &&
+      input_.files[definers.first].tier == input_.files[use.user].tier &&
+      !is_fixed(use.user, definers) && std::exchange(field.warned, use.user) == UINT32_MAX) {
     warn("W1033", use,
          std::format("several files define it, among them {} and {}",
                      input_.files[definers.first].path, input_.files[definers.second].path),
          kListThem);
   }
-  if (may_exist || definers.certainty == Certainty::Faint) {
+  const auto has_others = [&](uint32_t writers) {
+    const std::vector<uint32_t>& files = writers_[writers].files;
+    return files.size() > 1 || (files.size() == 1 && files[0] != definers.first);
+  };
+  if (may_exist || writers_[field.reached].has(use.user)) {
     use.certainty = Certainty::Faint;
-  } else if (definers.count > 1 || has_others(loose) || has_others(computed) ||
-             names_.slot(term) != names_.own_slot(term)) {
+  } else if (several || field.named == 0 || has_others(field.reached) ||
+             has_others(loose_[cell.key]) || has_others(tables_[cell.table].computed)) {
     use.certainty = std::max(use.certainty, Certainty::Likely);
   }
   use.certainty = std::max(use.certainty, definers.certainty);
@@ -194,60 +206,85 @@ void Needs::use_name(Need use, uint32_t holder) {
   add(use);
 }
 
-// No file defines the name while loading, as far as can be traced.
-void Needs::use_undefined(const Need& use, uint32_t holder) {
-  const std::vector<UsageTerm>& terms = input_.files[holder].summary->terms;
-  const uint32_t term = names_.term(holder, use.term);
-  const LinkedNames::Slot slot = names_.slot(term);
-  if (use.certainty == Certainty::Faint || slot == 0) return;
-  const LinkedNames::Object table = names_.object(names_.term(holder, terms[use.term].of));
-  const bool is_global = table == names_.root(kGlobalsTerm);
+// No file defines the field while loading, as far as can be traced.
+void Needs::use_undefined(const Need& use) {
+  const Heap::Cell& cell = heap_.cell(use.access.cell);
+  const Heap::Thing& table = heap_.thing(cell.table);
+  if (use.certainty == Certainty::Faint || cell.table == rehearsal_.root(kTemplatesTerm)) return;
   const auto is_new = [&] {
-    return std::exchange(record_for(name_of_slot_[slot], defined_).warned, use.user) != use.user;
+    return std::exchange(fields_[use.access.cell].warned, use.user) != use.user;
   };
-  TermId root = use.term;
-  bool via_self = false;
-  for (; terms[root].of != kNoTerm; root = terms[root].of) {
-    via_self |= terms[root].kind == UsageTerm::Kind::Self;
-  }
-  if (via_self || root == kTemplatesTerm) return;
-  for (const Writers* writers :
-       {&loose_writers_[names_.key(term)], &computed_writers_[computed_of_object_[table]]}) {
-    if (writers->count == 0 || is_global) continue;
-    const bool is_own = writers->first == use.user || writers->last == use.user;
-    if (!is_own && names_.is_ours(table) && !names_.is_opaque(table) &&
-        input_.files[writers->first].tier == input_.files[use.user].tier &&
-        !is_fixed(use.user, *writers) && is_new()) {
-      warn("W1033", use,
-           std::format("{} may set it in a way that cannot be traced",
-                       input_.files[writers->first].path),
+  for (const uint32_t index : {tables_[cell.table].computed, loose_[cell.key]}) {
+    const Writers& writers = writers_[index];
+    if (index == 0 || cell.table == rehearsal_.root(kGlobalsTerm)) continue;
+    if (writers.has(use.user) || is_fixed(use.user, writers)) return;
+    const SortFile& writer = input_.files[writers.first];
+    if (table.foreign || table.opaque || writer.origin != Origin::Project) {
+      if (index == tables_[cell.table].computed) follow_all(use, writers);
+    } else if (is_new()) {
+      warn("W1033", use, std::format("{} may set it in a way that cannot be traced", writer.path),
            kListThem);
     }
     return;
   }
-  if (names_.is_defined(slot) && use.certainty == Certainty::Sure &&
-      !is_supplied_by_others(holder, use.term) && is_new()) {
+  if (rehearsal_.later(use.access.cell).defined && use.certainty == Certainty::Sure &&
+      !is_supplied_by_others(use) && is_new()) {
     warn("W1034", use, "it is only defined by code that runs later",
          "move the use into a function or an event handler, or define the name while loading");
   }
 }
 
+// Puts the user after all of these files where nothing speaks against that.
+void Needs::follow_all(Need use, const Writers& writers) {
+  if (writers.has(use.user) || preferences_ > kMostPreferences) return;
+  preferences_ += writers.files.size();
+  use.certainty = Certainty::Faint;
+  for (const uint32_t file : writers.files) {
+    use.provider = file;
+    add(use);
+  }
+}
+
+// Where two files define one function, the later one overrides the other. Their paths should not be
+// what decides that.
+void Needs::find_rivals(uint32_t file) {
+  for_each_access(file, [&](const Need& write) {
+    Field& field = fields_[write.access.cell];
+    const Writers& rivals = writers_[field.functions];
+    if (write.access.kind != AccessKind::Define || write.visit != 0 || rivals.files.size() < 2 ||
+        rivals.second != file || field.warned != UINT32_MAX) {
+      return;
+    }
+    field.warned = file;
+    const SortFile& other = input_.files[rivals.first];
+    if (other.origin != Origin::Project || is_fixed(file, rivals) || follows(file, rivals.first) ||
+        follows(rivals.first, file)) {
+      return;
+    }
+    warn_undecidable(write, std::format("this file and {} both define `{}`, and nothing says which "
+                                        "one overrides the other",
+                                        other.path, spell(write)));
+  });
+}
+
+bool Needs::follows(uint32_t user, uint32_t provider) const {
+  return std::ranges::contains(input_.files[user].imports, provider, &SortImport::file) ||
+         std::ranges::contains(std::ranges::equal_range(needs_, user, {}, &Need::user), provider,
+                               &Need::provider);
+}
+
 // Whether a name that the package sets later has its first value from the game or another addon.
-bool Needs::is_supplied_by_others(uint32_t holder, TermId term) const {
-  const std::vector<UsageTerm>& terms = input_.files[holder].summary->terms;
-  TermId global = term;
-  while (terms[global].of >= kFirstOwnTerm) global = terms[global].of;
-  const std::vector<std::string>& saved = input_.saved_variables;
-  if (terms[global].of != kGlobalsTerm ||
-      std::ranges::find(saved, names_.spell(holder, global)) != saved.end()) {
+bool Needs::is_supplied_by_others(const Need& use) const {
+  const UsageSummary& summary = summary_of(use);
+  TermId global = use.access.term;
+  while (summary.terms[global].of >= kFirstOwnTerm) global = summary.terms[global].of;
+  if (summary.terms[global].of != kGlobalsTerm ||
+      std::ranges::contains(input_.saved_variables, summary.spell(global))) {
     return false;
   }
-  const uint32_t linked = names_.term(holder, global);
   // A hook keeps the game's function under another name.
-  if (global == term) {
-    return names_.is_copied(names_.slot(linked)) && !names_.is_ours(names_.object(linked));
-  }
-  return input_.loads_after_dependencies && !names_.is_defined(names_.slot(linked));
+  if (global == use.access.term) return rehearsal_.later(use.access.cell).copied;
+  return input_.loads_after_dependencies && heap_.thing(heap_.cell(use.access.cell).table).foreign;
 }
 
 // Whether the layout already settles the order of `user` and each of the writers.
@@ -267,11 +304,31 @@ void Needs::add(const Need& need) {
   }
 }
 
+const UsageSummary& Needs::summary_of(const Need& need) const {
+  return *input_.files[rehearsal_.holder(visits_[need.user][need.visit].call)].summary;
+}
+
+std::string Needs::spell(const Need& need) const {
+  const UsageSummary& summary = summary_of(need);
+  const UsageTerm& term = summary.terms[need.access.term];
+  if (term.kind == UsageTerm::Kind::Field) return summary.spell(need.access.term);
+  return std::format("{}[\"{}\"]", summary.spell(term.of),
+                     rehearsal_.words()[heap_.cell(need.access.cell).key]);
+}
+
 std::string Needs::describe(const Need& need) const {
-  const std::vector<CallReach::Visit>& visits = reached_[need.user].visits;
-  const uint32_t holder = names_.file_of(visits[need.visit].function);
-  const TermId table = input_.files[holder].summary->terms[need.term].of;
-  const char* what = table == kModulesTerm ? "module " : table == kTemplatesTerm ? "template " : "";
+  const std::vector<Rehearsal::Visit>& visits = visits_[need.user];
+  const UsageSummary& summary = summary_of(need);
+  const TermId table = summary.terms[need.access.term].of;
+  const UsageTerm& owner = summary.terms[table];
+  std::string what = std::format("`{}`", spell(need));
+  if (table == kModulesTerm || table == kTemplatesTerm) {
+    what.insert(0, table == kModulesTerm ? "module " : "template ");
+  } else if (owner.kind == UsageTerm::Kind::Field && summary.words[owner.index].starts_with('<')) {
+    const std::string& registry = summary.words[owner.index];
+    what = std::format("the {} `{}`", registry.substr(1, registry.size() - 2),
+                       rehearsal_.words()[heap_.cell(need.access.cell).key]);
+  }
   std::string chain;
   size_t length = 0;
   for (uint32_t at = need.visit; at != 0; at = visits[at].caller) {
@@ -279,27 +336,36 @@ std::string Needs::describe(const Need& need) const {
       chain.insert(0, " > ...");
       break;
     }
-    const std::string& name = names_.body(visits[at].function).name;
-    const uint32_t file = names_.file_of(visits[at].function);
+    const std::string& name = rehearsal_.body(visits[at].call).name;
+    const uint32_t file = rehearsal_.holder(visits[at].call);
     chain.insert(0, std::format(" > {}{}", name.empty() ? "a callback" : "`" + name + "`",
                                 file != need.user ? " in " + input_.files[file].path : ""));
   }
-  return std::format("uses {}`{}` while loading{}", what, names_.spell(holder, need.term),
+  return std::format("uses {} while loading{}", what,
                      chain.empty() ? "" : " (top level" + chain + ")");
+}
+
+std::string Needs::mention(const Need& need) const {
+  const std::vector<Rehearsal::Visit>& visits = visits_[need.user];
+  TermId term = need.access.term;
+  for (uint32_t at = need.visit; at != 0; at = visits[at].caller) term = visits[at].callee;
+  if (term == kNoTerm) return need.access.kind == AccessKind::RunText ? "loadstring" : "setfenv";
+  return input_.files[need.user].summary->last_word(term);
 }
 
 void Needs::warn(const char* code, const Need& use, const std::string& problem, const char* help) {
   const SortFile& file = input_.files[use.user];
-  if (file.origin != SortFile::Origin::Project) return;
-  warnings_.push_back(warning(code, std::format("this file {}, but {}", describe(use), problem),
-                              {file.path}, help));
+  if (file.origin != Origin::Project) return;
+  warnings_.push_back({warning(code, std::format("this file {}, but {}", describe(use), problem),
+                               {file.path}, help),
+                       mention(use)});
 }
 
 // About a file whose partners are not known. Listing it shows that its place was chosen.
-void Needs::warn_undecidable(uint32_t file, std::string message) {
-  if (standings_[file].listed || input_.files[file].origin != SortFile::Origin::Project) return;
-  if (!has_several_lines_) return;
-  warnings_.push_back(warning("W1033", std::move(message), {input_.files[file].path}, kListThem));
+void Needs::warn_undecidable(const Need& use, std::string message) {
+  const SortFile& file = input_.files[use.user];
+  if (standings_[use.user].listed || file.origin != Origin::Project || !has_several_lines_) return;
+  warnings_.push_back({warning("W1033", std::move(message), {file.path}, kListThem), mention(use)});
 }
 
 }  // namespace wowlua

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <tuple>
 
 #include "order/needs.h"
 #include "order/precedence.h"
+#include "support/components.h"
 
 namespace wowlua {
 namespace {
@@ -38,13 +41,15 @@ class Sorter {
     needs_ = &needs;
     result_.steps = needs.steps();
     add_lists();
+    add_libraries();
     add_imports_and_needs();
     Precedence graph(line_count());
     for (const std::vector<Arc>& batch : batches()) {
       std::set<uint32_t> knots;
       for (const Precedence::Refusal& refusal : graph.add(batch)) report(refusal, knots);
     }
-    append(result_.diagnostics, needs.warnings());
+    result_.problems.insert(result_.problems.end(), needs.warnings().begin(),
+                            needs.warnings().end());
     for (const uint32_t line : graph.order()) result_.order.push_back(lines_[line]);
     for (const Arc& arc : graph.arcs()) {
       if (reasons_[arc.reason].bond == Bond::Faint) continue;
@@ -116,16 +121,57 @@ class Sorter {
 
   void add_lists() {
     uint32_t listed = kNoFile;
-    uint32_t library = kNoFile;
     for (uint32_t line = 0; line < line_count(); ++line) {
       const SortFile& file = files_[lines_[line]];
-      if (!file.listed_at && file.origin != Origin::LuaLibrary) continue;
-      const uint32_t previous = std::exchange(file.listed_at ? listed : library, line);
-      if (previous != kNoFile && files_[lines_[previous]].tier == file.tier) {
-        add_arc({previous, line}, {Bond::List, lines_[previous], lines_[line]});
-      }
+      if (file.listed_at && file.origin != Origin::LuaLibrary) chain(listed, line);
     }
     for (const Arc& arc : shared_) add_arc(arc, {Bond::Faint, lines_[arc.from], lines_[arc.to]});
+  }
+
+  // Puts `line` after `previous`, which it then becomes.
+  void chain(uint32_t& previous, uint32_t line) {
+    if (previous != kNoFile && files_[lines_[previous]].tier == files_[lines_[line]].tier) {
+      add_arc({previous, line}, {Bond::List, lines_[previous], lines_[line]});
+    }
+    previous = line;
+  }
+
+  // Plain Lua libraries come in the order given, which has each after those that it declares. One
+  // that is used by an earlier one is pulled ahead of that; nothing is ever put off.
+  void add_libraries() {
+    std::map<uint32_t, std::vector<uint32_t>> lines_of;
+    std::vector<uint32_t> libraries;
+    for (uint32_t line = 0; line < line_count(); ++line) {
+      const SortFile& file = files_[lines_[line]];
+      if (file.origin != Origin::LuaLibrary) continue;
+      if (lines_of[file.library].empty()) libraries.push_back(file.library);
+      lines_of[file.library].push_back(line);
+    }
+    // Libraries may look for each other in a circle. The second round settles what they must have.
+    for (const Certainty weakest : {Certainty::Faint, Certainty::Likely}) {
+      std::map<uint32_t, uint32_t> places;
+      for (uint32_t i = 0; i < libraries.size(); ++i) places[libraries[i]] = i;
+      std::vector<std::vector<uint32_t>> used(libraries.size());
+      for (const Need& need : needs_->all()) {
+        const SortFile& user = head_of(need.user);
+        const SortFile& provider = head_of(need.provider);
+        if (need.certainty <= weakest && user.origin == Origin::LuaLibrary &&
+            provider.origin == Origin::LuaLibrary) {
+          used[places[user.library]].push_back(places[provider.library]);
+        }
+      }
+      for (std::vector<uint32_t>& each : used) std::ranges::sort(each);
+      std::vector<uint32_t> sorted;
+      for (const std::vector<uint32_t>& circle : components(used)) {
+        // The search came to the last of them from the others, so that one is needed first.
+        for (const uint32_t place : std::views::reverse(circle)) sorted.push_back(libraries[place]);
+      }
+      libraries = std::move(sorted);
+    }
+    uint32_t previous = kNoFile;
+    for (const uint32_t library : libraries) {
+      for (const uint32_t line : lines_of[library]) chain(previous, line);
+    }
   }
 
   void add_imports_and_needs() {
@@ -159,18 +205,33 @@ class Sorter {
   }
 
   void add_reason(const Reason& reason) {
-    if (head_of(reason.before).tier != head_of(reason.after).tier) return;
+    const SortFile& user = head_of(reason.after);
+    if (user.origin == Origin::LuaLibrary && user.tier < head_of(reason.before).tier &&
+        reason.bond == Bond::Sure) {
+      add_problem(
+          warning("W1033", std::format("this library {}, but libraries load first", action(reason)),
+                  {files_[reason.after].path},
+                  "name both files in `build.load-order`, or make that one a dependency too"),
+          reason);
+    }
+    if (user.origin == Origin::LuaLibrary || user.tier != head_of(reason.before).tier) return;
     const Arc arc{line_of(reason.before), line_of(reason.after)};
     if (arc.from != arc.to) {
       add_arc(arc, reason);
     } else if (reason.bond == Bond::LoadImport && files_[reason.before].loads.empty() &&
                standings_[reason.before].rank > standings_[reason.after].rank) {
-      result_.diagnostics.push_back(
-          error("E1035",
-                std::format("{} loads this file before {}, which it imports",
-                            head_of(reason.after).path, files_[reason.before].path),
-                {files_[reason.after].path}, "change the order in the XML file"));
+      add_problem(error("E1035",
+                        std::format("{} loads this file before {}, which it imports",
+                                    head_of(reason.after).path, files_[reason.before].path),
+                        {files_[reason.after].path}, "change the order in the XML file"),
+                  reason);
     }
+  }
+
+  void add_problem(Diagnostic found, const Reason& reason) {
+    result_.problems.push_back({std::move(found), reason.need != nullptr
+                                                      ? needs_->mention(*reason.need)
+                                                      : files_[reason.before].module_id});
   }
 
   void add_arc(Arc arc, const Reason& reason) {
@@ -189,7 +250,7 @@ class Sorter {
     for (const Arc& arc : arcs_) {
       const Reason& reason = reasons_[arc.reason];
       if (reason.bond == Bond::RunImport && knots[arc.from] == knots[arc.to]) continue;
-      if (arc.from > arc.to && standings_[reason.before].listed &&
+      if (reason.bond != Bond::List && arc.from > arc.to && standings_[reason.before].listed &&
           standings_[reason.after].listed) {
         report_list_conflict(reason, {});
       } else {
@@ -249,7 +310,7 @@ class Sorter {
       return;
     }
     found.notes = explain(refusal.cycle);
-    result_.diagnostics.push_back(std::move(found));
+    add_problem(std::move(found), reason);
   }
 
   // A use that is not sure to happen gives way silently: whoever wrote the list knows better.
@@ -262,7 +323,7 @@ class Sorter {
         std::format("this file {}, but `build.load-order` puts that file later", action(reason)),
         {file.path}, "change the order of the list, or take one of the files out of it");
     found.notes = explain(cycle);
-    result_.diagnostics.push_back(std::move(found));
+    add_problem(std::move(found), reason);
   }
 
   void find_lazy_imports() {

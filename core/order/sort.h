@@ -10,6 +10,10 @@
 #include "support/diagnostic.h"
 
 // The load order of one flavor, from imports, `build.load-order` and what the files use.
+//
+// Each of these gives reasons why one file should load before another. The reasons are taken from
+// the most binding to the least, and one that would close a cycle is left out and reported. So
+// there is always an order, and the same input always gives the same one.
 namespace wowlua {
 
 struct SortImport {
@@ -21,7 +25,7 @@ struct SortFile {
   enum class Origin : uint8_t {
     Project,
     Library,     // sorted like the project's files, but gets no warnings
-    LuaLibrary,  // no warnings either; those of one tier keep the order of SortInput::files
+    LuaLibrary,  // no warnings either; the lines of one library stay together and in order
   };
 
   std::string path;
@@ -34,6 +38,7 @@ struct SortFile {
   std::vector<uint32_t> loads;
   bool own_line = false;  // has a line although some XML loads it
   Origin origin = Origin::Project;
+  uint32_t library = 0;  // of a LuaLibrary: the same for all lines of one
 };
 
 struct SortInput {
@@ -44,6 +49,13 @@ struct SortInput {
   std::vector<std::pair<std::string, uint32_t>> deferred;
   bool loads_after_dependencies = false;  // is load-on-demand, and requires other addons
   std::vector<std::string> saved_variables;
+  std::string addon_name;
+};
+
+// Summaries have no lines, so the diagnostic has only a file. See line_of_mention().
+struct OrderProblem {
+  Diagnostic diagnostic;
+  std::string mention;
 };
 
 struct SortedFiles {
@@ -53,8 +65,8 @@ struct SortedFiles {
   // Pairs of files with lines, the first of which has to load before the second. One TOC for
   // several flavors must keep those of them all.
   std::vector<std::pair<uint32_t, uint32_t>> constraints;
-  Diagnostics diagnostics;  // each has a file and no line
-  uint64_t steps = 0;       // the work of following calls
+  std::vector<OrderProblem> problems;
+  uint64_t steps = 0;  // the work of following calls
 };
 
 SortedFiles sort_files(const SortInput& input);

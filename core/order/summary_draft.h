@@ -14,20 +14,22 @@
 
 namespace wowlua {
 
-// All that was seen in one file, before finish() drops what cannot matter.
+// A summary while it is being written: all that was seen in one file, in the order of the source.
+// A path has one term however often it is mentioned. finish() drops what no code can reach, and
+// numbers the rest in a way that does not depend on the order of mention.
 class SummaryDraft {
  public:
   using Argument = std::pair<uint32_t, TermId>;
 
-  // What has been done with a term.
+  // What has been done with a term so far.
   struct Mention {
-    TermId function = kNoTerm;          // all after `copied` is about this function alone
-    uint32_t guards = 0;                // the tests of it that protect the code being read
-    TermId owner = kNoTerm;             // of a Function: the table that it is a method of
-    bool saved = false;                 // a global whose value the top level keeps
-    bool copied = false;                // the same for any code
-    std::optional<Certainty> recorded;  // the surest read so far
-    std::array<std::optional<Certainty>, 2> called;  // the same, with a colon and without
+    TermId function = kNoTerm;  // the one being read; the last group of members is reset for each
+
+    uint32_t guards = 0;  // the tests of it that protect the code being read
+    bool saved = false;   // a global whose value the top level keeps
+    bool copied = false;  // the same for any code
+
+    std::optional<Certainty> recorded;  // the surest read
     bool seen = false;
     bool tested = false;
     bool written = false;
@@ -37,13 +39,12 @@ class SummaryDraft {
     UsageTerm::Kind kind = UsageTerm::Kind::Root;
     uint8_t depth = 0;
     KnownCall known = KnownCall::Unknown;
-    bool given = false;      // by Lua, the game or the runtime: reading it needs no file
-    bool via_self = false;   // it starts at a Self
-    bool from_call = false;  // a Table that some call gave
-    bool has_code = false;   // a Table that may lead to a function
+    bool given = false;       // by Lua, the game or the runtime: reading it needs no file
+    bool has_values = false;  // a Table that holds something that can be followed
     TermId of = kNoTerm;
-    uint32_t index = 0;     // a Field's word
-    TermId root = kNoTerm;  // a Root, Table, Function or Parameter
+    uint32_t index = 0;      // as in UsageTerm, but a word is the draft's
+    TermId root = kNoTerm;   // where its path starts
+    TermId scope = kNoTerm;  // a Function, or none for the top level
     Mention mention;
   };
 
@@ -56,17 +57,20 @@ class SummaryDraft {
   const Term& operator[](TermId id) const { return terms_[id]; }
   Mention& mention(TermId id) {
     Mention& state = terms_[id].mention;
-    if (state.function != current_)
-      state = {current_, state.guards, state.owner, state.saved, state.copied};
+    if (state.function != current_) state = {current_, state.guards, state.saved, state.copied};
     return state;
   }
 
   // A field of no term stands for that key in any table. So does a path that gets too long.
   TermId field(TermId of, NameId key);
   TermId field(TermId of, std::string_view key) { return field(of, word(key)); }
-  TermId table();
-  TermId parameter(TermId function, uint32_t index);
-  TermId self(TermId owner);
+  // With no key, any item of the table.
+  TermId index(TermId of, TermId key = kNoTerm);
+  TermId string(std::string_view text);
+  // A new Table, Local or Result of the function that has been entered.
+  TermId make(UsageTerm::Kind kind);
+  TermId parameter(TermId function, uint32_t index,
+                   UsageTerm::Kind kind = UsageTerm::Kind::Parameter);
   TermId function();
   // It is called `owner.key` in messages. Either word may be kNoName. The first name stays.
   void name(TermId function, NameId owner, char separator, NameId key);
@@ -75,18 +79,19 @@ class SummaryDraft {
   TermId enter(TermId function);
   void add(UsageFact::Kind kind, Certainty certainty, TermId term, TermId value = kNoTerm,
            std::span<const Argument> arguments = {});
-  // Records what creating a frame from these templates, separated by commas, needs.
-  void instantiate(std::string_view templates, Certainty certainty);
+  // Most results are thrown away, so a call gets a term for them only when one is asked for.
+  // `call` is what fact_count() was after the call had been added.
+  uint32_t fact_count() const { return static_cast<uint32_t>(facts_.size()); }
+  TermId result_of(uint32_t call, UsageTerm::Kind kind);
+  TermId later_results_of(uint32_t call);
+  // Records what creating `frame` from these templates, separated by commas, needs.
+  void instantiate(std::string_view templates, Certainty certainty, TermId frame);
   void require(std::string_view id) { required_.emplace_back(id); }
 
   UsageSummary finish();
 
  private:
   static constexpr uint8_t kLongestPath = 16;
-
-  static bool is_call(UsageFact::Kind kind) {
-    return kind == UsageFact::Kind::Call || kind == UsageFact::Kind::MethodCall;
-  }
 
   using Marks = std::vector<uint8_t>;  // by term
 
@@ -108,7 +113,7 @@ class SummaryDraft {
   TermId add_term(Term term);
   void classify(Term& field) const;
   std::span<const Argument> arguments_of(const Fact& fact) const;
-  bool is_idle(const Fact& fact) const;
+  TermId extend(UsageTerm::Kind kind, TermId of, uint32_t index, uint8_t depth);
   Marks live_roots() const;
   std::vector<UsageFact> canonical(std::span<Fact> facts) const;
   std::vector<TermId> number_terms(Marks used, UsageSummary& summary) const;
@@ -116,7 +121,9 @@ class SummaryDraft {
   const Names* borrowed_;
   NameId first_own_word_;
   Names words_;
-  PairTable fields_;
+  PairTable fields_;      // from a term and a word
+  PairTable indexes_{0};  // from a term and the term of a key
+  PairTable strings_{0};  // from a word
   std::vector<Term> terms_;
   std::vector<Fact> facts_;
   std::vector<Argument> arguments_;

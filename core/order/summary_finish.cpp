@@ -15,6 +15,8 @@ void sort_and_deduplicate(std::vector<T>& items) {
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
+bool has_word(TermKind kind) { return kind == TermKind::Field || kind == TermKind::Text; }
+
 // Most words differ within eight bytes, and numbers compare faster than text.
 uint64_t leading_bytes(std::string_view text) {
   uint64_t bytes = 0;
@@ -28,14 +30,9 @@ std::span<const SummaryDraft::Argument> SummaryDraft::arguments_of(const Fact& f
   return std::span(arguments_).subspan(fact.arguments, fact.argument_count);
 }
 
-// A call that has no callback, of something that cannot be one of the package's functions.
-bool SummaryDraft::is_idle(const Fact& fact) const {
-  const Term& root = terms_[terms_[fact.term].root];
-  return fact.argument_count == 0 && root.kind == TermKind::Table && !root.has_code;
-}
-
-// The functions that can be called, and the tables that can be reached, from outside or from the
-// top level. A fact waits first for its function, then for the table that it is about.
+// Marks the functions that can be called, and the tables and locals that can be reached, from other
+// files or from the top level. A fact lies on a waiting list until its function is marked. If it
+// only fills a table or a local of this file, it then waits again until that is marked.
 SummaryDraft::Marks SummaryDraft::live_roots() const {
   constexpr uint32_t kEnd = UINT32_MAX;
   Marks live(terms_.size());
@@ -44,14 +41,18 @@ SummaryDraft::Marks SummaryDraft::live_roots() const {
   const auto wait = [&](uint32_t fact, TermId on) {
     next[fact] = std::exchange(waiting[on], fact);
   };
-  for (uint32_t i = 0; i < facts_.size(); ++i) {
-    if (facts_[i].value != kNoTerm || is_call(facts_[i].kind)) wait(i, facts_[i].function);
-  }
+  for (uint32_t i = 0; i < facts_.size(); ++i) wait(i, facts_[i].function);
   std::vector<TermId> work;
-  const auto revive = [&](TermId term) {
-    const TermId root = terms_[term].root;
-    if (!live[root]) work.push_back(root);
-    live[root] = 1;
+  std::vector<TermId> paths;  // those that revive() has yet to walk
+  const auto revive = [&](TermId start) {
+    for (paths.push_back(start); !paths.empty();) {
+      TermId term = paths.back();
+      paths.pop_back();
+      for (; terms_[term].root != term && term != kNoTerm; term = terms_[term].of) {
+        if (terms_[term].kind == TermKind::Index) paths.push_back(terms_[term].index);
+      }
+      if (std::exchange(live[term], 1) == 0) work.push_back(term);
+    }
   };
   for (TermId root = 0; root < kFirstOwnTerm; ++root) revive(root);
   while (!work.empty()) {
@@ -60,14 +61,18 @@ SummaryDraft::Marks SummaryDraft::live_roots() const {
     while (following != kEnd) {
       const uint32_t i = std::exchange(following, next[following]);
       const Fact& fact = facts_[i];
-      if (is_call(fact.kind)) {
-        if (!is_idle(fact)) revive(fact.term);
-        for (const Argument& argument : arguments_of(fact)) revive(argument.second);
-      } else if (const TermId root = terms_[fact.term].root; live[root]) {
-        revive(fact.value);
-      } else {
+      const TermId root = terms_[fact.term].root;
+      const bool is_table = terms_[root].kind == TermKind::Table;
+      const bool only_fills =
+          fact.kind == FactKind::Assign || (is_table && fact.kind < FactKind::Call);
+      const bool reads_nothing = is_table && !terms_[root].has_values && !is_call(fact.kind);
+      if (!live[root] && (only_fills || reads_nothing)) {
         wait(i, root);
+        continue;
       }
+      revive(fact.term);
+      if (!is_call(fact.kind)) revive(fact.value);
+      for (const Argument& argument : arguments_of(fact)) revive(argument.second);
     }
   }
   return live;
@@ -82,9 +87,10 @@ std::vector<TermId> SummaryDraft::number_terms(Marks used, UsageSummary& summary
   for (auto id = static_cast<TermId>(terms_.size() - 1); id >= kFirstOwnTerm; --id) {
     if (!used[id]) continue;
     const Term& term = terms_[id];
-    used[term.of] = 1;
+    used[term.of] = used[term.scope] = 1;
+    if (term.kind == TermKind::Index) used[term.index] = 1;
     by_depth[term.depth].push_back(id);
-    if (term.kind == TermKind::Field && std::exchange(ranks[term.index], 1) == 0) {
+    if (has_word(term.kind) && std::exchange(ranks[term.index], 1) == 0) {
       words.emplace_back(leading_bytes(text(term.index)), term.index);
     }
   }
@@ -102,18 +108,23 @@ std::vector<TermId> SummaryDraft::number_terms(Marks used, UsageSummary& summary
   summary.terms.resize(kFirstOwnTerm);
   summary.functions.resize(1);
   for (TermId id = 0; id < kFirstOwnTerm; ++id) numbers[id] = id;
+  const auto final_index = [&](const Term& term) {
+    return has_word(term.kind)            ? ranks[term.index]
+           : term.kind == TermKind::Index ? numbers[term.index]
+                                          : term.index;
+  };
   std::vector<std::pair<uint64_t, TermId>> level;
   for (const std::vector<TermId>& ids : by_depth) {
     level.clear();
     for (const TermId id : ids) {
       const Term& term = terms_[id];
-      const uint32_t key = term.kind == TermKind::Field ? ranks[term.index] + 1 : 0;
+      const uint32_t key = final_index(term) << 1 | (term.kind == TermKind::Field ? 0U : 1U);
       level.emplace_back(term.depth == 0 ? 0 : uint64_t{numbers[term.of]} << 32 | key, id);
     }
     std::ranges::sort(level);
     for (const auto& [key, id] : level) {
       const Term& term = terms_[id];
-      uint32_t index = term.kind == TermKind::Field ? ranks[term.index] : term.index;
+      uint32_t index = final_index(term);
       if (term.kind == TermKind::Function) {
         const FunctionName& name = names_[term.index];
         index = static_cast<uint32_t>(summary.functions.size());
@@ -122,7 +133,8 @@ std::vector<TermId> SummaryDraft::number_terms(Marks used, UsageSummary& summary
         if (name.key != kNoName) spelled.append(text(name.key));
       }
       numbers[id] = static_cast<TermId>(summary.terms.size());
-      summary.terms.push_back({term.kind, numbers[term.of], index});
+      summary.terms.push_back(
+          {term.kind, numbers[term.of], index, summary.terms[numbers[term.scope]].index});
     }
   }
   return numbers;
@@ -163,6 +175,9 @@ UsageSummary SummaryDraft::finish() {
   const Marks live = live_roots();
   UsageSummary summary;
   Marks used(terms_.size());
+  for (Fact& fact : facts_) {
+    if (is_call(fact.kind) && !live[fact.value]) fact.value = kNoTerm;
+  }
   std::erase_if(facts_, [&](const Fact& fact) {
     if (!live[terms_[fact.term].root]) return true;
     if (live[fact.function]) {
@@ -173,7 +188,10 @@ UsageSummary SummaryDraft::finish() {
     // A hook keeps the game's function, and then replaces it.
     const bool hooks = terms_[fact.term].mention.copied && fact.value != kNoTerm &&
                        terms_[fact.value].kind != TermKind::Table;
-    if ((fact.kind == FactKind::Define && !hooks) || fact.kind == FactKind::Default) {
+    const Term& root = terms_[terms_[fact.term].root];
+    const bool is_named = !terms_[fact.term].given && root.scope == kNoTerm &&
+                          terms_[fact.term].kind == TermKind::Field;
+    if (is_named && ((fact.kind == FactKind::Define && !hooks) || fact.kind == FactKind::Default)) {
       used[fact.term] = 1;
       summary.defined_later.push_back(fact.term);
     }

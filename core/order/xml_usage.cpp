@@ -74,10 +74,12 @@ class XmlUsage {
     const bool is_font = has_tag(node, "Font") || has_tag(node, "FontFamily");
     const bool is_template = is_set(node, "virtual") || is_set(node, "intrinsic");
     const std::string_view inherits = attribute(node, "inherits");
-    if (!name.empty() || !attribute(node, "mixin").empty() ||
+    if (!name.empty() || !inherits.empty() || !attribute(node, "mixin").empty() ||
         !attribute(node, "secureMixin").empty() || node.child("Scripts")) {
-      inner.frame = draft_.table();
-      draft_.add(FactKind::ResultOf, Certainty::Sure, inner.frame);
+      inner.frame = draft_.make(UsageTerm::Kind::Result);
+      if (const std::string_view key = attribute(node, "parentKey"); !key.empty()) {
+        define(outer.frame, key, inner.frame);
+      }
     }
     if (!attribute(node, "name").empty() && names_object) inner.name = name;
     if (!name.empty() && outer.function == kNoTerm && (is_font || !is_template)) {
@@ -91,15 +93,17 @@ class XmlUsage {
         draft_.add(FactKind::Read, Certainty::Faint, draft_.field(kTemplatesTerm, base));
       }
       inner.function = draft_.function();
+      // A template is a function that sets up the frame that it is given.
+      inner.frame = draft_.parameter(inner.function, 0);
       inner.name.clear();
       draft_.name(inner.function, kNoName, '.', draft_.word(name));
       define(kTemplatesTerm, name, inner.function);
     }
     draft_.enter(inner.function);
-    draft_.instantiate(inherits, Certainty::Sure);
+    draft_.instantiate(inherits, Certainty::Sure, inner.frame);
     // The tag may name an intrinsic template. Only objects, not their parts, can be one.
     if (outer.depth == 0 || has_tag(node.parent(), "Frames")) {
-      draft_.instantiate(node.name(), Certainty::Sure);
+      draft_.instantiate(node.name(), Certainty::Sure, inner.frame);
     }
     for (const char* key : {"mixin", "secureMixin"}) {
       for (const std::string_view mixin : split(attribute(node, key), ", \t\r\n")) {
@@ -115,10 +119,12 @@ class XmlUsage {
     const TermId function = read_path(attribute(node, "function"));
     const TermId body = draft_.function();
     draft_.name(body, kNoName, '.', draft_.word(node.name()));
-    script(node, body, draft_.self(around.frame));
+    script(node, body, around.frame);
     if (!has_tag(node, "OnLoad")) return;
     if (!trim(node.text().get()).empty()) draft_.add(FactKind::Call, Certainty::Sure, body);
-    if (function != kNoTerm) draft_.add(FactKind::Call, Certainty::Sure, function);
+    const SummaryDraft::Argument frame{1, around.frame};
+    if (function != kNoTerm)
+      draft_.add(FactKind::Call, Certainty::Sure, function, kNoTerm, {&frame, 1});
     if (const std::string_view method = attribute(node, "method"); !method.empty()) {
       const TermId callee = draft_.field(around.frame, method);
       draft_.add(FactKind::Read, Certainty::Sure, callee);

@@ -2,6 +2,7 @@
 
 #include "link/claims.h"
 #include "lower/lower.h"
+#include "order/mention.h"
 #include "project/language.h"
 #include "project/output_path.h"
 #include "support/text.h"
@@ -54,6 +55,7 @@ Ordering::Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Impor
       imports_(imports),
       modules_(modules),
       meta_(meta),
+      lines_(stage.graph, "", [this](const std::string& key) { return hashed(find_line(key)); }),
       sorted_(stage.graph, std::bind_front(&Ordering::sort, this)),
       loads_(stage.graph, std::bind_front(&Ordering::find_loads, this)),
       placements_(stage.graph, "",
@@ -105,7 +107,47 @@ ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
     for (const Value& name : settings["addon"][key].items)
       options.saved_variables.push_back(name.text);
   }
+  options.addon_name = project->name;
+  for (const Library& library : project->libraries)
+    options.library_folders.push_back(library.folder);
   return options;
+}
+
+// Where the lists settle the order of the addon's own files, only its dependencies are read and
+// sorted. Their lines come first.
+OrderInput Ordering::with_libraries_sorted(const FlavorPlan& flavor, const Reach::Flavor& lists) {
+  OrderInput input = lists.input;
+  const auto count = std::ranges::count(lists.positions, Position::Dependency);
+  if (count < 2) return input;
+  Reach::Flavor libraries{{{input.entries.begin(), input.entries.begin() + count}, {}, input.xml},
+                          {lists.positions.begin(), lists.positions.begin() + count}};
+  Order reached = make_order(libraries.input);
+  libraries.input.xml = std::move(reached.xml);
+  const auto found = modules_.outlines(reached.files);
+  FlavorOutlines outlines;
+  for (size_t i = 0; i < found.size(); ++i) outlines[reached.files[i]] = found[i]->at(flavor.id);
+  const Hashed<Arranged> sorted = stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass,
+                                                    libraries, outlines, options(flavor));
+  input.entries.erase(input.entries.begin(), input.entries.begin() + count);
+  input.entries.insert(input.entries.begin(), sorted->input.entries.begin(),
+                       sorted->input.entries.end());
+  return input;
+}
+
+// Lowered Lua has each statement on its source line.
+uint32_t Ordering::find_line(const std::string& path_and_name) {
+  const size_t end = path_and_name.find('\n');
+  const std::string path = path_and_name.substr(0, end);
+  const std::string name = path_and_name.substr(end + 1);
+  if (name.empty()) return 1;
+  if (is_xml(path)) {
+    const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
+    if (xml->forms.variants.empty()) return 1;
+    return line_of_mention(*xml->forms.variants[0].value->text, true, name);
+  }
+  const Forms<Code> lua = is_wowlua(path) ? modules_.code(path, {}) : *scanner_.lua(path);
+  if (lua.forms.variants.empty() || !lua.forms.variants[0].value) return 1;
+  return line_of_mention(*lua.forms.variants[0].value->text, false, name);
 }
 
 Hashed<Ordering::Sorted> Ordering::sort() {
@@ -152,7 +194,13 @@ std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
   std::set<std::string_view> kept;
   for (const FlavorPlan& flavor : project->flavors) {
     const Arranged& arranged = *plain.emplace_back(&*sorted.flavors[plain.size()]);
-    append(loads.diagnostics, arranged.diagnostics);
+    for (const auto& [diagnostic, mention] : arranged.problems) {
+      const std::string& path = diagnostic.place.file;
+      loads.diagnostics.push_back(diagnostic);
+      if (std::ranges::binary_search(arranged.kept, path)) {
+        loads.diagnostics.back().place.line = *lines_.get(path + '\n' + mention);
+      }
+    }
     // An import that is lazy on one flavor is so on all, so that the file is the same on all.
     for (const auto& [importer, file] : arranged.lazy) loads.placements[importer].lazy.insert(file);
     for (const auto& [importer, file] : arranged.absent)
@@ -238,7 +286,8 @@ Hashed<Loads> Ordering::find_loads() {
   std::set<std::string> repeated;
   for (const FlavorPlan& flavor : project->flavors) {
     const size_t index = loads.orders.size();
-    OrderInput input = reach->needs_sorting ? sorted[index] : reach->flavors[index].input;
+    OrderInput input =
+        reach->needs_sorting ? sorted[index] : with_libraries_sorted(flavor, reach->flavors[index]);
     input.entries.insert(input.entries.begin(), first.begin(), first.end());
     // After a sort this is only its last, quick step.
     const Order& order = *loads.orders.emplace_back(

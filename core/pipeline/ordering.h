@@ -53,6 +53,8 @@ class Ordering {
   Hashed<Sorted> sort();
   std::vector<OrderInput> apply(const Sorted& sorted, Loads& loads);
   Outlines gather_outlines(const Reach& reach);
+  OrderInput with_libraries_sorted(const FlavorPlan& flavor, const Reach::Flavor& lists);
+  uint32_t find_line(const std::string& path_and_name);
   ArrangeOptions options(const FlavorPlan& flavor);
   Forms<Code> runtime();
   std::vector<Link> locale_lines(Loads& loads);
@@ -64,6 +66,9 @@ class Ordering {
   Imports& imports_;
   Modules& modules_;
   Meta& meta_;
+  // By a path, a line feed and a name. Being a node of its own, it lets most saves of a file that
+  // has a warning stop here.
+  Table<uint32_t> lines_;
   Single<Sorted> sorted_;
   Single<Loads> loads_;
   Table<Placement> placements_;

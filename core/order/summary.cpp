@@ -1,0 +1,31 @@
+#include "order/summary.h"
+
+namespace wowlua {
+
+std::string UsageSummary::spell(TermId term) const {
+  std::string path;
+  for (; terms[term].is_path(); term = terms[term].of) {
+    const UsageTerm& link = terms[term];
+    path.insert(0, link.kind == UsageTerm::Kind::Field ? "." + words[link.index] : "[...]");
+  }
+  if (term == kAddonTerm) return "ns" + path;
+  return path.starts_with('.') ? path.substr(1) : (term == kGlobalsTerm ? "_G" : "") + path;
+}
+
+std::string UsageSummary::last_word(TermId term) const {
+  const UsageTerm& last = terms[term];
+  if (last.kind == UsageTerm::Kind::Index && last.of < kFirstOwnTerm) return "[]";
+  for (; terms[term].is_path(); term = terms[term].of) {
+    const UsageTerm& link = terms[term];
+    if (link.kind == UsageTerm::Kind::Field && !words[link.index].starts_with('<')) {
+      return words[link.index];
+    }
+  }
+  if (terms[term].kind == UsageTerm::Kind::Function) {
+    const std::string& name = functions[terms[term].index].name;
+    return name.substr(name.find_last_of(".:") + 1);
+  }
+  return "";
+}
+
+}  // namespace wowlua
