@@ -83,6 +83,7 @@ KnownCall known_runtime_member(std::string_view name, bool nested) {
   if (name == "require") return Require;
   if (name == "define") return Define;
   if (name == "class" || name == "widgetClass") return Class;
+  if (name == "super") return Super;
   if (name == "accessors") return Accessors;
   if (name == "createWidget") return CreateWidget;
   if (name == "decorate") return Decorate;

@@ -42,6 +42,7 @@ enum class KnownCall : uint8_t {
   Require,
   Define,
   Class,
+  Super,
   Accessors,
   CreateWidget,
   Decorate,

@@ -204,6 +204,13 @@ LuaUsage::Operand LuaUsage::runtime_call(KnownCall known, const CallSite& site) 
     if (all.size() > 1) draft_.add(FactKind::Inherit, Certainty::Sure, table, stored(all[1]));
     return {.term = table};
   }
+  if (known == KnownCall::Super) {
+    // It has the base's members, and runs them on the instance.
+    const TermId view = draft_.make(TermKind::Table);
+    for (Operand& source : all)
+      draft_.add(FactKind::Inherit, Certainty::Sure, view, stored(source));
+    return {.term = view};
+  }
   if (known == KnownCall::Accessors) {
     const std::string prefix = std::format("<{}> ", literal(all.back().string).value_or(""));
     return {.term = stored(all[0]), .accessors = draft_.word(prefix)};
@@ -222,7 +229,7 @@ LuaUsage::Operand LuaUsage::runtime_call(KnownCall known, const CallSite& site) 
     if (all.size() == 1) draft_.add(FactKind::Require, site.when, module);
     return {.term = module, .imported = true};
   }
-  write(module, all.size() > 1 ? all[1] : Operand{}, false);
+  write(module, all.size() > 1 ? all[1] : Operand{.term = draft_.make(TermKind::Table)}, false);
   return {.term = module};
 }
 

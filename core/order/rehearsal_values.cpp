@@ -119,11 +119,15 @@ Rehearsal::Keys Rehearsal::keys(TermId id) {
   const UsageTerm& term = term_at(id);
   if (term.kind == TermKind::Field) return {{word(term.index)}};
   Keys found;
-  for (const ThingId key : evaluate(term.index)) {
-    if (heap_.thing(key).kind == Thing::Kind::Text) found.words.push_back(heap_.thing(key).id);
+  bool may_be_other = false;
+  for (const ThingId id_of_key : evaluate(term.index)) {
+    const Thing& key = heap_.thing(id_of_key);
+    if (key.kind == Thing::Kind::Text) found.words.push_back(key.id);
+    may_be_other |= key.foreign || key.opaque;
   }
-  // A key that is on its way would otherwise have mixed up all of the table's values by then.
-  found.any = found.words.empty() && (term.index == kNoTerm || has_reached(Stage::Guesses));
+  // It waits, as a key that is still on its way would find the table's values all mixed up.
+  found.any = (found.words.empty() || may_be_other) &&
+              (term.index == kNoTerm || has_reached(Stage::Guesses));
   return found;
 }
 
