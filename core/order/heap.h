@@ -27,12 +27,14 @@ class Heap {
     Kind kind = Kind::Table;
     bool foreign = false;  // a table of the game or of another addon
     bool opaque = false;   // it may have fields that no summary shows
+    bool unknown = false;  // the result of a call that we cannot see; it need not be a table
     bool is_class = false;
     bool layered = false;   // many files are meant to set the same fields, as translations do
     bool optional = false;  // a callback or a hook: code that calls it would also run without it
     uint8_t depth = 0;      // of a foreign table, below the last one that is known
     uint32_t id = 0;        // a function's number, or a string's word
     uint32_t scope = 0;     // the call that made a function, and has its upvalues
+    NameId as_key = 0;      // the word that stands for it as a key, if it has been one
     ThingId twin = 0;       // the same function with `optional` reversed, if that has been needed
   };
 

@@ -219,7 +219,7 @@ void Needs::use_undefined(const Need& use) {
     if (index == 0 || cell.table == rehearsal_.root(kGlobalsTerm)) continue;
     if (writers.has(use.user) || is_fixed(use.user, writers)) return;
     const SortFile& writer = input_.files[writers.first];
-    if (table.foreign || table.opaque || writer.origin != Origin::Project) {
+    if (!use.access.direct || table.foreign || table.opaque || writer.origin != Origin::Project) {
       if (index == tables_[cell.table].computed) follow_all(use, writers);
     } else if (is_new()) {
       warn("W1033", use, std::format("{} may set it in a way that cannot be traced", writer.path),
@@ -348,9 +348,14 @@ std::string Needs::describe(const Need& need) const {
 std::string Needs::mention(const Need& need) const {
   const std::vector<Rehearsal::Visit>& visits = visits_[need.user];
   TermId term = need.access.term;
-  for (uint32_t at = need.visit; at != 0; at = visits[at].caller) term = visits[at].callee;
+  std::string_view function;  // that the top level calls
+  for (uint32_t at = need.visit; at != 0; at = visits[at].caller) {
+    term = visits[at].callee;
+    function = rehearsal_.body(visits[at].call).name;
+  }
   if (term == kNoTerm) return need.access.kind == AccessKind::RunText ? "loadstring" : "setfenv";
-  return input_.files[need.user].summary->last_word(term);
+  const std::string word = input_.files[need.user].summary->last_word(term);
+  return word.empty() ? std::string(function.substr(function.find_last_of(".:") + 1)) : word;
 }
 
 void Needs::warn(const char* code, const Need& use, const std::string& problem, const char* help) {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <format>
+#include <utility>
 
 #include "order/rehearsal.h"
 
@@ -58,7 +60,7 @@ Heap::Things Rehearsal::compute(TermId id) {
       const CellId cell = heap_.variable(scope, kTerms + id);
       if (term.kind == TermKind::Result && heap_.cell(cell).things.empty() &&
           has_reached(Stage::StandIns)) {
-        heap_.store(cell, {made_once(scope, id, {.opaque = true})});
+        heap_.store(cell, {made_once(scope, id, {.opaque = true, .unknown = true})});
       }
       return content(cell);
     }
@@ -121,9 +123,16 @@ Rehearsal::Keys Rehearsal::keys(TermId id) {
   Keys found;
   bool may_be_other = false;
   for (const ThingId id_of_key : evaluate(term.index)) {
-    const Thing& key = heap_.thing(id_of_key);
-    if (key.kind == Thing::Kind::Text) found.words.push_back(key.id);
-    may_be_other |= key.foreign || key.opaque;
+    Thing& key = heap_.thing(id_of_key);
+    if (key.foreign || key.unknown) {
+      may_be_other = true;
+    } else if (key.kind == Thing::Kind::Text) {
+      found.words.push_back(key.id);
+    } else {
+      // A table or a function as a key gets a made-up word of its own.
+      if (key.as_key == 0) key.as_key = words_.intern_copy(std::format("<{}>", id_of_key));
+      found.words.push_back(key.as_key);
+    }
   }
   // It waits, as a key that is still on its way would find the table's values all mixed up.
   found.any = (found.words.empty() || may_be_other) &&

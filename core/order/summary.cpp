@@ -21,10 +21,6 @@ std::string UsageSummary::last_word(TermId term) const {
       return words[link.index];
     }
   }
-  if (terms[term].kind == UsageTerm::Kind::Function) {
-    const std::string& name = functions[terms[term].index].name;
-    return name.substr(name.find_last_of(".:") + 1);
-  }
   return "";
 }
 

@@ -126,8 +126,8 @@ OrderInput Ordering::with_libraries_sorted(const FlavorPlan& flavor, const Reach
   const auto found = modules_.outlines(reached.files);
   FlavorOutlines outlines;
   for (size_t i = 0; i < found.size(); ++i) outlines[reached.files[i]] = found[i]->at(flavor.id);
-  const Hashed<Arranged> sorted = stage_.passes.run(Pass::Order, flavor_name(flavor.id), sort_pass,
-                                                    libraries, outlines, options(flavor));
+  const Hashed<Arranged> sorted = stage_.passes.run<sort_pass>(
+      Pass::Order, flavor_name(flavor.id), libraries, outlines, options(flavor));
   input.entries.erase(input.entries.begin(), input.entries.begin() + count);
   input.entries.insert(input.entries.begin(), sorted->input.entries.begin(),
                        sorted->input.entries.end());
