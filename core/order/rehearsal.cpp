@@ -13,6 +13,7 @@ using AccessKind = Rehearsal::Access::Kind;
 // Every file may call into every other, so the work is capped. Real addons stay far below.
 constexpr uint64_t kStepsForAny = 3'000'000;
 constexpr uint64_t kStepsForEachFact = 100;
+constexpr size_t kMostTablesWritten = 8;
 constexpr size_t kMostLikelySources = 2;  // with more, the value is surely mixed up with others
 
 }  // namespace
@@ -204,7 +205,15 @@ void Rehearsal::write(const UsageFact& fact) {
   const TermKind source = term_at(fact.value).kind;
   // A function that is handed in and stored, or added to what is there, is a callback.
   const bool is_callback = fact.kind == FactKind::Update || source == TermKind::Parameter;
-  const Things values = is_callback ? made_optional(evaluate(fact.value)) : evaluate(fact.value);
+  Things values = is_callback ? made_optional(evaluate(fact.value)) : evaluate(fact.value);
+  // A write to one of many tables, as in a library's loop over all its users, would give each of
+  // them the tables of all the others.
+  const bool is_mixed = owners.size() > (wanted.any ? 1 : kMostTablesWritten);
+  if (is_mixed && (values.size() > kMostTablesWritten || !wanted.any)) {
+    std::erase_if(values, [&](ThingId id) {
+      return wanted.any || heap_.thing(id).kind == Thing::Kind::Table;
+    });
+  }
   Access access{fact.kind == FactKind::Default ? AccessKind::Default : AccessKind::Define,
                 wanted.words.size() > 1 ? Certainty::Faint : fact.certainty,
                 is_direct(fact.term) && owners.size() == 1, source == TermKind::Function,

@@ -11,7 +11,8 @@ using TermKind = UsageTerm::Kind;
 
 constexpr uint64_t kStepsForCall = 24;    // a new one costs memory too
 constexpr size_t kMostLikelyCallees = 3;  // with more, the value is surely mixed up with others
-constexpr uint32_t kForwarded = 6;        // how many values of `...` are passed on
+constexpr size_t kMostPassed = 24;  // values for one parameter, beyond which only functions count
+constexpr uint32_t kForwarded = 6;  // how many values of `...` are passed on
 
 }  // namespace
 
@@ -159,7 +160,19 @@ void Rehearsal::invoke(ThingId function, const Arguments& arguments, Callee edge
   if (thing.optional) edge.certainty = Certainty::Faint;
   calls_[call_].callees.push_back(edge);
   for (uint32_t i = 0; i < std::min<size_t>(arguments.size(), kMostArguments); ++i) {
-    if (!arguments[i].empty()) heap_.store(heap_.variable(edge.call, i), arguments[i]);
+    if (arguments[i].empty()) continue;
+    // A function that walks through nested tables would otherwise be given all of them.
+    const CellId parameter = heap_.variable(edge.call, i);
+    const Things& held = heap_.cell(parameter).things;
+    size_t count = held.size();
+    Things passed;
+    for (const ThingId each : arguments[i]) {
+      if (std::ranges::binary_search(held, each)) continue;
+      if (heap_.thing(each).kind == Thing::Kind::Function || count++ < kMostPassed) {
+        passed.push_back(each);
+      }
+    }
+    heap_.store(parameter, passed);
   }
   heap_.join(outcome.first, content(heap_.variable(edge.call, kFirstResult)));
   heap_.join(outcome.later, content(heap_.variable(edge.call, kLaterResults)));
