@@ -1,6 +1,7 @@
 #include "order/rehearsal.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace wowlua {
@@ -13,13 +14,19 @@ using AccessKind = Rehearsal::Access::Kind;
 // Every file may call into every other, so the work is capped. Real addons stay far below.
 constexpr uint64_t kStepsForAny = 3'000'000;
 constexpr uint64_t kStepsForEachFact = 100;
+constexpr int64_t kFaintStepsForAny = 300'000;
+constexpr int64_t kFaintStepsForEachFact = 10;
 constexpr size_t kMostTablesWritten = 8;
 constexpr size_t kMostLikelySources = 2;  // with more, the value is surely mixed up with others
 
 }  // namespace
 
 Rehearsal::Rehearsal(const SortInput& input)
-    : input_(input), first_site_{1}, calls_(1), limit_(kStepsForAny) {
+    : input_(input),
+      first_site_{1},
+      calls_(1),
+      limit_(kStepsForAny),
+      steps_for_faint_(kFaintStepsForAny) {
   for (TermId root = kGlobalsTerm; root < kFirstOwnTerm; ++root) heap_.add({});
   for (uint32_t file = 0; file < input.files.size(); ++file) add_file(file);
   for (const char* name : {"__tostring", "__concat", "__add", "__sub", "__mul", "__div", "__mod",
@@ -43,7 +50,7 @@ void Rehearsal::add_file(uint32_t file) {
   top_levels_.push_back(0);
   if (summary == nullptr || summary->functions.empty()) return;
   top_levels_.back() = static_cast<uint32_t>(calls_.size());
-  calls_.push_back({.function = first_function_.back(), .file = file});
+  calls_.push_back({.function = first_function_.back(), .file = file, .faint = false});
   evaluated_.resize(std::max(evaluated_.size(), summary->terms.size()));
   for (const std::string& word : summary->words) {
     words.push_back(words_.intern(word == kAddonNameWord ? input_.addon_name : word));
@@ -58,6 +65,7 @@ void Rehearsal::add_file(uint32_t file) {
     holders_.push_back(file);
     first_site_.push_back(first_site_.back() + static_cast<uint32_t>(facts.size()));
     limit_ += kStepsForEachFact * facts.size();
+    steps_for_faint_ += kFaintStepsForEachFact * std::ssize(facts);
     for (const UsageFact& fact : facts) {
       const UsageTerm& value = summary->terms[fact.value];
       if (fact.kind == FactKind::Default && value.kind == TermKind::Table && value.scope == index) {
@@ -68,20 +76,31 @@ void Rehearsal::add_file(uint32_t file) {
 }
 
 void Rehearsal::enqueue(uint32_t call) {
-  if (!std::exchange(calls_[call].queued, true)) queue_.push_back(call);
+  if (std::exchange(calls_[call].queued, true)) return;
+  (calls_[call].faint ? faint_queue_ : queue_).push_back(call);
 }
 
 // Past the limit no new calls are made, and past twice that nothing is run again either.
 void Rehearsal::settle() {
-  while (!queue_.empty()) {
-    const uint32_t call = queue_.front();
-    queue_.pop_front();
-    calls_[call].queued = false;
+  while (!queue_.empty() || !faint_queue_.empty()) {
+    std::deque<uint32_t>& queue = queue_.empty() ? faint_queue_ : queue_;
+    const uint32_t call = queue.front();
+    queue.pop_front();
+    const bool faint = calls_[call].faint;
+    if (!std::exchange(calls_[call].queued, false) || (faint && steps_for_faint_ <= 0)) continue;
     if (heap_.steps > 2 * limit_) {
       cut_short_ = cut_short_.value_or(calls_[call].file);
       continue;
     }
+    const uint64_t before = heap_.steps;
     run(call);
+    if (faint) steps_for_faint_ -= static_cast<int64_t>(heap_.steps - before);
+    for (const Callee& callee : calls_[call].callees) {
+      Call& called = calls_[callee.call];
+      if (faint || callee.certainty == Certainty::Faint || !called.faint) continue;
+      called.faint = called.queued = false;
+      enqueue(callee.call);
+    }
     for (const uint32_t reader : heap_.stale) enqueue(reader);
     heap_.stale.clear();
   }

@@ -25,6 +25,8 @@ namespace wowlua {
 //   Call each, with arguments and new tables of their own, and so do two places in one file.
 // - Only the last run of a call counts. It replaces the call's accesses and callees.
 // - The work is bounded by the size of the summaries. If it is cut short, that is reported.
+//   Faint calls, which are most of it in a large addon, come last and have a small share of their
+//   own. They only state preferences, so running out of that is not reported.
 class Rehearsal {
  public:
   using ThingId = Heap::ThingId;
@@ -108,6 +110,7 @@ class Rehearsal {
     uint32_t outer = 0;     // the call that made the function
     bool queued = false;
     bool visited = false;
+    bool faint = true;  // no chain of calls to it has been surer than that
     Stage waits_for = Stage::Facts;
     std::vector<Access> accesses;
     std::vector<Callee> callees;
@@ -206,9 +209,11 @@ class Rehearsal {
   PairTable call_ids_{0};  // from a context and a function
   PairTable made_{0};      // from a call and a number to the thing that it makes
   std::deque<uint32_t> queue_;
+  std::deque<uint32_t> faint_queue_;
   std::unordered_map<CellId, Later> later_;
   Stage stage_ = Stage::Facts;
   uint64_t limit_;
+  int64_t steps_for_faint_;  // that are left
   std::optional<uint32_t> cut_short_;
   bool only_looks_ = false;  // evaluating a term calls nothing
 

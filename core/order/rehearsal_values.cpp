@@ -11,6 +11,7 @@ namespace {
 using TermKind = UsageTerm::Kind;
 
 constexpr size_t kLongestLineage = 32;
+constexpr size_t kMostKeys = 32;        // with more, a key counts as not known
 constexpr uint8_t kDeepestStandIn = 6;  // or `node = node.next` would make them without end
 
 }  // namespace
@@ -134,6 +135,7 @@ Rehearsal::Keys Rehearsal::keys(TermId id) {
       found.words.push_back(key.as_key);
     }
   }
+  if (found.words.size() > kMostKeys) found.words.clear();
   // It waits, as a key that is still on its way would find the table's values all mixed up.
   found.any = (found.words.empty() || may_be_other) &&
               (term.index == kNoTerm || has_reached(Stage::Guesses));
