@@ -2,7 +2,11 @@
 
 #include <zstd.h>
 
+#include <algorithm>
+#include <expected>
 #include <filesystem>
+#include <format>
+#include <new>
 #include <utility>
 
 #include "codec.h"
@@ -24,10 +28,15 @@ std::string_view bytes_of(const Hash& hash) {
 // Without it, a flipped bit in a key could hand out another key's intact blob.
 int64_t row_checksum(Hash key, Hash blob) { return static_cast<int64_t>(digest(key, blob).low); }
 
-std::string compress(ZSTD_CCtx* context, std::string_view bytes) {
-  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
-  packed.resize(
-      ZSTD_compressCCtx(context, packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+// Gives zstd's reason if it fails, as it does when the result would be longer than `room`.
+std::expected<std::string, std::string_view> compress(ZSTD_CCtx* context, std::string_view bytes,
+                                                      size_t room) {
+  if (context == nullptr) throw std::bad_alloc();
+  std::string packed(std::min(ZSTD_compressBound(bytes.size()), room), '\0');
+  const size_t size =
+      ZSTD_compressCCtx(context, packed.data(), packed.size(), bytes.data(), bytes.size(), 1);
+  if (ZSTD_isError(size) != 0) return std::unexpected(ZSTD_getErrorName(size));
+  packed.resize(size);
   return packed;
 }
 
@@ -37,7 +46,9 @@ std::filesystem::path file_path(const std::string& utf8) {
 }
 
 std::optional<std::string> decompress(std::string_view packed) {
-  thread_local const std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  thread_local std::shared_ptr<ZSTD_DCtx> context;
+  if (!context) context.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   if (size > kLargestBlob) return std::nullopt;
   std::string bytes(size, '\0');
@@ -162,6 +173,9 @@ void Store::flush() {
       writer_.reset();
       fail(error);
       if (!error.damaged) return;
+    } catch (const std::bad_alloc&) {
+      writer_.reset();  // which undoes the transaction
+      return complain("there was not enough memory to write to the cache");
     }
   }
 }
@@ -179,11 +193,17 @@ void Store::write(const std::vector<Change>& changes) {
       continue;
     }
     const std::string bytes = change.bytes();
+    if (bytes.size() > kLargestBlob) continue;  // get() would take it for damage
+    const auto packed = compress(context.get(), bytes, static_cast<size_t>(options_.limit_bytes));
+    if (!packed) {
+      complain(std::format("a result is not in the cache, as zstd failed: {}", packed.error()));
+      continue;
+    }
     const Hash blob = hash_bytes(bytes);
     // A blob is replaced, not kept: the one that is there may be the damaged one.
     database.query("INSERT OR REPLACE INTO blobs VALUES (?, ?)")
         .bind(bytes_of(blob))
-        .bind(compress(context.get(), bytes))
+        .bind(*packed)
         .next();
     database.query("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)")
         .bind(key)

@@ -50,7 +50,8 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
       plan_(making_, [this] { return planned_.get()->plan; }),
       findings_(graph, std::bind_front(&Build::diagnose, this)),
       outputs_(stage_, sources_, units_, plan_),
-      settings_(graph, [this] { return hashed(digest(project_.get(), load()->language)); }),
+      settings_(graph, std::bind_front(&Build::digest_settings, this)),
+      target_(graph, [this] { return hashed(digest_target(*load())); }),
       input_list_(graph, std::bind_front(&Build::list_inputs, this)),
       input_hashes_(graph, "reading", std::bind_front(&Build::hash_input, this)),
       input_roster_(graph, input_hashes_) {}
@@ -74,6 +75,29 @@ Hashed<Hash> Build::hash_input(const std::string& path) {
   const bool asset = std::ranges::binary_search(project->assets, path);
   return hashed(digest(path, asset && !is_source_name(path) ? stage_.inputs.asset(path)
                                                             : source_identity(stage_, path)));
+}
+
+Hashed<Hash> Build::digest_settings() {
+  Language language = load()->language;
+  for (const char* name : kTargetSettings) language.settings["build"][name] = {};
+  return hashed(digest(project_.get(), language));
+}
+
+// What this build's code would see of the target of `loaded`.
+Hash Build::digest_target(const LoadedProject& loaded) {
+  const Hashed<ImportGraph> imports = imports_.graph();
+  std::vector<ValuePath> paths;
+  for (const char* name : kTargetSettings) {
+    if (loaded.language.full_meta || imports->target_settings.contains(name))
+      paths.push_back({"build", name});
+  }
+  return digest(select(loaded.language.settings, paths));
+}
+
+bool Build::is_same_as(const Build& other) {
+  if (!load()->project || *settings_.get() != *other.settings_.get()) return false;
+  finding_.settle();
+  return *target_.get() == digest_target(*other.load());
 }
 
 Hashed<Findings> Build::diagnose() {
@@ -116,7 +140,7 @@ void Build::update_id() {
     const Hash before = std::exchange(summed_[position], now);
     sum_ = {sum_.high + now.high - before.high, sum_.low + now.low - before.low};
   }
-  const Hash id = digest(tool_version(), settings_.get(), sum_);
+  const Hash id = digest(tool_version(), settings_.get(), target_.get(), sum_);
   const std::string digits = to_hex(id).substr(0, kBuildIdBlank.size());
   if (std::exchange(id_, digits) != digits) id_node_.invalidate("the build's id");
 }

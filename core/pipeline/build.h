@@ -28,6 +28,9 @@ class Build {
   // Gives the diagnostics that a clean build would. If none is an error, the rest of this class
   // describes that build; otherwise it may still describe the last good one. Throws Failure.
   Hashed<Findings> update(const Moment& moment);
+  // Whether `other`, a build of the same tree for another target, would give the same files as this
+  // one. It may have to scan this build's code to tell. Throws Failure.
+  bool is_same_as(const Build& other);
 
   const std::string& id() const { return id_; }
   const Image& addon() const { return outputs_.addon(); }
@@ -41,6 +44,8 @@ class Build {
   Hashed<Findings> diagnose();
   Hashed<std::vector<std::string>> list_inputs();
   Hashed<Hash> hash_input(const std::string& path);
+  Hashed<Hash> digest_settings();
+  Hash digest_target(const LoadedProject& loaded);
   void update_id();
 
   Passes passes_;  // before the nodes, which count themselves out of it
@@ -66,7 +71,8 @@ class Build {
   Single<Findings> findings_;
   Outputs outputs_;
 
-  Single<Hash> settings_;
+  Single<Hash> settings_;  // all but kTargetSettings
+  Single<Hash> target_;    // those of them that the code reads
   Single<std::vector<std::string>> input_list_;
   Table<Hash> input_hashes_;
   Roster<Hash> input_roster_;

@@ -1,6 +1,7 @@
 #include "pipeline/imports.h"
 
 #include "lower/lower.h"
+#include "pipeline/meta.h"
 #include "project/output_path.h"
 #include "support/components.h"
 
@@ -55,7 +56,11 @@ Hashed<std::vector<Target>> Imports::resolve(const std::string& path) {
 
 Hashed<Imports::Edges> Imports::find_edges(const std::string& path) {
   if (!is_wowlua(path)) return hashed(Edges{});
-  Edges edges{.exports_are_final = scan(path)->exports_are_final};
+  const Hashed<ModuleScan> scanned = scan(path);
+  Edges edges{.exports_are_final = scanned->exports_are_final};
+  for (const char* name : kTargetSettings) {
+    if (reads_setting(scanned->settings, {"build", name})) edges.target_settings.insert(name);
+  }
   const Hashed<std::vector<Target>> found = targets(path);
   for (const Target& target : *found) {
     for (const std::string* file : {&target.file, &target.declaration}) {
@@ -97,6 +102,8 @@ Hashed<ImportGraph> Imports::connect() {
   for (size_t i = 0; i < files.size(); ++i) {
     if (std::ranges::count(edges[i]->files, "wowlua:std/locale.wowlua") > 0)
       graph.translated.push_back(files[i]);
+    graph.target_settings.insert(edges[i]->target_settings.begin(),
+                                 edges[i]->target_settings.end());
   }
   std::vector<size_t> level(files.size());
   uint32_t cycles = 0;

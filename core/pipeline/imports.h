@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "link/specifier.h"
 #include "lower/module.h"
@@ -14,7 +15,8 @@ struct ImportGraph {
   std::vector<std::vector<std::string>> levels;
   // Modules whose constants wait for each other's have the same number.
   std::map<std::string, uint32_t> cycles;
-  std::vector<std::string> translated;  // those that import `wowlua:locale`
+  std::vector<std::string> translated;    // those that import `wowlua:locale`
+  std::set<std::string> target_settings;  // those of kTargetSettings that any of them names
 };
 
 // What all files declare for each other.
@@ -47,6 +49,7 @@ class Imports {
   struct Edges {
     std::vector<std::string> files;
     bool exports_are_final = true;
+    std::set<std::string> target_settings;
   };
 
   Hashed<std::vector<Target>> resolve(const std::string& path);

@@ -11,14 +11,6 @@
 namespace wowlua {
 namespace {
 
-// Whether one of `paths` leads to or through `wanted`.
-bool reads(const std::vector<ValuePath>& paths, const ValuePath& wanted) {
-  return std::ranges::any_of(paths, [&](const ValuePath& path) {
-    const auto [a, b] = std::mismatch(path.begin(), path.end(), wanted.begin(), wanted.end());
-    return a == path.end() || b == wanted.end();
-  });
-}
-
 Instruments read_instruments(const LoadedProject& loaded, const Project& project) {
   Value profile = *loaded.language.settings.find("profile");
   const auto coverage = [&](const char* key) {
@@ -38,6 +30,13 @@ Instruments read_instruments(const LoadedProject& loaded, const Project& project
 }
 
 }  // namespace
+
+bool reads_setting(const std::vector<ValuePath>& paths, const ValuePath& wanted) {
+  return std::ranges::any_of(paths, [&](const ValuePath& path) {
+    const auto [a, b] = std::mismatch(path.begin(), path.end(), wanted.begin(), wanted.end());
+    return a == path.end() || b == wanted.end();
+  });
+}
 
 FlavorSet flavors_of(const Project& project) {
   FlavorSet flavors = 0;
@@ -94,17 +93,17 @@ PerFlavor<Value> Meta::select(const std::vector<ValuePath>& paths, const Package
   }
   // These change often, so only those who name them may depend on them.
   Value build;
-  if (reads(paths, {"build", "id"})) build["id"] = Value::of(*stage_.id.get());
-  if (reads(paths, {"build", "dirty"}))
+  if (reads_setting(paths, {"build", "id"})) build["id"] = Value::of(*stage_.id.get());
+  if (reads_setting(paths, {"build", "dirty"}))
     build["dirty"] = Value::boolean(!ask(stage_.inputs, Question::Dirty).empty());
-  if (reads(paths, {"build", "timestamp"}))
+  if (reads_setting(paths, {"build", "timestamp"}))
     build["timestamp"] = Value::of(static_cast<double>(*stage_.time.get()));
-  if (reads(paths, {"build", "time"})) {
+  if (reads_setting(paths, {"build", "time"})) {
     build["time"] = Value::of(std::format(
         "{:%FT%TZ}", std::chrono::sys_seconds(std::chrono::seconds(*stage_.time.get()))));
   }
   Value own = package != nullptr ? wowlua::select(package->settings, paths) : Value{};
-  if (package == nullptr && reads(paths, {"assets"}))
+  if (package == nullptr && reads_setting(paths, {"assets"}))
     add_assets(paths, own["assets"] = {Value::Type::Table});
 
   const Hashed<PerFlavor<Value>> all = settings_.get();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "lower/module.h"
 #include "pipeline/per_flavor.h"
 #include "pipeline/stage.h"
@@ -25,6 +27,12 @@ class Meta {
   Single<PerFlavor<Value>> settings_;
   Single<Instruments> instruments_;
 };
+
+// The members of `build` that can differ between two targets whose projects are the same.
+constexpr std::array<const char*, 2> kTargetSettings = {"minify", "target"};
+
+// Whether one of `paths` leads to or through `wanted`.
+bool reads_setting(const std::vector<ValuePath>& paths, const ValuePath& wanted);
 
 FlavorSet flavors_of(const Project& project);
 

@@ -5,6 +5,7 @@
 
 #include "link/segments.h"
 #include "pipeline/compile.h"
+#include "pipeline/concession.h"
 #include "project/directives.h"
 #include "project/output_path.h"
 #include "support/text.h"
@@ -40,14 +41,6 @@ std::optional<Diagnostic> verify_pass(const Blob& text, const bool& wrapped) {
 
 bool needs_globals(const CompileSettings& settings) {
   return settings.optimize.cache_globals || settings.optimize.inline_calls;
-}
-
-// These are the passes that add locals or upvalues, and so can take a function over a limit.
-CompileSettings within_limits(CompileSettings settings) {
-  settings.optimize.inline_calls = false;
-  settings.optimize.cache_globals = false;
-  settings.minify.dedupe_strings = false;
-  return settings;
 }
 
 std::optional<Diagnostic> reason_to_keep_apart(const Scan& scan, bool library) {
@@ -119,7 +112,6 @@ Hashed<Units::Names> Units::find_globals() {
   return stage_.passes.run<globals_pass>(Pass::Globals, project->name, writes);
 }
 
-// Gives up one thing after another until Lua 5.1 accepts the result.
 Unit Units::make_unit(const std::string& path, const Code& code, Diagnostics& diagnostics,
                       Verdict& verdict) {
   const Hashed<Project> project = stage_.project.get();
@@ -137,27 +129,22 @@ Unit Units::make_unit(const std::string& path, const Code& code, Diagnostics& di
     return *stage_.passes.run<verify_pass>(Pass::Verify, path, unit.text, wrapped);
   };
 
-  const CompileSettings wanted = settings_for(*project, path);
-  const CompileSettings modest = within_limits(wanted);
   if (project->profile.bundle && !verdict.apart)
     verdict.apart = reason_to_keep_apart(scan, library);
   const bool wrapped = project->profile.bundle && !verdict.apart;
-  std::optional<Diagnostic> problem = scan.syntax_error;
-  if (problem || !attempt(wanted, wrapped)) {
-    // Nothing to give up, or no need to.
-  } else if (modest != wanted && !attempt(modest, wrapped)) {
+  const Fit fit = scan.syntax_error
+                      ? Fit{Concession::Changes, scan.syntax_error}
+                      : fit_within_limits(path, settings_for(*project, path), wrapped, attempt);
+  if (fit.problem) {
+    diagnostics.push_back(rejection(*fit.problem, library));
+    verdict.apart = note("they do not compile");
+  } else if (fit.concession == Concession::Passes) {
     diagnostics.push_back(note(
         "built without inline, cache-globals and dedupe-strings, to stay within Lua's limits"));
-  } else if (wrapped && !attempt(modest, false)) {
+  } else if (fit.concession == Concession::Bundle) {
     verdict.apart = note("a bundle's wrapper would take them over one of Lua's limits");
-  } else {
-    // The verdict on the text as it came, as only that has the author's line numbers.
-    problem = attempt({}, false);
+  } else if (fit.concession == Concession::Changes) {
     verdict.apart = note("changing them would take them over one of Lua's limits");
-  }
-  if (problem) {
-    diagnostics.push_back(rejection(*problem, library));
-    verdict.apart = note("they do not compile");
   }
   return unit;
 }

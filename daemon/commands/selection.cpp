@@ -71,8 +71,7 @@ class Selector {
         if (packages ? named : request_.matrix && !target.implied) add_target(*member, target);
       }
     }
-    load_new_builds();
-    share_targets();
+    share_targets(load_projects());
   }
 
  private:
@@ -161,30 +160,33 @@ class Selector {
   }
 
   // Reading a project is the one stage of a build that does not spread over the cores by itself.
-  void load_new_builds() {
-    std::vector<Build*> builds;
-    for (const Selected& cell : selection_.cells) {
-      if (std::exchange(cell.live->is_new, false)) builds.push_back(&cell.build());
-    }
-    if (builds.size() > 1)
-      bench_.for_each()("reading", builds.size(), [&](size_t i) { builds[i]->load(); });
+  std::vector<Hashed<LoadedProject>> load_projects() {
+    const std::vector<Selected>& cells = selection_.cells;
+    bool any_new = false;
+    for (const Selected& cell : cells) any_new |= std::exchange(cell.live->is_new, false);
+    std::vector<Hashed<LoadedProject>> loaded(cells.size());
+    bench_.for_each()(any_new ? "reading" : "", cells.size(),
+                      [&](size_t i) { loaded[i] = cells[i].build().load(); });
+    return loaded;
   }
 
-  void share_targets() {
-    std::unordered_map<Hash, LiveBuild*> firsts;
-    for (Selected& cell : selection_.cells) {
-      const Hashed<LoadedProject> loaded =
-          cell.target != nullptr ? cell.build().load() : Hashed<LoadedProject>();
-      if (!loaded || !loaded->project) continue;
-      FlavorSet flavors = 0;
-      for (const FlavorPlan& flavor : loaded->project->flavors) flavors |= flavor_bit(flavor.id);
-      const Hash key = digest(cell.member->name, loaded->project->profile, flavors,
-                              cell.target->split, cell.target->nolib);
-      const auto [first, added] = firsts.try_emplace(key, cell.live);
-      if (added) continue;
-      cell.own_findings = apply_lints(loaded->diagnostics, loaded->lints);
-      cell.live = first->second;
-      cell.shares = true;
+  static bool can_serve(const Selected& first, const Selected& other) try {
+    return first.target != nullptr && !first.shares && first.member == other.member &&
+           first.target->split == other.target->split && first.build().is_same_as(other.build());
+  } catch (const Failure&) {
+    return false;  // each of the two builds meets it again, and reports it under its own name
+  }
+
+  void share_targets(const std::vector<Hashed<LoadedProject>>& loaded) {
+    std::vector<Selected>& cells = selection_.cells;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      Selected& cell = cells[i];
+      for (size_t first = 0; first < i && cell.target != nullptr && !cell.shares; ++first) {
+        if (!can_serve(cells[first], cell)) continue;
+        cell.own_findings = apply_lints(loaded[i]->diagnostics, loaded[i]->lints);
+        cell.live = cells[first].live;
+        cell.shares = true;
+      }
     }
   }
 

@@ -137,3 +137,22 @@ TEST_CASE("a newer version's cache is left alone", "[cache]") {
   }
   CHECK(Store(newer).stats().entries == 1);
 }
+
+TEST_CASE("a result that cannot be packed is left out, with a word", "[cache]") {
+  const Folder folder;
+  Store::Options options = folder.options();
+  options.limit_bytes = 500'000;
+  Store store(options);
+  put(store, 1, 600'000);
+  put(store, 2, 10);
+  store.flush();
+  CHECK(contains(store.take_trouble().value_or(""), "zstd failed"));
+  CHECK_FALSE(store.get(digest(1U)));
+  CHECK(store.get(digest(2U)) == noise(2, 10));
+
+  store.put(digest(3U), []() -> std::string { throw std::bad_alloc(); });
+  store.flush();
+  CHECK(contains(store.take_trouble().value_or(""), "not enough memory"));
+  put(store, 4, 10);
+  CHECK(store.stats().entries == 2);
+}

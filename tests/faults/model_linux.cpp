@@ -1,33 +1,33 @@
 #include "tests/faults/model.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <fstream>
+#include <utility>
 
 #include "support/path.h"
-#include "tests/support/addons.h"
+#include "tests/faults/clean_twin.h"
+#include "tests/support/repository.h"
 
 namespace wowlua::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-const Words kModules = {"src/m.wowlua", "src/d/n.wowlua", "src/d/e/o.wowlua"};
-const Words kPaths = {"src/a.lua",         "src/A.lua",        "src/b.lua",   "src/d/c.lua",
-                      "src/d/e/f.lua",     "src/d/g.xml",      "media/h.tga", "media/i.ogg",
-                      "Libs/L/l.lua",      kModules[0],        kModules[1],   kModules[2],
-                      "locales/enUS.json", "locales/deDE.json"};
-const Words kFolders = {"src/d", "src/d/e", "media", "Libs", "Libs/L", "locales"};
+const Words kFolders = {"src/d",  "src/d/e", "media",      "Libs",
+                        "Libs/L", "locales", "addons/two", "common"};
 const Words kBranches = {"one", "two", "three"};
 
 // Much of what it tries cannot be done just then, and that is a step too.
 std::error_code ignored;
 
-void put(const fs::path& path, std::string_view bytes) {
+bool put(const fs::path& path, std::string_view bytes) {
   fs::create_directories(path.parent_path(), ignored);
-  if (fs::is_directory(path.parent_path(), ignored) && !fs::is_directory(path, ignored)) {
-    put_file(path, bytes);
-  }
+  return static_cast<bool>(std::ofstream(path, std::ios::binary) << bytes << std::flush);
 }
 
 }  // namespace
@@ -36,30 +36,35 @@ Author::Author(const Sandbox& box, uint32_t seed) : box_(box), random_(seed) {
   fs::create_directories(box.at("../game/_retail_"));
   fs::create_directories(box.at("../far"));
   for (const std::string& path : kPaths) box.write(path, "");
+  for (const std::string tag : {"v1", "v2"})
+    test::commit(box, "../remote", {{"Q.lua", "-- Copyright Ola.\nprint('" + tag + "')"}}, tag);
+  box.write("wowlua.json", manifest());
   mend();
   git({"init", "--template="});
   for (const std::string& branch : kBranches) git({"commit", "--allow-empty", "-m", branch});
   commit("");
 }
 
-std::string Author::act() {
+std::string Author::act(bool building) {
   struct Action {
     const char* name;
     void (Author::*run)(const std::string&);
     int weight;
+    bool reads_files = true;  // so none may be huge
   };
   static const std::vector<Action> kActions = {
-      {"edit", &Author::edit, 12},
+      {"edit", &Author::edit, 14, false},
       {"edit, keeping size and time", &Author::edit_unseen, 6},
-      {"save by rename", &Author::save_by_rename, 6},
-      {"remove", &Author::remove, 3},
+      {"save by rename", &Author::save_by_rename, 6, false},
+      {"remove", &Author::remove, 3, false},
       {"rename", &Author::rename, 3},
       {"move a folder", &Author::move_folder, 2},
       {"link a file", &Author::link_softly, 2},
       {"link a folder", &Author::link_folder, 1},
       {"make a hard link", &Author::link_hard, 3},
       {"edit by another name", &Author::edit_other_name, 6},
-      {"change the manifest", &Author::change_manifest, 3},
+      {"make unreadable", &Author::make_unreadable, 3},
+      {"change the manifest", &Author::change_manifest, 4, false},
       {"commit", &Author::commit, 1},
       {"check out", &Author::check_out, 2},
       {"tamper", &Author::tamper, 6},
@@ -70,65 +75,46 @@ std::string Author::act() {
   const Action& action =
       kActions[std::discrete_distribution<size_t>(weights.begin(), weights.end())(random_)];
   const std::string path = pick(kPaths);
-  (this->*action.run)(path);
+  building_ = building;
+  source_edit_.reset();
+  if (action.reads_files) shrink();
+  try {
+    (this->*action.run)(path);
+  } catch (const fs::filesystem_error&) {
+    // A build may move an output while the author looks at it.
+    if (!building) throw;
+  }
   return action.name + (" (" + path + ")");
 }
 
 void Author::mend() {
+  shrink();
+  source_edit_.reset();
   fs::remove(box_.at("src/A.lua"), ignored);
+  for (const std::string& folder : kFolders) {
+    if (!fs::exists(box_.at(folder), ignored)) fs::remove(box_.at(folder), ignored);
+  }
   for (const std::string& path : kPaths) {
-    const bool needed = path == "src/b.lua" || path == "src/d/c.lua" || path == "locales/enUS.json";
-    if (needed || fs::exists(box_.at(path), ignored)) put(box_.at(path), text_for(path, true));
+    const bool needed = path == "src/b.lua" || path == "src/d/c.lua" ||
+                        path == "locales/enUS.json" || path.starts_with("common/") ||
+                        path.starts_with("addons/") || path.starts_with("../");
+    const bool exists = fs::exists(box_.at(path), ignored);
+    if (!exists) fs::remove(box_.at(path), ignored);  // a link that leads nowhere
+    if (needed || exists) put(box_.at(path), text_for(path, true));
   }
   box_.write("Tally.toc", toc());
 }
 
-// The digit lets a text change while its size stays.
-std::string Author::text_for(const std::string& path, bool sound) {
-  const std::string digit = pick({"1", "2", "3"});
-  if (!sound && random_() % 12 == 0) return pick({"", "x = = " + digit});
-  if (path.ends_with(".wowlua")) return module_text(path) + "\nprint(" + digit + ")\n";
-  if (path.ends_with(".json")) return R"({"HELLO": "hello )" + digit + "\"}";
-  if (path.ends_with(".xml")) {
-    return pick({"<Ui/>", "<Ui><Script file='c.lua'/></Ui>",
-                 "<Ui><Frame name='F" + digit + "'/><Include file='..\\b.lua'/></Ui>"});
+void Author::expect_nothing_lost() {
+  if (source_edit_) REQUIRE(get_file(source_edit_->path) == source_edit_->bytes);
+  if (output_edit_ && get_file(output_edit_->path) != output_edit_->bytes) {
+    INFO("an edit of " << output_edit_->path << " must be in the backups");
+    const bool saved = std::ranges::contains(box_.tree("../home/backups"), output_edit_->bytes,
+                                             &Tree::value_type::second);
+    REQUIRE(saved);
+    output_edit_.reset();
   }
-  return "x = " + digit + "\n" +
-         pick({"", "function f() return type(x), type(y), type(z) end", "type = nil",
-               "debugstack()", "local function unused() end", "--@debug@\ny = 1\n--@end-debug@",
-               "--@retail@\nz = '@project-version@'\n--@end-retail@"});
-}
-
-std::string Author::module_text(const std::string& path) {
-  std::string text;
-  for (size_t i = 0; i < kModules.size() && kModules[i] != path; ++i) {
-    if (!fs::exists(box_.at(kModules[i]), ignored) || random_() % 3 == 0) continue;
-    const std::string module = kModules[i].substr(3, kModules[i].size() - 10);
-    const std::string name = "M" + std::to_string(i);
-    text += "import * as " + name + " from \"" + module + "\"\n" + name + ".f(" + name + ".N)\n";
-  }
-  return text +
-         pick({"", "import flavor from \"wowlua:meta\"\nprint(flavor)\n",
-               "import build from \"wowlua:meta\"\nprint(build.id)\n",
-               "import L from \"wowlua:locale\"\nprint(L.HELLO)\n"}) +
-         "export const N = " + pick({"7", "8"}) + "\nexport function f(n) return n?.x ?? N end";
-}
-
-std::string Author::manifest() {
-  return R"({"package": {"name": "tally", "version": "1.0.)" + pick({"0", "1"}) +
-         R"("}, "build": {"assets": ["media/**"]}, "flavors": )" +
-         pick({R"({"retail": {}})", R"({"retail": {}, "vanilla": {}})"}) + R"(, "profiles": )" +
-         pick({"{}", R"({"release": {"minify": "max"}})", R"({"release": {"bundle": false}})"}) +
-         "}";
-}
-
-std::string Author::toc() {
-  std::string text = pick({kRetail, "## Interface: 120100, 11509\n"});
-  for (const std::string& path : kPaths) {
-    const bool code = path.ends_with(".lua") || path.ends_with(".xml");
-    if (code && fs::exists(box_.at(path), ignored) && random_() % 4 != 0) text += path + "\n";
-  }
-  return text;
+  fs::remove_all(box_.at("../home/backups"));
 }
 
 // Old places are used again, so links to them break, and come to lead somewhere else.
@@ -145,7 +131,10 @@ void Author::git(const Words& arguments) const {
   run(launch);
 }
 
-void Author::edit(const std::string& path) { put(box_.at(path), text_for(path, false)); }
+void Author::edit(const std::string& path) {
+  Edit made{box_.at(path), text_for(path, false)};
+  if (put(made.path, made.bytes)) source_edit_ = std::move(made);
+}
 
 void Author::edit_unseen(const std::string& path) {
   std::string text = box_.read(path);
@@ -202,13 +191,38 @@ void Author::edit_other_name(const std::string& /*path*/) {
   const size_t back = random_() % std::min<size_t>(other_names_.size(), 4);
   const std::string name = other_names_[other_names_.size() - 1 - back];
   if (!fs::is_regular_file(name, ignored)) return;
+  output_edit_.reset();
   const std::string text = get_file(name) + " ";
   if (random_() % 4 == 0) fs::remove(name);
   put(name, text);
 }
 
+// The superuser may read any file, so it is a link to itself or is made too large.
+void Author::make_unreadable(const std::string& path) {
+  if (below(4) == 0) {
+    remove(path);
+    return fs::create_symlink(fs::path(path).filename(), box_.at(path), ignored);
+  }
+  const std::string file = box_.at(
+      pick({path, path, "wowlua.json", "Tally.toc", "addons/two/wowlua.json", ".gitignore"}));
+  // An asset of that size is no fault, and is only slow to copy.
+  if (file.contains("/media/") || !fs::is_regular_file(file, ignored)) return;
+  size_before_ = fs::file_size(file);
+  swollen_ = open(file.c_str(), O_WRONLY | O_CLOEXEC);
+  fs::resize_file(file, kPastTheLimit);
+}
+
+// By its descriptor, as the file may have other names by now.
+void Author::shrink() {
+  if (swollen_ < 0) return;
+  struct stat status{};
+  if (fstat(swollen_, &status) == 0 && std::cmp_equal(status.st_size, kPastTheLimit))
+    REQUIRE(ftruncate(swollen_, static_cast<off_t>(size_before_)) == 0);
+  close(std::exchange(swollen_, -1));
+}
+
 void Author::change_manifest(const std::string& /*path*/) {
-  switch (random_() % 4) {
+  switch (random_() % 5) {
     case 0: return remove("wowlua.json");
     case 1: return box_.write("Tally.toc", toc());
     default: return box_.write("wowlua.json", manifest());
@@ -219,7 +233,8 @@ void Author::commit(const std::string& /*path*/) {
   git({"add", "--all", "--", ".", ":!dist"});
   git({"commit", "--amend", "--allow-empty", "-m", "work"});
   git({"tag", "--force", pick(kBranches)});
-  git({"gc", "--prune=now", "--quiet"});
+  if (below(2) == 0) git({"pack-refs", "--all"});
+  if (++commits_ % 64 == 2) git({"gc", "--prune=now", "--quiet"});
   forget_times();
 }
 
@@ -232,32 +247,57 @@ void Author::check_out(const std::string& /*path*/) {
 void Author::forget_times() const { git({"read-tree", "HEAD"}); }
 
 void Author::tamper(const std::string& /*path*/) {
-  const std::string folder = pick({"dist/dev", "dist/release", kInstalled});
+  const std::string folder = pick({"dist/dev", "dist/release", "dist/targets", kInstalled});
   Words files = box_.has(folder) ? box_.names(folder) : Words{};
-  std::erase(files, ".wowlua-install");
+  std::erase_if(files, [](const std::string& file) { return file.contains(".wowlua"); });
   if (files.empty()) return;
+  output_edit_.reset();
   const fs::path file = box_.at(folder + "/" + pick(files));
   switch (random_() % 8) {
-    case 0: fs::remove_all(box_.at(pick({"dist", folder})), ignored); break;
-    case 1: fs::remove_all(file.parent_path(), ignored); break;
+    case 0: remove_at_once(box_.at(pick({"dist", folder}))); break;
+    case 1: remove_at_once(file.parent_path()); break;
     case 2: fs::remove(file, ignored); break;
     case 3:
-      box_.write("../far/saving", "tampered");
-      fs::rename(box_.at("../far/saving"), file, ignored);
+      box_.write("../far/saving", "saved " + std::to_string(++marks_));
+      fs::rename(box_.at("../far/saving"), file);
+      output_edit_ = {file, "saved " + std::to_string(marks_)};
       break;
     case 4:
       other_names_.push_back(far_away());
       fs::create_hard_link(file, other_names_.back(), ignored);
       if (random_() % 2 == 0) edit_other_name("");
       break;
-    default: put(file, std::string(get_file(file).size(), 'x'));
+    default: overwrite_output(file);
   }
+}
+
+// File by file, it could take a ledger and leave a folder that a build is just filling. That folder
+// would rightly be refused as someone else's.
+void Author::remove_at_once(const std::string& folder) { fs::rename(folder, far_away(), ignored); }
+
+// In place and at the same size, as far as the text allows.
+void Author::overwrite_output(const std::string& file) {
+  std::string text = "edit " + std::to_string(++marks_);
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
+  struct stat opened{};
+  struct stat named{};
+  if (descriptor < 0) return;
+  fstat(descriptor, &opened);
+  text.resize(std::max(text.size(), static_cast<size_t>(opened.st_size)), 'x');
+  // Nobody can save what is written to a file after it has been replaced.
+  if (write(descriptor, text.data(), text.size()) == std::ssize(text) &&
+      stat(file.c_str(), &named) == 0 && named.st_ino == opened.st_ino) {
+    output_edit_ = {file, text};
+  }
+  close(descriptor);
 }
 
 void Author::replace_root(const std::string& path) {
   const std::string copy = box_.at("../next");
   fs::remove_all(copy, ignored);
   run({{"cp", "-a", box_.at(), copy}});
+  if (building_) fs::remove_all(copy + "/dist", ignored);  // it was copied while half written
+  output_edit_.reset();
   put(copy + "/" + path, text_for(path, true));
   renameat2(AT_FDCWD, copy.c_str(), AT_FDCWD, box_.at().c_str(), RENAME_EXCHANGE);
   if (random_() % 2 == 0) fs::remove_all(copy, ignored);
