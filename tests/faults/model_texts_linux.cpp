@@ -86,7 +86,8 @@ std::string Author::manifest() {
       (workspace ? ", 'workspace': {'members': ['addons/*', 'common']}" : "") +
       ", 'build': {'assets': ['media/**']}, 'flavors': " +
       pick({"{'retail': {}}", "{'retail': {}, 'vanilla': {}}"}) + ", 'profiles': " +
-      pick({"{}", "{'release': {'minify': 'max'}}", "{'release': {'bundle': false}}"}) +
+      pick({"{}", "{'release': {'minify': 'max'}}", "{'release': {'bundle': false}}",
+            "{'release': {'optimize': {'cache-globals': 'safe'}}}"}) +
       ", 'dependencies': {" + pick({"", common, queue, common + ", " + queue}) +
       "}, 'publish': {'targets': {'hub': " + hub + "}, 'other': " +
       pick({hub + "}", hub + "}", hub + ", 'nolib': true}", hub + ", 'split-flavors': true}",
