@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string kTwin = "../clean/checkout";
+const std::string kTwin = "../twin";  // as deep as the project, for paths that lead out of it
 
 // Makes `to` the same as `from`, less `dist`. Writing only what differs makes a step much cheaper.
 void mirror(const fs::path& from, const fs::path& to) {
@@ -61,7 +61,8 @@ Words findings(const Built& built) {
     const auto is_in_line = [&](const char* words) { return contains(line, words); };
     if (std::ranges::any_of(kOfTheSurroundings, is_in_line)) continue;
     lines.emplace_back(line);
-    while (contains(lines.back(), "/clean/")) lines.back() = replaced(lines.back(), "/clean/", "/");
+    while (contains(lines.back(), "/twin/"))
+      lines.back() = replaced(lines.back(), "/twin/", "/checkout/");
   }
   return lines;
 }

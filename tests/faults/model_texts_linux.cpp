@@ -1,4 +1,6 @@
 // What the Author writes into files, and types as commands.
+#include <format>
+
 #include "tests/faults/clean_twin.h"
 #include "tests/faults/model.h"
 #include "tests/support/repository.h"
@@ -54,22 +56,29 @@ std::string Author::text_for(const std::string& path, bool sound) {
 }
 
 std::string Author::module_text(const std::string& path) {
-  std::string text;
+  std::string imports;
+  std::string uses;
+  const auto add = [&](const std::string& names, const std::string& module,
+                       const std::string& use) {
+    imports += "import " + names + " from \"" + module + "\"\n";
+    uses += "print(" + use + ")\n";
+  };
   const bool is_tally = path.starts_with("src/");
   if (is_tally && manifest_has("\"common\": {") && below(2) == 0)
-    text += "import * as Common from \"common\"\nprint(Common.N)\n";
+    add("* as Common", "common", "Common.N");
   for (size_t i = 0; is_tally && i < kModules.size() && kModules[i] != path; ++i) {
-    if (!box_.has(kModules[i]) || random_() % 3 == 0) continue;
-    const std::string module = kModules[i].substr(3, kModules[i].size() - 10);
-    const std::string name = "M" + std::to_string(i);
-    text += "import * as " + name + " from \"" + module + "\"\n" + name + ".f(" + name + ".N)\n";
+    if (!box_.has(kModules[i]) || below(3) == 0) continue;
+    const std::string name = std::format("M{}", i);
+    add("* as " + name, kModules[i].substr(3, kModules[i].size() - 10),
+        std::format("{0}.f({0}.N)", name));
   }
-  return text +
-         pick({"", "import flavor from \"wowlua:meta\"\nprint(flavor)\n",
-               "import build from \"wowlua:meta\"\nprint(build.id)\n",
-               "import build from \"wowlua:meta\"\nprint(build.target)\n",
-               is_tally ? "import L from \"wowlua:locale\"\nprint(L.HELLO)\n" : ""}) +
-         "export const N = " + pick({"7", "8"}) + "\nexport function f(n) return n?.x ?? N end";
+  const size_t extra = below(is_tally ? 5 : 4);
+  if (extra == 1) add("flavor", "wowlua:meta", "flavor");
+  if (extra == 2) add("build", "wowlua:meta", "build.id");
+  if (extra == 3) add("build", "wowlua:meta", "build.target");
+  if (extra == 4) add("L", "wowlua:locale", "L.HELLO");
+  return imports + uses + "export const N = " + pick({"7", "8"}) +
+         "\nexport function f(n) return n?.x ?? N end";
 }
 
 // The root's. Without the `workspace`, the second addon is only some files.
@@ -77,7 +86,7 @@ std::string Author::manifest() {
   const bool workspace = below(2) == 0;
   const std::string common = workspace ? "'common': {}" : "'common': {'path': 'common'}";
   const std::string plain = "'kind': 'lua-library', 'files': ['Q.lua']}";
-  const std::string queue = pick({"'queue': {'path': '" + box_.at("../queue") + "', " + plain,
+  const std::string queue = pick({"'queue': {'path': '../queue', " + plain,
                                   "'queue': {'git': 'file://" + box_.at("../remote") +
                                       "', 'tag': '" + pick({"v1", "v2"}) + "', " + plain});
   const std::string hub = "{'type': 'github', 'repository': 'a/b'";

@@ -27,7 +27,9 @@ TEST_CASE("a file that can no longer be read gives what a clean build gives",
     for (const std::string path : {"b/wowlua.json", "a/wowlua.json", ".gitignore", "a/.gitignore",
                                    "a/src/a.xml", "b/src/b.wowlua"}) {
       INFO(command << " with " << path << " past the limit");
-      REQUIRE(box.json(command).ok);
+      const Built before = box.json(command);
+      INFO(before.diagnostics);
+      REQUIRE(before.ok);
       const size_t size = box.read(path).size();
       std::filesystem::resize_file(box.at(path), kPastTheLimit);
       const Built built = twin.expect_same(command);
