@@ -15,15 +15,15 @@ TEST_CASE("a file that can no longer be read gives what a clean build gives",
           "[e2e][faults][same]") {
   const Sandbox box({{"wowlua.json", json_text("{'workspace': {'members': ['a', 'b']}}")},
                      {".gitignore", "*.tmp\n"},
-                     {"a/wowlua.json", manifest_with("'build': {'assets': ['*.tga']}", "a")},
+                     {"a/wowlua.json", manifest_with("'build': {'assets': ['*.tga']}", "aa")},
                      {"a/.gitignore", "*.bak\n"},
                      {"a/src/a.lua", "print(1)"},
                      {"a/src/a.xml", "<Ui/>"},
-                     {"b/wowlua.json", manifest_with("", "b")},
+                     {"b/wowlua.json", manifest_with("", "bb")},
                      {"b/src/b.wowlua", "print(2)"}});
   commit(box, ".");
   const CleanTwin twin(box);
-  for (const std::string command : {"build -p a", "build --profile dev,release"}) {
+  for (const std::string command : {"build -p aa", "build --profile dev,release"}) {
     for (const std::string path : {"b/wowlua.json", "a/wowlua.json", ".gitignore", "a/.gitignore",
                                    "a/src/a.xml", "b/src/b.wowlua"}) {
       INFO(command << " with " << path << " past the limit");
@@ -33,7 +33,7 @@ TEST_CASE("a file that can no longer be read gives what a clean build gives",
       const size_t size = box.read(path).size();
       std::filesystem::resize_file(box.at(path), kPastTheLimit);
       const Built built = twin.expect_same(command);
-      if (path == "b/wowlua.json") CHECK(built.ok == (command == "build -p a"));
+      if (path == "b/wowlua.json") CHECK(built.ok == (command == "build -p aa"));
       std::filesystem::resize_file(box.at(path), size);
       CHECK(twin.expect_same(command).ok);
     }
