@@ -53,9 +53,10 @@ void mirror(const fs::path& from, const fs::path& to) {
   for (const auto& [name, type] : present) fs::remove_all(to / name);
 }
 
-// Without the notes on backups, clients and the watcher, which a clean build has no cause for.
+// Without the notes on backups, the game and the watcher, which a clean build has no cause for.
 Words findings(const Built& built) {
-  constexpr std::array kOfTheSurroundings = {"someone else", "polled", "no client", "/backups/"};
+  constexpr std::array kOfTheSurroundings = {"someone else", "polled", "no client", "/backups/",
+                                             "no longer builds"};
   Words lines;
   for (const std::string_view line : split(built.diagnostics, "\n")) {
     const auto is_in_line = [&](const char* words) { return contains(line, words); };
