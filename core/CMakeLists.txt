@@ -2,7 +2,7 @@ folder_library(core)
 precompile_headers(core)
 target_link_libraries(core
   PUBLIC cache schema
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::pugixml PkgConfig::lua)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::expat PkgConfig::pugixml PkgConfig::lua)
 
 embed_file(core report_page link/report.html)
 embed_file(core own_license ../LICENSE)

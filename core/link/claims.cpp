@@ -57,35 +57,27 @@ Diagnostics find_clashes(const std::vector<FlavorClaim>& claims) {
 
 std::string write_bindings(const std::string& addon, const std::vector<FlavorClaim>& claims,
                            bool guarded) {
-  // The client takes a header only once, and lists below it the bindings that follow.
   std::map<std::string, bool> runs_on_up;
-  std::map<std::string, size_t> group_of;
-  std::vector<std::vector<const Claim*>> groups;
+  std::vector<const Claim*> bindings;
   for (const auto& [flavors, claim] : claims) {
     if (claim.kind != Claim::Kind::Binding) continue;
     const auto [known, is_new] = runs_on_up.try_emplace(claim.name);
     known->second |= claim.run_on_up;
-    if (!is_new) continue;
-    const size_t group = claim.header.empty()
-                             ? groups.size()
-                             : group_of.try_emplace(claim.header, groups.size()).first->second;
-    if (group == groups.size()) groups.emplace_back();
-    groups[group].push_back(&claim);
+    if (is_new) bindings.push_back(&claim);
   }
-  if (groups.empty()) return {};
+  if (bindings.empty()) return {};
 
   // Names and headers have only letters, digits and `_`, so nothing needs escaping.
   const std::string table = table_name(addon);
   std::string text = "<Bindings>\n";
-  for (const std::vector<const Claim*>& group : groups) {
-    for (const Claim* claim : group) {
-      const bool opens = claim == group[0] && !claim->header.empty();
-      const std::string call = std::format("{}[\"{}\"](keystate)", table, claim->name);
-      text += std::format("  <Binding name=\"{}\"{}{}>{}</Binding>\n", claim->name,
-                          opens ? " header=\"" + claim->header + '"' : "",
-                          runs_on_up[claim->name] ? " runOnUp=\"true\"" : "",
-                          guarded ? std::format("if {} then {} end", table, call) : call);
-    }
+  for (const Claim* claim : bindings) {
+    const std::string call = std::format("{}[\"{}\"](keystate)", table, claim->name);
+    // The client lists a binding under its category, and shows no `header`.
+    const std::string category =
+        claim->header.empty() ? "" : std::format(" category=\"BINDING_HEADER_{}\"", claim->header);
+    text += std::format("  <Binding name=\"{}\"{}{}>{}</Binding>\n", claim->name, category,
+                        runs_on_up[claim->name] ? " runOnUp=\"true\"" : "",
+                        guarded ? std::format("if {} then {} end", table, call) : call);
   }
   return text + "</Bindings>\n";
 }

@@ -22,6 +22,8 @@ void add_mappings(MappingWriter& writer, const MappedText& part, uint32_t source
                   int32_t first_name) {
   const Mapping start{
       .line = part.line, .column = part.column, .source = source, .name = first_name};
+  if (part.map != nullptr && part.prologue.length > 0)
+    return writer.append(part.prologue.discounted(part.map->mappings), start);
   if (part.map != nullptr) return writer.append(part.map->mappings, start);
   const uint32_t last = count_line_breaks(part.text);
   for (uint32_t line = 0; line <= last; ++line) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lower/prologue.h"
 #include "support/source_map.h"
 
 namespace wowlua {
@@ -15,6 +16,7 @@ struct MappedText {
   std::string_view text;         // as it ships
   const FileMap* map = nullptr;  // null if its lines are the source's own
   const std::vector<FunctionSpan>* functions = nullptr;
+  Prologue prologue;  // which `map` counts in its source's columns
   uint32_t line = 0;  // where `text` starts in the shipped file, from 0
   uint32_t column = 0;
 };

@@ -42,7 +42,7 @@ struct Meaning {
 using MeaningId = uint32_t;
 constexpr MeaningId kUndecided = 1;
 
-enum Trait : uint16_t {
+enum Trait : uint32_t {
   kRewritten = 1 << 0,  // its text cannot just be copied
   kPreceded = 1 << 1,   // needs statements ahead of the one that holds it
   kEnclosed = 1 << 2,   // those go in a function, called in place: temporaries would be too many
@@ -51,25 +51,29 @@ enum Trait : uint16_t {
   kChained = 1 << 5,    // a link that is optional, or follows one that is
   kForwards = 1 << 6,   // an operator whose result is always its right operand
   kSuper = 1 << 7,
-  kDropped = 1 << 8,       // a statement or Clause that this build does not have
-  kCertain = 1 << 9,       // a Clause whose condition is true in this build
-  kContinues = 1 << 10,    // a loop's Block that has a `continue`
-  kBreaks = 1 << 11,       // or a `break`
-  kStringified = 1 << 12,  // a hole whose temporary holds its text
-  kChecked = 1 << 13,      // has an entry in Analysis::casts
+  kDropped = 1 << 8,          // a statement or Clause that this build does not have
+  kCertain = 1 << 9,          // a Clause whose condition is true in this build
+  kContinues = 1 << 10,       // a loop's Block that has a `continue`
+  kBreaks = 1 << 11,          // or a `break`
+  kStringified = 1 << 12,     // a hole whose temporary holds its text
+  kChecked = 1 << 13,         // has an entry in Analysis::casts
+  kFlavor = 1 << 14,          // its value is the id of a flavor
+  kComparesFlavor = 1 << 15,  // an `==` or `~=` whose other side may be an alias at run time
+  kThroughSelf = 1 << 16,     // a `super` whose member may need the instance
+  kCopied = 1 << 17,          // a local that is read before the operand to its right can assign it
 };
 
 struct Fact {
-  uint16_t traits = 0;
+  uint32_t traits = 0;
   // At most how many temporaries it needs. Once the emitter has saved it, `temporary` says in
   // which.
   uint8_t weight = 0;
   MeaningId meaning = 0;
   uint32_t temporary = 0;
 
-  bool has(int trait) const { return (traits & trait) != 0; }
-  void set(int trait) { traits |= static_cast<uint16_t>(trait); }
-  void clear(int trait) { traits &= static_cast<uint16_t>(~trait); }
+  bool has(uint32_t trait) const { return (traits & trait) != 0; }
+  void set(uint32_t trait) { traits |= trait; }
+  void clear(uint32_t trait) { traits &= ~trait; }
   bool needs_statements() const { return (traits & (kPreceded | kEnclosed)) == kPreceded; }
 };
 
@@ -79,10 +83,12 @@ struct Binding {
 
   Role role = Role::Local;
   bool exported = false;
-  bool was_deleted = false;  // a Hoisted one, in at least one of its declarations
-  bool unready = false;      // a parameter whose default has not been applied
-  bool hidden = false;       // from `until`, by a `continue`
-  bool lazy = false;         // an import that is read from the export table at each use
+  bool was_deleted = false;         // a Hoisted one, in at least one of its declarations
+  bool unready = false;             // a parameter whose default has not been applied
+  bool hidden = false;              // from `until`, by a `continue`
+  bool lazy = false;                // an import that is read from the export table at each use
+  bool assigned_elsewhere = false;  // by another function than its own, so a call may change it
+  NodeId initial = 0;               // the value that a `local` or `const` gives it
   // One past where a Hoisted function is first declared; 0 once a class or an enum is.
   uint32_t defined_at = UINT32_MAX;
   MeaningId meaning = 0;
@@ -146,8 +152,9 @@ struct Treatment {
   Base base = Base::None;
   const ClassShape* inherited = nullptr;
   bool uses_super = false;
-  NodeId super_call = 0;      // the statement
-  bool aliases_self = false;  // a `super` in it lies where another `self` hides its own
+  NodeId super_call = 0;        // the statement
+  bool aliases_self = false;    // a `super` in it lies where another `self` hides its own
+  bool hides_property = false;  // at its `super(…)`, a local hides a parameter that is a field
   uint32_t import = 0;
   std::string metadata;  // of a class or enum that is reflected, as Lua
 
@@ -207,7 +214,8 @@ struct Analysis {
   std::unordered_map<NodeId, std::string> function_metadata;  // by statement, as Lua
   bool analyzed = false;  // else it is Lua, to which nothing is added
   bool debug = false;
-  bool near_limits = false;  // of locals or upvalues
+  bool near_limits = false;      // of locals or upvalues
+  bool gathers_imports = false;  // one table holds the export tables of all lazy imports
   ModuleScan scan;
   Lowered lowered;  // all but `text`, and the slices that the emitter adds
 };

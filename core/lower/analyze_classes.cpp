@@ -108,6 +108,8 @@ void Analyzer::member(const Declaration& declared) {
   Treatment& owner = plan(*frame_.owner);
   const bool is_static = declared.has(dialect::kStatic);
   if (declared.form == Form::Constructor) {
+    if (std::exchange(own_members_["__init"], uint8_t{ClassShape::kMethod}) != 0)
+      report("E3046", "the class has a constructor already", place(declared));
     for (const NodeId id : tree_.children(declared.node)) {
       if (!tree_[id].has(kProperty)) continue;
       add_member(declared, tree_.name_of(tree_[id]), ClassShape::kField, place(id));
@@ -155,6 +157,9 @@ void Analyzer::check_member_name(const Declaration& declared) {
            place(declared));
   } else if (!is_metamethod && (name == "new" || name.starts_with("__"))) {
     report("E3004", std::format("the name `{}` is reserved in a class", name), place(declared));
+  } else if (is_widget && name == "adopt" && declared.form == Form::Method &&
+             !declared.has(dialect::kStatic)) {
+    report("E3004", "the name `adopt` is reserved in a widget class", place(declared));
   } else if (declared.form >= Form::Getter && is_widget) {
     report("E3043", "a widget keeps the game's metatable, so it can have no accessor",
            place(declared));
@@ -163,8 +168,7 @@ void Analyzer::check_member_name(const Declaration& declared) {
 
 void Analyzer::add_member(const Declaration& declared, NameId name, uint8_t kind,
                           const Place& where) {
-  constexpr uint8_t kAccessor = ClassShape::kGetter | ClassShape::kSetter;
-  constexpr uint8_t kRoutine = ClassShape::kMethod | kAccessor;
+  constexpr uint8_t kRoutine = ClassShape::kMethod | ClassShape::kAccessor;
   ClassShape& shape = plan(*frame_.owner).item.shape;
   const bool is_static = declared.has(dialect::kStatic);
   const std::string key = (is_static ? "static " : "") + std::string(tree_.names[name]);
@@ -172,15 +176,23 @@ void Analyzer::add_member(const Declaration& declared, NameId name, uint8_t kind
   uint8_t& own = own_members_[key];
   const ClassShape* base = plan(*frame_.owner).inherited;
   const uint8_t inherited =
-      base != nullptr && base->members.contains(key) ? base->members.at(key) : 0;
+      base != nullptr ? base->kinds(tree_.names[name], is_static) : uint8_t{0};
+  const uint8_t namesake = shape.kinds(tree_.names[name], !is_static);
   const bool is_field = kind == ClassShape::kField;
   const auto refuse = [&](const char* code, std::string_view reason) {
     report(code, std::format("`{}` {}", tree_.names[name], reason), where);
   };
   if ((all & (is_field ? kRoutine : uint8_t{ClassShape::kField})) != 0) {
     refuse("E3042", "is both a field and a method or accessor");
+  } else if (is_static ? (namesake & ClassShape::kMethod) != 0
+                       : kind == ClassShape::kMethod && namesake != 0) {
+    refuse("E3042", "is both a method and a static member, which share the class's table");
+  } else if ((own & kind) != 0) {
+    refuse("E3046", "is declared twice");
+  } else if (own != 0 && ((own | kind) & ClassShape::kMethod) != 0) {
+    refuse("E3042", "is both a method and an accessor of this class");
   } else if (is_field) {
-    if (own != 0) refuse("E3046", "is declared twice");
+    // A field needs no `override`.
   } else if (!declared.has(dialect::kOverride)) {
     const uint8_t redefined = kind == ClassShape::kMethod ? kRoutine : kind | ClassShape::kMethod;
     if (!is_static && (inherited & redefined) != 0) {
@@ -190,6 +202,7 @@ void Analyzer::add_member(const Declaration& declared, NameId name, uint8_t kind
     refuse("E3005", "has `override`, but no ancestor has that member");
   }
   own |= kind;
+  if (kind == ClassShape::kMethod) all = 0;  // it replaces any accessors
   all = static_cast<uint8_t>((all | kind) & ~ClassShape::kUnimplemented);
   if (declared.has(kAbstract) && !is_field) all |= ClassShape::kUnimplemented;
 }
@@ -209,11 +222,49 @@ void Analyzer::find_super_call(NodeId block) {
          "make the call a statement of its own, directly in the constructor");
 }
 
+// At `super(…)`, where generated code names `self` and the parameters that are fields.
+void Analyzer::check_constructor_scope() {
+  if (scope_.resolve(kSelf) != frame_.self) {
+    report("E3040", "a local hides `self` from `super(…)`",
+           place(tree_[plan(*frame_.member).super_call].first), "give the local another name");
+  }
+  for (const NodeId id : tree_.children(frame_.member->node)) {
+    plan(*frame_.member).hides_property |=
+        tree_[id].has(kProperty) && scope_.resolve(tree_.name_of(tree_[id])) != tree_[id].value;
+  }
+}
+
 void Analyzer::super_name(NodeId id) {
   facts_[id].set(kSuper | kRewritten);
   plan(*frame_.owner).uses_super = true;
   if (plan(*frame_.owner).base == Treatment::Base::None) {
     report("E3001", "this class has no base for `super` to mean", place(id));
+  }
+}
+
+// The base's table has no fields or accessors of instances, and no methods of the game.
+void Analyzer::super_member(NodeId id) {
+  const Treatment& owner = plan(*frame_.owner);
+  const ClassShape* base = owner.inherited;
+  const NodeId super = tree_[id].first;
+  const std::string* key = tree_[id].kind == Kind::Index ? text_of(tree_[super].next) : nullptr;
+  const bool named = tree_[id].kind != Kind::Index || key != nullptr;
+  const std::string_view name = key != nullptr ? std::string_view(*key)
+                                : named        ? name_of(id)
+                                               : std::string_view();
+  const uint8_t kinds = base != nullptr ? base->kinds(name) : uint8_t{0};
+  const bool has_static = base != nullptr && base->kinds(name, true) != 0;
+  const bool is_accessor = (kinds & ClassShape::kAccessor) != 0;
+  if (is_accessor && frame_.self != 0) {
+    facts_[super].set(kThroughSelf);
+  } else if (has_static || (kinds & ClassShape::kMethod) != 0) {
+    // The table has it.
+  } else if (kinds != 0) {
+    report("E3001", std::format("`{}` belongs to the instance, so the base class lacks it", name),
+           place(id), frame_.self != 0 ? std::format("write `self.{}`", name) : "");
+  } else if (frame_.self != 0 && !frame_.before_super && tree_[id].kind != Kind::Method &&
+             (!named || !owner.item.shape.complete || !owner.item.shape.widget.empty())) {
+    facts_[super].set(kThroughSelf);
   }
 }
 
@@ -227,7 +278,11 @@ void Analyzer::super_link(NodeId id) {
       report("E3001", "`super(…)` must come once, as a statement directly in the constructor",
              place(super));
     }
-  } else if (tree_[id].kind == Kind::Method || base == Treatment::Base::Native) {
+    return;
+  }
+  if (base == Treatment::Base::Class) super_member(id);
+  if (tree_[id].kind == Kind::Method || base == Treatment::Base::Native ||
+      facts_[super].has(kThroughSelf)) {
     if (frame_.before_super)
       report("E3001", "`self` is used before `super(…)` has run", place(super));
     if (frame_.self == 0 && base == Treatment::Base::Native) {

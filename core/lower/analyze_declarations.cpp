@@ -135,6 +135,9 @@ void Analyzer::local_declaration(const Declaration& declared) {
       planned.item.value = *known;
     }
   }
+  if (declared.has(kExported) && tree_[declared.node].kind == Kind::Local) {
+    planned.item.is_flavor = tree_.second(declared.node) == value && is_flavor(value, true);
+  }
   if (undecided && declared.has(kExported)) out_.scan.exports_are_final = false;
   bool hides_path = false;
   for (size_t i = mark; i < scope_.active().size(); ++i) {
@@ -199,9 +202,7 @@ void Analyzer::enum_members(const Declaration& declared) {
     };
     Value value = Value::of(previous.number + 1);
     if (entry.node != 0) {
-      signed_bits_ = true;
       expression(entry.node);
-      signed_bits_ = false;
       planned.undecided |= is(entry.node) == Is::Undecided;
       const Value* given = constant(entry.node);
       value = given != nullptr ? *given : Value{};

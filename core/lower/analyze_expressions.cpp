@@ -152,8 +152,7 @@ void Analyzer::fold_operation(NodeId id) {
   const Value* left = constant(node.first);
   const Value* right = constant(last);
   if (left == nullptr || right == nullptr) return;
-  std::optional<Value> value =
-      node.kind == Kind::Paren ? *left : fold(node.op, *left, *right, signed_bits_);
+  std::optional<Value> value = node.kind == Kind::Paren ? *left : fold(node.op, *left, *right);
   if (value) make_constant(id, std::move(*value));
 }
 
@@ -187,13 +186,28 @@ void Analyzer::binary(NodeId id) {
   }
   fact.set((facts_[left].traits | facts_[right].traits) & kBuildTime);
   if (op > Op::Length) fact.set(kRewritten);
+  if (op == Op::Equal || op == Op::NotEqual) compare_flavor(id);
+  if (op == Op::FloorDivide && !facts_[right].has(kInert)) fix_left_operand(left);
   fold_operation(id);
+}
+
+// Lua's own operators read a local on their left only after they have evaluated their right.
+void Analyzer::fix_left_operand(NodeId id) {
+  while (tree_[id].kind == Kind::Paren || facts_[id].has(kForwards)) {
+    facts_[id].set(kRewritten);
+    id = tree_[id].kind == Kind::Paren ? tree_[id].first : tree_.second(id);
+  }
+  if (tree_[id].kind == Kind::Variable && bindings_[tree_[id].value].role == Role::Local)
+    facts_[id].set(kRewritten | kCopied);
 }
 
 void Analyzer::link(NodeId id) {
   const Node& node = tree_[id];
   const NodeId left = node.first;
-  if (node.kind == Kind::Index) expression(tree_[left].next);
+  if (node.kind == Kind::Index) {
+    expression(tree_[left].next);
+    if (!scanning() && is_flavor(tree_[left].next, false)) flavor_uses_.push_back(id);
+  }
   if (facts_[left].meaning != 0 && !node.has(kOptional) && fold_link(id)) return;
   if (facts_[left].has(kSuper)) super_link(id);
   if (node.kind != Kind::Call) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
+#include <utility>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -11,6 +13,8 @@ namespace wowlua::lowering {
 namespace {
 
 constexpr std::string_view kMeta = "wowlua:meta";
+// Generated code adds a few.
+constexpr uint32_t kManyUpvalues = 52;
 
 }  // namespace
 
@@ -77,6 +81,11 @@ void Analyzer::import_name(const Declaration& declared, const dialect::Entry& en
   } else if (module != nullptr && declared.has(dialect::kTypesOnly) &&
              module->id.starts_with("wowlua:")) {
     // As with any type that we do not know, its name does no harm.
+  } else if (module != nullptr && !whole && module->id.starts_with("wowlua:") && name[0] >= 'A' &&
+             name[0] <= 'Z') {
+    unknown_imports_.emplace_back(
+        symbol, error("E1012", std::format("`{}` exports no `{}`", module->id, name),
+                      tree_.place(entry.at, static_cast<uint32_t>(name.size()))));
   } else if (module != nullptr && (!whole || module->kind == ImportedModule::Kind::Script)) {
     const bool script = module->kind == ImportedModule::Kind::Script;
     report("E1012",
@@ -105,6 +114,45 @@ void Analyzer::import_name(const Declaration& declared, const dialect::Entry& en
       binding.meaning = scanning() ? kUndecided : item != nullptr ? meaning_of(*item) : 0;
   }
   declare(symbol);
+}
+
+// What the standard library lacks does no harm if the file uses it, but only as a type.
+void Analyzer::check_unknown_imports() {
+  if (unknown_imports_.empty()) return;
+  std::map<std::string_view, int> mentions;
+  for_each_word(tree_.source, [&](std::string_view word) { ++mentions[word]; });
+  for (auto& [symbol, fault] : unknown_imports_) {
+    const Symbol& local = tree_.symbols[symbol];
+    if (local.first_use != UINT32_MAX || mentions[tree_.names[local.name]] < 2)
+      out_.lowered.diagnostics.push_back(std::move(fault));
+  }
+}
+
+// Imports that would take a function past Lua's limits are read at each use, through one table.
+void Analyzer::relieve_closures() {
+  const auto gather_import = [&](SymbolId symbol) {
+    Binding& binding = bindings_[symbol];
+    if (binding.import == UINT32_MAX) return;
+    binding.lazy = out_.gathers_imports = out_.near_limits = true;
+  };
+  std::vector<SymbolId> all;
+  for (SymbolId symbol = 1; symbol < bindings_.size(); ++symbol) {
+    if (bindings_[symbol].role == Role::Import && tree_.symbols[symbol].reads > 0)
+      all.push_back(symbol);
+  }
+  // Fields' initializers and decorators go into functions that the walk has not counted.
+  const auto is_wrapped = [](const Declaration& declared) {
+    return declared.form == Form::Field || !declared.decorators.empty();
+  };
+  if (out_.near_limits ||
+      (all.size() > kManyUpvalues && std::ranges::any_of(declarations_, is_wrapped))) {
+    std::ranges::for_each(all, gather_import);
+  }
+  for (const Closure& closure : closures_) {
+    if (closure.upvalues <= kManyUpvalues) continue;
+    out_.near_limits = true;
+    std::ranges::for_each(closure.imports, gather_import);
+  }
 }
 
 void Analyzer::collect_deferred(NodeId function, const std::string& name) {

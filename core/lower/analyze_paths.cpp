@@ -72,6 +72,7 @@ bool Analyzer::fold_link(NodeId id) {
 
 void Analyzer::resolve_setting(NodeId id, ValuePath path) {
   facts_[id].set(kRewritten | kBuildTime | kInert);
+  if (path == ValuePath{"flavor"}) facts_[id].set(kFlavor);
   if (path == ValuePath{"asset"}) {
     facts_[id].meaning = add({Is::Asset});
     return;
@@ -97,6 +98,7 @@ void Analyzer::setting_link(NodeId id, const Value& key) {
   }
   if (key.type != Value::Type::Number || path.empty()) return;
   const Value* list = setting(path);
+  if (path == ValuePath{"addon", "flavors"}) facts_[id].set(kFlavor);
   if (scanning()) facts_[id].meaning = kUndecided;
   if (list == nullptr || !list->keys.empty() || key.number != std::floor(key.number)) return;
   const bool within = key.number >= 1 && key.number <= static_cast<double>(list->items.size());

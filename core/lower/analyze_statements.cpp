@@ -78,7 +78,10 @@ void Analyzer::call_statement(NodeId id) {
   call_statement_ = outer;
   facts_[id] = facts_[call];
   if (out_.folded(call) != nullptr) facts_[id].set(kDropped);
-  if (frame_.before_super && id == plan(*frame_.member).super_call) frame_.before_super = false;
+  if (frame_.before_super && id == plan(*frame_.member).super_call) {
+    frame_.before_super = false;
+    check_constructor_scope();
+  }
 }
 
 void Analyzer::target(NodeId id) {
@@ -106,6 +109,7 @@ void Analyzer::target(NodeId id) {
   if (root != id) return;
   use(symbol);
   ++tree_.symbols[symbol].writes;
+  bindings_[symbol].assigned_elsewhere |= tree_.symbols[symbol].function != frame_.function;
 }
 
 void Analyzer::assigned_values(Operands& operands, NodeId statement, NodeId first) {
@@ -132,6 +136,8 @@ void Analyzer::local(NodeId id) {
   assigned_values(operands, id, tree_.after_names(id));
   facts_[id] = operands.fact;
   if (operands.inert) facts_[id].set(kInert);
+  tree_.for_each_initialized(
+      id, [&](SymbolId symbol, NodeId value) { bindings_[symbol].initial = value; });
   declare_names(id);
 }
 

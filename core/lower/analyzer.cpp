@@ -8,8 +8,7 @@
 namespace wowlua::lowering {
 namespace {
 
-// Generated code adds a few of each.
-constexpr uint32_t kManyUpvalues = 52;
+// Generated code adds a few.
 constexpr size_t kManyLocals = 140;
 
 template <class Item>
@@ -57,6 +56,10 @@ void Analyzer::run() {
       debug();
     }
   }
+  for (const NodeId id : flavor_uses_) {
+    tree_[id].kind == Kind::Index ? check_flavor_keys(id) : resolve_flavor_text(id);
+  }
+  check_unknown_imports();
   relieve_closures();
   drop_stripped_imports();
   sort_distinct(out_.scan.settings);
@@ -92,7 +95,8 @@ MeaningId Analyzer::add(Meaning meaning) {
 
 MeaningId Analyzer::meaning_of(const Export& item) {
   if (item.kind == Export::Kind::Constant) return add({Is::Constant, item.value, {}, &item});
-  const bool is_special = item.kind >= Export::Kind::Enum || item.deprecated || item.debug_only;
+  const bool is_special =
+      item.kind >= Export::Kind::Enum || item.deprecated || item.debug_only || item.is_flavor;
   return is_special ? add({.is = Is::Item, .item = &item}) : 0;
 }
 
@@ -115,6 +119,11 @@ void Analyzer::declare_names(NodeId owner) {
   for (NodeId id = tree_[owner].first; tree_[id].kind == Kind::Declare; id = tree_[id].next) {
     if (frame_.owner != nullptr && tree_.name_of(tree_[id]) == dialect::word("super")) {
       report("E3040", "inside a class, `super` cannot name a variable", place(id));
+    }
+    if (tree_.name_of(tree_[id]) == kSelf && id != tree_[owner].first && frame_.member != nullptr &&
+        frame_.member->node == owner && tree_[tree_[owner].first].has(kImplicit)) {
+      report("E3040", "this parameter hides the `self` that the member has already", place(id),
+             "remove it, or give it another name");
     }
     declare(tree_[id].value);
   }
@@ -189,26 +198,9 @@ void Analyzer::capture(SymbolId symbol) {
   const FunctionId known = std::max(binding.captor, tree_.symbols[symbol].function);
   for (FunctionId id = frame_.function; id > known; id = closures_[id].parent) {
     ++closures_[id].upvalues;
-    if (binding.original != kNoName) closures_[id].imports.push_back(symbol);
+    if (binding.role == Role::Import) closures_[id].imports.push_back(symbol);
   }
   binding.captor = std::max(known, frame_.function);
-}
-
-// All lazy names of one import share an upvalue.
-void Analyzer::relieve_closures() {
-  for (const Closure& closure : closures_) {
-    if (closure.upvalues <= kManyUpvalues) continue;
-    out_.near_limits = true;
-    std::map<uint32_t, std::vector<SymbolId>> by_import;
-    for (const SymbolId symbol : closure.imports)
-      by_import[bindings_[symbol].import].push_back(symbol);
-    size_t upvalues = closure.upvalues;
-    for (const auto& [position, symbols] : by_import) {
-      if (symbols.size() < 2 || upvalues <= kManyUpvalues) continue;
-      for (const SymbolId symbol : symbols) bindings_[symbol].lazy = true;
-      upvalues -= symbols.size() - 1;
-    }
-  }
 }
 
 // Empty for anything but a short chain of names.

@@ -78,7 +78,6 @@ class Analyzer {
   void check_binding(NodeId id, const Binding& binding);
   void use(SymbolId symbol);
   void capture(SymbolId symbol);
-  void relieve_closures();
   std::string path_key(NodeId id) const;
   void mark_path(NodeId path, const Treatment* marked);
   void find_marked(NodeId id);
@@ -105,6 +104,7 @@ class Analyzer {
   void make_constant(NodeId id, Value value);
   void fold_operation(NodeId id);
   void binary(NodeId id);
+  void fix_left_operand(NodeId id);
   void link(NodeId id);
   bool check_call(NodeId id);
   // `name` is what it is assigned to, if anything.
@@ -120,6 +120,13 @@ class Analyzer {
   void enum_link(NodeId id, const Value& key);
   void asset(NodeId call);
   void note_deprecation(NodeId id);
+
+  // analyze_flavors.cpp
+  // A local counts as what it was declared with. Unless `surely`, even one that is assigned.
+  bool is_flavor(NodeId id, bool surely) const;
+  void compare_flavor(NodeId id);
+  void resolve_flavor_text(NodeId comparison);
+  void check_flavor_keys(NodeId index);
 
   // analyze_statements.cpp
   void statements(NodeId block);
@@ -152,6 +159,8 @@ class Analyzer {
 
   // analyze_imports.cpp
   void import(const Declaration& declared);
+  void check_unknown_imports();
+  void relieve_closures();
   void import_meta(const Declaration& declared);
   void import_name(const Declaration& declared, const dialect::Entry& entry);
   const ImportedModule* imported(uint32_t position) const;
@@ -177,6 +186,8 @@ class Analyzer {
   void member(const Declaration& declared);
   void add_member(const Declaration& declared, NameId name, uint8_t kind, const Place& where);
   void check_member_name(const Declaration& declared);
+  void check_constructor_scope();
+  void super_member(NodeId id);
   void find_super_call(NodeId block);
   void super_name(NodeId id);
   void super_link(NodeId id);
@@ -231,12 +242,13 @@ class Analyzer {
   const std::vector<Declaration>& declarations_;
   Scope scope_;
   Frame frame_;
-  uint32_t depth_ = 0;     // of blocks
-  uint32_t in_until_ = 0;  // a function there cannot be postponed
-  bool signed_bits_ = false;
+  uint32_t depth_ = 0;          // of blocks
+  uint32_t in_until_ = 0;       // a function there cannot be postponed
   bool read_constant_ = false;  // of another module
   NodeId call_statement_ = 0;   // its Call
   std::vector<NodeId> spine_;
+  std::vector<NodeId> flavor_uses_;  // comparisons and lookups that wait for the end of the walk
+  std::vector<std::pair<SymbolId, Diagnostic>> unknown_imports_;  // that may be types
   std::vector<Postponed> postponed_;
   std::vector<Closure> closures_;
   std::vector<bool> is_marked_;  // by name: whether a key of `marked_` ends in it

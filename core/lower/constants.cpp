@@ -11,22 +11,22 @@ namespace {
 
 using Type = Value::Type;
 
-std::optional<double> bitwise(Op op, double left, double right, bool signed_bits) {
+// As the game's `bit`, which truncates its operands and gives an unsigned result.
+std::optional<double> bitwise(Op op, double left, double right) {
   constexpr double kLargest = 0x1p51;
   if (std::abs(left) > kLargest || std::abs(right) > kLargest) return std::nullopt;
-  const auto a = static_cast<uint32_t>(std::llrint(left));
-  const auto b = static_cast<uint32_t>(std::llrint(right));
+  const auto a = static_cast<uint32_t>(static_cast<int64_t>(left));
+  const auto b = static_cast<uint32_t>(static_cast<int64_t>(right));
   const uint32_t result = op == Op::BitAnd      ? a & b
                           : op == Op::BitOr     ? a | b
                           : op == Op::BitXor    ? a ^ b
                           : op == Op::ShiftLeft ? a << (b % 32)
                           : op == Op::BitNot    ? ~a
                                                 : a >> (b % 32);
-  if (!signed_bits && (a | b | result) >> 31 != 0) return std::nullopt;
-  return static_cast<int32_t>(result);
+  return result;
 }
 
-std::optional<Value> compute(Op op, double left, double right, bool signed_bits) {
+std::optional<Value> compute(Op op, double left, double right) {
   switch (op) {
     case Op::Less: return Value::boolean(left < right);
     case Op::Greater: return Value::boolean(left > right);
@@ -35,7 +35,7 @@ std::optional<Value> compute(Op op, double left, double right, bool signed_bits)
     default: break;
   }
   const std::optional<double> result =
-      is_bitwise(op) ? bitwise(op, left, right, signed_bits) : arithmetic(op, left, right);
+      is_bitwise(op) ? bitwise(op, left, right) : arithmetic(op, left, right);
   if (!result || !std::isfinite(*result) || (*result == 0 && std::signbit(*result))) {
     return std::nullopt;
   }
@@ -52,7 +52,7 @@ bool decides(Op op, const Value& left) {
   return op == Op::Coalesce ? left.type != Type::Nil : is_truthy(left) == (op == Op::Or);
 }
 
-std::optional<Value> fold(Op op, const Value& left, const Value& right, bool signed_bits) {
+std::optional<Value> fold(Op op, const Value& left, const Value& right) {
   if (short_circuits(op)) return decides(op, left) ? left : right;
   switch (op) {
     case Op::Not: return Value::boolean(!is_truthy(left));
@@ -67,7 +67,7 @@ std::optional<Value> fold(Op op, const Value& left, const Value& right, bool sig
       return Value::of(display(left) + display(right));
     default:
       if (left.type != Type::Number || right.type != Type::Number) return std::nullopt;
-      return compute(op, left.number, right.number, signed_bits);
+      return compute(op, left.number, right.number);
   }
 }
 

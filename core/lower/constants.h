@@ -18,9 +18,8 @@ inline bool is_truthy(const Value& value) {
 // Whether the left operand of `and`, `or` or `??` is its result.
 bool decides(Op op, const Value& left);
 
-// Empty unless every client would compute the same. A unary operator ignores `right`. Only with
-// `signed_bits` may a bit operation have bit 31 set, which `bit` libraries disagree about.
-std::optional<Value> fold(Op op, const Value& left, const Value& right, bool signed_bits);
+// Empty unless every client would compute the same. A unary operator ignores `right`.
+std::optional<Value> fold(Op op, const Value& left, const Value& right);
 
 std::optional<Value> literal_value(const Tree& tree, const Node& literal);
 

@@ -122,7 +122,11 @@ void Emitter::compound_assignment(NodeId id) {
   const Op op = tree_[id].op;
   const NodeId target = tree_[id].first;
   const NodeId right = tree_[target].next;
-  bool needed = op != Op::Coalesce && facts_[right].needs_statements();
+  // Lua would read a local only after the call on the right, which may have assigned it.
+  const bool may_change = tree_[target].kind == Kind::Variable && !facts_[right].has(kInert) &&
+                          in_.bindings[tree_[target].value].assigned_elsewhere;
+  const bool reads_first = op != Op::Coalesce && (facts_[right].needs_statements() || may_change);
+  bool needed = reads_first;
   for (const NodeId part : tree_.children(target)) needed |= !is_stable(part);
   const bool scoped = open_scope(needed);
   for (const NodeId part : tree_.children(target)) {
@@ -135,7 +139,7 @@ void Emitter::compound_assignment(NodeId id) {
     out_.statement() << "if ";
     value(target);
     out_ << " == nil then";
-  } else if (facts_[right].needs_statements()) {
+  } else if (reads_first) {
     hold(target, old);
     facts_[target].temporary = 0;
   }

@@ -24,7 +24,14 @@ void Emitter::class_declaration(const Declaration& declared) {
     const Declaration& inner = in_.syntax.declarations[id];
     if (!in_.plan(inner).deleted && !inner.has(dialect::kOverload)) members.push_back(&inner);
   }
-  if (!is_hoisted(plan.symbol)) line("local " + class_.name);
+  if (!is_hoisted(plan.symbol)) {
+    // In `class A extends A`, the base is the older local.
+    NodeId root = declared.node;
+    while (tree_[root].kind == Kind::Field) root = tree_[root].first;
+    const bool hides_base =
+        tree_[root].kind == Kind::Variable && variable(tree_[root].value) == class_.name;
+    line("local " + class_.name + (hides_base ? " = " + class_.name : ""));
+  }
   std::string finish;
   if (plan.applied.empty()) out_.move_to(declared.at);
   open_scope(true);
@@ -36,6 +43,7 @@ void Emitter::class_declaration(const Declaration& declared) {
   out_.move_to(declared.at);
   const std::vector<FieldRun> runs = plan_fields(members);
   open_class(members);
+  mark_statics(members);
   auto run = runs.begin();
   for (size_t i = 0; i < members.size(); ++i) {
     member(*members[i]);
@@ -48,7 +56,7 @@ void Emitter::class_declaration(const Declaration& declared) {
     return std::ranges::any_of(members, test, &Declaration::form);
   };
   close_class(has([](Form form) { return form == Form::Constructor; }),
-              has([](Form form) { return form >= Form::Getter; }));
+              class_.hides_statics || has([](Form form) { return form >= Form::Getter; }));
   reflect(class_.name, plan.metadata);
   if (!finish.empty()) line(finish);
   close_scope(true);
@@ -134,6 +142,31 @@ void Emitter::open_class(const std::vector<const Declaration*>& members) {
   line(std::format("{}.__fields = function(self) {} end", class_.name, join(class_.fields, "; ")));
 }
 
+// Statics and methods share the class's table. This tells them apart where the runtime needs that:
+// for a widget's frame, for an inherited accessor, and for an instance's member of the same name.
+void Emitter::mark_statics(const std::vector<const Declaration*>& members) {
+  const Treatment& plan = in_.plan(*class_.declared);
+  const ClassShape& shape = plan.item.shape;
+  std::vector<std::string> marks;
+  for (const Declaration* inner : members) {
+    if (!inner->has(kStatic) || inner->form > Form::Method) continue;
+    const std::string_view name = tree_.names[inner->name];
+    const bool inherits_name = plan.inherited != nullptr &&
+                               ((plan.inherited->kinds(name) | plan.inherited->kinds(name, true)) &
+                                ClassShape::kAccessor) != 0;
+    if (may_be_widget() || inherits_name) marks.push_back(std::format("{} = true", name));
+  }
+  if (!marks.empty()) line(std::format("{}.__statics = {{ {} }}", class_.name, join(marks, ", ")));
+  if (!shape.widget.empty()) return;
+  for (const auto& [name, kinds] : shape.members) {
+    if ((kinds & (ClassShape::kGetter | ClassShape::kMethod)) != 0 || shape.kinds(name, true) == 0)
+      continue;
+    class_.hides_statics = true;
+    line(std::format(R"({}({}, "hidden").{} = true)", runtime("accessors", "class"), class_.name,
+                     name));
+  }
+}
+
 std::string Emitter::member_target(const Declaration& declared) {
   const std::string name(tree_.names[declared.name]);
   switch (declared.form) {
@@ -201,6 +234,10 @@ void Emitter::member(const Declaration& declared) {
     function(declared.node, declared.form != Form::Method, [&] {
       if (declared.form == Form::Constructor && plan.super_call == 0)
         initialize_fields(declared.node);
+      if (plan.hides_property) {
+        line(std::format("local function {}(self) {} end", fresh("__wl_properties"),
+                         property_stores(declared.node)));
+      }
     });
   }
   out_.end_statement();
@@ -212,9 +249,19 @@ void Emitter::alias_self() {
   if (in_.plan(*member_).aliases_self) line("local " + self() + " = self");
 }
 
-void Emitter::initialize_fields(NodeId constructor) {
+std::string Emitter::property_stores(NodeId constructor) const {
+  std::vector<std::string> stores;
   for (const NodeId id : tree_.children(constructor)) {
-    if (tree_[id].has(kProperty)) line(std::format("self.{0} = {0}", name_of(id)));
+    if (tree_[id].has(kProperty)) stores.push_back(std::format("self.{0} = {0}", name_of(id)));
+  }
+  return join(stores, "; ");
+}
+
+void Emitter::initialize_fields(NodeId constructor) {
+  if (constructor != 0 && in_.plan(*member_).hides_property) {
+    line(fresh("__wl_properties") + "(self)");
+  } else if (const std::string stores = property_stores(constructor); !stores.empty()) {
+    line(stores);
   }
   for (const std::string& field : class_.fields) line(field);
 }

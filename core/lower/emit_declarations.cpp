@@ -74,7 +74,8 @@ void Emitter::import(const Declaration& declared) {
     out_.move_to(entry.at);
     if (binding.lazy) {
       has_table = true;
-      line(std::format("local {} = {}", fresh(std::format("__wl_m{}", position + 1)), table));
+      line(std::format("{}{} = {}", in_.gathers_imports ? "" : "local ", import_table(position),
+                       table));
     } else {
       line(std::format("local {} = {}{}", variable(symbol), table,
                        binding.original != kNoName ? field_text(tree_.names[entry.name]) : ""));

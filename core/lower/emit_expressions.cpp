@@ -1,3 +1,4 @@
+#include <format>
 #include <utility>
 
 #include "lower/constants.h"
@@ -67,6 +68,7 @@ void Emitter::expression(NodeId id, Position position) {
                : is_bitwise(node.op)     ? Position::Free
                                          : Position::Operand;
     if (node.op >= Op::FloorDivide && !continues_run(id, parent)) open_operation(node.op);
+    if (facts_[id].has(kComparesFlavor)) out_ << runtime("flavorId", "flavor") << "(";
   }
   leaf(id, position);
   while (spine_.size() > base) {
@@ -89,6 +91,10 @@ void Emitter::continuation(NodeId id, NodeId parent) {
     if (enclose) out_ << "(";
     splice(id, from, right);
     if (enclose) out_ << ")";
+  } else if (facts_[id].has(kComparesFlavor)) {
+    out_ << ") " << operator_of(node.op).text << " " << runtime("flavorId", "flavor") << "(";
+    value(right);
+    out_ << ")";
   } else if (node.op < Op::FloorDivide) {
     out_.copy(from, in_.start_of(right));
     expression(right, Position::Operand);
@@ -145,6 +151,13 @@ void Emitter::leaf(NodeId id, Position position) {
   } else if (in_.meaning(id).is == Meaning::Is::EmptyTable) {
     out_.move_to(in_.end_of(id));
     out_ << (position == Position::Prefix ? "({})" : "{}");
+  } else if (fact.has(kCopied) && in_.bindings[node.value].assigned_elsewhere) {
+    // `or` makes Lua copy the value here and now.
+    out_.move_to(node.at);
+    out_ << std::format("({0} or {0})", variable(node.value));
+  } else if (fact.has(kSuper)) {
+    out_.move_to(node.at);
+    out_ << super_text(id);
   } else if (node.kind == Kind::Variable || node.kind == Kind::Global) {
     out_.move_to(node.at);
     out_ << (node.kind == Kind::Variable ? variable(node.value) : path_text(id));
@@ -254,7 +267,9 @@ std::string Emitter::self() const {
   return member_ != nullptr && in_.plan(*member_).aliases_self ? fresh("__wl_self") : "self";
 }
 
-std::string Emitter::super_text() {
+std::string Emitter::super_text(NodeId use) {
+  if (facts_[use].has(kThroughSelf))
+    return std::format("{}({}, {})", runtime("super", "super"), class_.base, self());
   if (in_.plan(*class_.declared).base != Treatment::Base::Native) return class_.base;
   return global("getmetatable") + "(" + self() + ").__index";
 }
@@ -263,12 +278,13 @@ std::string Emitter::super_method(NodeId method) {
   const std::string name = "." + member_name(method);
   const ClassShape* base = in_.plan(*class_.declared).inherited;
   if (base == nullptr || base->widget.empty() || member_ == nullptr ||
-      member_->has(dialect::kStatic) || base->members.contains(std::string(name_of(method)))) {
-    return super_text() + name;
+      member_->has(dialect::kStatic) || (base->kinds(name_of(method)) & ClassShape::kMethod) != 0) {
+    return super_text(tree_[method].first) + name;
   }
-  // No ancestor declares it, so it is most likely the game's own.
-  return "(" + super_text() + name + " or " + global("getmetatable") + "(" + self() + ").__index" +
-         name + ")";
+  // No ancestor has such a method, so it is most likely the game's own.
+  const std::string native = global("getmetatable") + "(" + self() + ").__index" + name;
+  if (base->kinds(name_of(method), true) != 0) return native;
+  return "(" + super_text() + name + " or " + native + ")";
 }
 
 }  // namespace wowlua::lowering

@@ -38,6 +38,10 @@ std::string Emitter::run() {
   if (!first.empty() && start < text.size() && text[start] != '\n' && text[start] != '\r')
     first += ' ';
   text.insert(start, first);
+  const std::string_view before(text.data(), start);
+  in_.lowered.prologue = {count_line_breaks(before),
+                          static_cast<uint32_t>(start - (before.find_last_of("\r\n") + 1)),
+                          static_cast<uint32_t>(first.size())};
   if (in_.syntax.is_module || needs_runtime_) slices_.emplace("core");
   in_.lowered.slices.assign(slices_.begin(), slices_.end());
   return text;
@@ -60,6 +64,7 @@ std::string Emitter::prologue() {
                                 fresh("__wl_meta"), lua_text(select(in_.context->settings, own)),
                                 registry));
   }
+  if (in_.gathers_imports) parts.push_back(std::format("local {} = {{}};", fresh("__wl_imports")));
   for (const std::string& name : aliased_) {
     parts.push_back(std::format("local {} = {};", fresh("__wl_" + name), name));
   }
@@ -119,8 +124,14 @@ std::string Emitter::setting_text(const ValuePath& path) {
 std::string Emitter::variable(SymbolId symbol) const {
   const Binding& binding = in_.bindings[symbol];
   if (!binding.lazy) return std::string(tree_.names[tree_.symbols[symbol].name]);
-  return fresh(std::format("__wl_m{}", binding.import + 1)) +
-         field_text(tree_.names[binding.original]);
+  return import_table(binding.import) +
+         (binding.original != kNoName ? field_text(tree_.names[binding.original]) : "");
+}
+
+// Where a lazy import keeps its module's exports.
+std::string Emitter::import_table(uint32_t import) const {
+  return in_.gathers_imports ? std::format("{}.m{}", fresh("__wl_imports"), import + 1)
+                             : fresh(std::format("__wl_m{}", import + 1));
 }
 
 // A chain of names, with a dot for any colon.
@@ -148,6 +159,7 @@ bool Emitter::mentions_any(NodeId names, uint32_t from, uint32_t to) const {
   const std::string_view text = tree_.source.substr(from, to - from);
   for (; tree_[names].kind == Kind::Declare; names = tree_[names].next) {
     const std::string_view name = name_of(names);
+    if (name == "self" && text.contains("super")) return true;
     for (size_t at = text.find(name); at != text.npos; at = text.find(name, at + name.size())) {
       const size_t end = at + name.size();
       const bool is_field =

@@ -37,6 +37,7 @@ class Emitter {
     std::vector<std::string> fields;  // statements, for the constructor
     std::vector<std::string> late;    // statements, before it is finalized
     std::vector<std::string> statics;
+    bool hides_statics = false;  // from its instances, which have members of those names
   };
 
   // Consecutive fields whose initializers share one function.
@@ -56,6 +57,7 @@ class Emitter {
   std::string setting_text(const ValuePath& path);
   std::string_view name_of(NodeId id) const { return tree_.names[tree_.name_of(tree_[id])]; }
   std::string variable(SymbolId symbol) const;
+  std::string import_table(uint32_t import) const;
   std::string path_text(NodeId id);
   bool is_hoisted(SymbolId symbol) const;
   std::string prologue();
@@ -80,7 +82,8 @@ class Emitter {
   void hole(NodeId id);
   void call_with_receiver(NodeId id);
   std::string member_name(NodeId id) const;
-  std::string super_text();
+  // With `use`, as that mention of `super` needs it.
+  std::string super_text(NodeId use = 0);
   std::string super_method(NodeId method);
   std::string self() const;
 
@@ -142,8 +145,10 @@ class Emitter {
   bool is_movable(const Declaration& field) const;
   std::string next_slot() { return class_.slots[class_.used_slots++]; }
   std::string member_target(const Declaration& declared);
+  void mark_statics(const std::vector<const Declaration*>& members);
   void field_run(const std::vector<const Declaration*>& members, const FieldRun& run);
   void member(const Declaration& declared);
+  std::string property_stores(NodeId constructor) const;
   void initialize_fields(NodeId constructor);
   void alias_self();
   void open_super_call();

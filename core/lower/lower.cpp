@@ -5,6 +5,7 @@
 #include <set>
 
 #include "lower/analysis.h"
+#include "lower/computed_keys.h"
 #include "lower/line_writer.h"
 #include "lower/private_methods.h"
 #include "optimize/optimize.h"
@@ -116,6 +117,8 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
     lowered.meta_reads.clear();
   } else if (!analysis.analyzed) {
     lowered.text = source.substr(lowering::code_start(analysis.tree));
+    lowered.methods.pins_all =
+        context.instruments.rename_private && lowering::may_compute_key(source);
   } else if (!has_errors(lowered.diagnostics)) {
     lowered.text = lowering::emit(analysis);
     check_output(analysis);

@@ -4,10 +4,12 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "lower/claim.h"
+#include "lower/prologue.h"
 #include "support/diagnostic.h"
 #include "support/value.h"
 
@@ -18,6 +20,13 @@ namespace wowlua {
 // What a class that extends another must know of it.
 struct ClassShape {
   enum Member : uint8_t { kField = 1, kMethod = 2, kGetter = 4, kSetter = 8, kUnimplemented = 16 };
+  static constexpr uint8_t kAccessor = kGetter | kSetter;
+
+  // The Member bits of that name, or 0.
+  uint8_t kinds(std::string_view name, bool is_static = false) const {
+    const auto found = members.find(std::string(is_static ? "static " : "").append(name));
+    return found != members.end() ? found->second : uint8_t{0};
+  }
 
   bool is_abstract = false;
   bool is_global = false;                  // it or an ancestor is `@global`
@@ -34,7 +43,8 @@ struct Export {
   ClassShape shape;
   std::optional<std::string> deprecated;  // why; may be empty
   bool debug_only = false;
-  bool stripped = false;  // it is `@debugOnly`, and this is no debug build
+  bool stripped = false;   // it is `@debugOnly`, and this is no debug build
+  bool is_flavor = false;  // it holds `flavor`
 };
 
 using Exports = std::map<std::string, Export>;
@@ -105,7 +115,7 @@ struct MethodUse {
   // Names that it only gives to private methods, or uses on `self` and `super` for a known method.
   std::set<std::string> resolved;
   std::set<std::string> pinned;  // the members of classes that other code may reach
-  bool pins_all = false;         // it stores in a global what another file made
+  bool pins_all = false;         // it computes a key, or stores in a global what another file made
 };
 
 struct ModuleContext {
@@ -136,6 +146,7 @@ struct Lowered {
   std::vector<Claim> claims;
   std::vector<Claim> locale_keys;
   MethodUse methods;  // only for `rename-private`
+  Prologue prologue;
 };
 
 }  // namespace wowlua

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "lower/computed_keys.h"
 #include "syntax/walk.h"
 
 namespace wowlua::lowering {
@@ -106,7 +107,7 @@ class Escapes {
 using Counts = std::map<std::string, int, std::less<>>;
 
 // Counts the member's name, and each method that it reaches through `self` or `super`. Returns
-// false if it reaches members by a computed name.
+// false if `self` may be another object.
 bool count_mentions(const Analysis& analysis, const ClassShape& shape, const Declaration& member,
                     Counts& counts) {
   const Tree& tree = analysis.tree;
@@ -118,7 +119,6 @@ bool count_mentions(const Analysis& analysis, const ClassShape& shape, const Dec
   }
   const Node& first = tree[tree[member.node].first];
   if (member.form == Form::Field || !first.has(kImplicit)) return true;
-  bool by_name = true;
   walk_up(tree, member.node, [&](NodeId id) {
     const Node& node = tree[id];
     const Node& object = tree[node.first];
@@ -127,13 +127,12 @@ bool count_mentions(const Analysis& analysis, const ClassShape& shape, const Dec
           (object.kind == Kind::Variable && object.value == first.value))) {
       return;
     }
-    by_name &= node.kind != Kind::Index;
     if (node.kind == Kind::Index || node.has(kTarget)) return;
     const auto found = shape.members.find(std::string(tree.names[node.value]));
     if (found != shape.members.end() && found->second == ClassShape::kMethod)
       ++counts[found->first];
   });
-  return by_name && tree.symbols[first.value].writes == 0;
+  return tree.symbols[first.value].writes == 0;
 }
 
 }  // namespace
@@ -168,6 +167,7 @@ MethodUse find_method_use(const Analysis& analysis) {
   for_each_word(tree.source.substr(from), discount);
 
   MethodUse use{.pins_all = escapes.unknown};
+  note_computed_keys(analysis, use);
   for (const auto& [name, count] : counts) {
     if (count == 0) use.resolved.insert(name);
   }

@@ -10,6 +10,7 @@
 #include "flavors.h"
 #include "lower/constants.h"
 #include "lower/lower.h"
+#include "support/text.h"
 #include "syntax/literals.h"
 
 namespace wowlua {
@@ -19,8 +20,8 @@ EmbeddedFolder runtime_files();
 namespace {
 
 // Each comes after those that it imports.
-constexpr std::array<std::string_view, 9> kSlices = {
-    "core", "class", "widget", "enum", "decorate", "check", "prof", "trace", "reflect"};
+constexpr std::array<std::string_view, 10> kSlices = {
+    "core", "class", "super", "widget", "enum", "decorate", "check", "prof", "trace", "reflect"};
 
 std::string slices_text(const RuntimeRequest& request) {
   ModuleContext context{.origin = ModuleContext::Origin::Runtime};
@@ -58,6 +59,19 @@ std::string flavor_detection(const RuntimeRequest& request) {
          "meta.addon.interface = flavor[2]\nend\n";
 }
 
+// For text that is compared with `flavor`, and known only in the game.
+std::string flavor_aliases() {
+  std::string text = "do\nlocal ids = {\n";
+  for (const Flavor& flavor : flavor_table()) {
+    const std::string names = std::format("{} {}", flavor.name, flavor.aliases);
+    for (const std::string_view name : split(trim(names), " "))
+      text += std::format("[\"{}\"] = \"{}\",\n", name, flavor.name);
+  }
+  return text +
+         "}\nfunction __wl.flavorId(name)\n"
+         "return type(name) == \"string\" and ids[name:lower()] or name\nend\nend\n";
+}
+
 }  // namespace
 
 std::string link_runtime(const RuntimeRequest& request) {
@@ -68,6 +82,7 @@ std::string link_runtime(const RuntimeRequest& request) {
   text += request.meta.type == Value::Type::Table ? lowering::lua_text(request.meta) : "{}";
   text += '\n';
   if (!request.interfaces.empty()) text += flavor_detection(request);
+  if (std::ranges::contains(request.slices, "flavor")) text += flavor_aliases();
   if (!request.expose_meta.empty()) {
     text += "_G" + lowering::field_text(request.expose_meta) + " = __wl.meta\n";
   }

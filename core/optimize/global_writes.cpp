@@ -20,9 +20,6 @@ void Writes::write(Value table, const Key& key) {
   if (table == Value::Globals) {
     if (key.exact) return write_name(key.prefix);
     if (any) writes_.emplace("*");
-    if (key.prefix.starts_with("C_") || std::string_view("C_").starts_with(key.prefix)) {
-      writes_.emplace("C_*");
-    }
     for (const std::string_view name : stable_globals()) {
       if (key.may_be(name)) writes_.emplace(name);
     }
@@ -77,7 +74,7 @@ bool is_written(std::string_view name, const std::vector<std::string>& writes) {
     return std::ranges::binary_search(writes, write);
   };
   if (name == kEnvironment) return has(name);
-  if (has("*") || has(name) || (name.starts_with("C_") && has("C_*"))) return true;
+  if (has("*") || has(name)) return true;
   const std::string library(name.substr(0, name.find('.')));
   return library != name && (has(library) || has(library + ".*"));
 }

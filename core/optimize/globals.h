@@ -16,7 +16,7 @@ namespace wowlua {
 constexpr std::string_view kEnvironment = "(environment)";
 
 // Lists are sorted. A name is a global (`pairs`, `string`) or a library's field (`string.format`).
-// Among writes there are also `string.*` (any field), `C_*` (any namespace) and `*` (anything).
+// Among writes there are also `string.*` (any field) and `*` (anything).
 struct GlobalUse {
   std::vector<std::string> hoistable;
   std::vector<std::string> writes;

@@ -8,6 +8,7 @@ namespace {
 
 // `print`, `collectgarbage` and the game's API functions are missing because addons hook them. The
 // fields of `bit` are missing because a Lua may lack that table, and a hoist must not raise.
+// A `C_` namespace is missing because an addon that loads later may make it.
 // clang-format off
 constexpr auto kStable = std::to_array<std::string_view>({
     "abs", "assert", "bit", "ceil", "coroutine", "coroutine.create", "coroutine.resume",
@@ -33,8 +34,6 @@ static_assert(std::ranges::is_sorted(kStable));
 
 std::span<const std::string_view> stable_globals() { return kStable; }
 
-bool is_stable_global(std::string_view name) {
-  return name.starts_with("C_") || std::ranges::binary_search(kStable, name);
-}
+bool is_stable_global(std::string_view name) { return std::ranges::binary_search(kStable, name); }
 
 }  // namespace wowlua

@@ -6,10 +6,9 @@
 // The globals that no addon is known to replace or hook, and so may be read once, early.
 namespace wowlua {
 
-// Sorted; with library fields as `string.format`, and without the `C_` namespaces.
+// Sorted; with library fields as `string.format`.
 std::span<const std::string_view> stable_globals();
 
-// Whether `name` is in that list, or is a `C_` namespace.
 bool is_stable_global(std::string_view name);
 
 }  // namespace wowlua

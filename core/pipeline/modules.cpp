@@ -24,6 +24,9 @@ Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
     lowered.text.shrink_to_fit();
     const Blob text = hashed(std::move(lowered.text));
     *parsed.value = scan(*text);
+    parsed.value->scan.prologue = lowered.prologue;
+    if (std::optional<Place>& place = parsed.value->scan.stack_use)
+      lowered.prologue.discount(*place);
     facts.code = hashed(Code{text, hashed(std::move(parsed.value->scan))});
     outline.side_effect_free = lowered.side_effect_free;
     if (parsed.value->tree) usage = summarize(*parsed.value->tree);

@@ -21,7 +21,8 @@ Piece body(const Unit& unit) {
 }
 
 MappedText mapped(std::string_view source, const Unit& unit) {
-  return {source, body(unit).bytes(), unit.map.shared().get(), &unit.scan->functions};
+  return {source, body(unit).bytes(), unit.map.shared().get(), &unit.scan->functions,
+          unit.scan->prologue};
 }
 
 Segment segment_pass(const std::vector<Member>& members, const bool& with_map) {

@@ -1,5 +1,6 @@
 #include "pipeline/renames.h"
 
+#include "lower/computed_keys.h"
 #include "project/output_path.h"
 #include "syntax/names.h"
 
@@ -20,10 +21,12 @@ std::string short_name(size_t number) {
 
 Renames::Renames(const Stage& stage, Imports& imports, UseOf use_of)
     : imports_(imports),
-      uses_(stage.graph, "lowering",
-            [use_of = std::move(use_of)](const std::string& path) {
-              return hashed(is_wowlua(path) ? use_of(path) : MethodUse{});
-            }),
+      uses_(
+          stage.graph, "lowering",
+          [&imports, use_of = std::move(use_of)](const std::string& path) {
+            if (is_wowlua(path)) return hashed(use_of(path));
+            return hashed(MethodUse{.pins_all = lowering::may_compute_key(*imports.source(path))});
+          }),
       candidates_(stage.graph, std::bind_front(&Renames::find_candidates, this)),
       taken_(stage.graph, "scanning", std::bind_front(&Renames::find_taken, this)),
       all_(stage.graph, std::bind_front(&Renames::choose, this)),

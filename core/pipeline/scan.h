@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lower/prologue.h"
 #include "support/diagnostic.h"
 #include "support/source_map.h"
 
@@ -26,6 +27,7 @@ struct Scan {
   std::vector<std::string> writes;           // what this text makes unsafe to hoist anywhere
   std::string license_header;
   std::vector<FunctionSpan> functions;
+  Prologue prologue;  // of a text that was lowered
 };
 
 struct Scanned {

@@ -2,6 +2,7 @@
 
 #include "project/output_path.h"
 #include "support/text.h"
+#include "syntax/strict_xml.h"
 #include "syntax/verify.h"
 
 namespace wowlua {
@@ -17,12 +18,7 @@ Scan scan_pass(const Blob& text, const Scratch<Scanned>& parsed) {
 
 ScannedXml xml_pass(const Blob& text) {
   ScannedXml result{text, read_xml(*text)};
-  // A named element is a global, and one might be named like the game's namespaces.
-  for (size_t at = 0; (at = text->find("C_", at + 1)) != std::string::npos;) {
-    const char quote = (*text)[at - 1];
-    if (quote != '"' && quote != '\'') continue;
-    result.writes.push_back(text->substr(at, text->find_first_of("\"'", at) - at));
-  }
+  if (!result.file.error) result.refusal = check_strict_xml(*text);
   for (const XmlScript& script : std::exchange(result.file.scripts, {})) {
     const Scan facts = scan(script.code).scan;
     result.writes.insert(result.writes.end(), facts.writes.begin(), facts.writes.end());
@@ -70,7 +66,13 @@ Hashed<Forms<ScannedXml>> Scanner::scan_xml(const std::string& path) {
   Forms<ScannedXml> result;
   result.report(kEveryFlavor, source.diagnostics);
   for (const auto& [flavors, text] : source.text.variants) {
-    result.forms.add(flavors, stage_.passes.run<xml_pass>(Pass::Xml, path, text));
+    const Hashed<ScannedXml> scanned = stage_.passes.run<xml_pass>(Pass::Xml, path, text);
+    result.forms.add(flavors, scanned);
+    if (const std::optional<Diagnostic>& refusal = scanned->refusal) {
+      // A library is not the author's to mend.
+      const bool library = is_library(*stage_.project.get(), path);
+      result.report(flavors, {library ? note(refusal->message, refusal->place) : *refusal});
+    }
   }
   return hashed(std::move(result));
 }

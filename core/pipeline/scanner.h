@@ -17,6 +17,7 @@ struct ScannedXml {
   XmlFile file;                     // without its scripts
   std::vector<std::string> writes;  // of its scripts, as in Scan
   Diagnostics script_errors;
+  std::optional<Diagnostic> refusal;  // by a strict parser
 };
 
 // A file's forms, and what is wrong with it on which flavors. Diagnostics lack the file's name.

@@ -168,10 +168,9 @@ ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, R
                   .bundle = settings["bundle"].flag_or(release),
                   .minify_libraries = settings["minify-libraries"].flag_or(false),
                   .source_maps = settings["source-maps"].flag_or(true)};
-  profile.compile.optimize = {
-      .inline_calls = optimize["inline"].flag_or(release),
-      .cache_globals = optimize["cache-globals"].text_or(release ? "safe" : "off") == "safe",
-      .dead_code = optimize["dead-code"].flag_or(release)};
+  profile.compile.optimize = {.inline_calls = optimize["inline"].flag_or(release),
+                              .cache_globals = optimize["cache-globals"].text_or("off") == "safe",
+                              .dead_code = optimize["dead-code"].flag_or(release)};
   profile.compile.minify = level_passes(manifest["minify-levels"], levels,
                                         settings["minify"].text_or(release ? "strip" : "none"));
   const std::string mode = settings["line-mode"].text_or(profile.bundle ? "statement" : "preserve");

@@ -27,7 +27,7 @@ endif()
 
 # The licences of all that is compiled in, as Debian states them. The Windows libraries come from
 # the sources of these same packages.
-set(packages libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libdeflate-dev libfmt-dev liblua5.1-0-dev
+set(packages libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libdeflate-dev libexpat1-dev libfmt-dev liblua5.1-0-dev
     libpugixml-dev libsqlite3-dev libxxhash-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev g++)
 if(WIN32)
   list(APPEND packages mingw-w64-common)

@@ -59,6 +59,25 @@ TEST_CASE("private methods are renamed unless anything else may name them", "[e2
   }
 }
 
+TEST_CASE("a key that is computed may name any private method", "[e2e][classes]") {
+  const Sandbox box({{"wowlua.json", kManifest}, {"src/base.wowlua", kBase}});
+  box.write("src/main.wowlua", kDerived + R"(local list = {}
+for i, key in ipairs(arg or {}) do list[key] = arg[i] .. arg[#arg] .. arg.x["y"] end)");
+  CHECK(kept(box).empty());
+  box.write("src/main.wowlua", kDerived + "assert(Derived()['sec' .. 'ret'])");
+  CHECK(kept(box) == Words{"secret"});
+  for (const char* use : {"local one = Derived() one['sec' .. tostring('ret')](one)",
+                          "assert(rawget(Base, ('SECRET'):lower()))",
+                          "for name in pairs(Base) do assert(name ~= '_b') end"}) {
+    box.write("src/main.wowlua", kDerived + use);
+    INFO(use);
+    CHECK(kept(box) == Words{"secret", "tally"});
+  }
+  box.write("src/main.wowlua", kDerived);
+  box.write("src/call.lua", "function Call(object, name) return object[name](object) end");
+  CHECK(kept(box) == Words{"secret", "tally"});
+}
+
 TEST_CASE("a declaration in another file makes a native widget type", "[e2e][classes]") {
   const Sandbox box({{"wowlua.json", kManifest},
                      {"src/a.d.wowlua", "@widget(\"Browser\") declare class Browser end"},

@@ -55,11 +55,14 @@ TEST_CASE("build --why names each pass and the input behind it", "[e2e][incremen
 
 TEST_CASE("a write elsewhere recompiles only the files that could hoist the name",
           "[e2e][incremental]") {
-  const Sandbox box({{"A.toc", kRetail + "a.lua\nb.lua\nc.lua\nd.xml\n"},
-                     {"a.lua", "function A(s) return strtrim(s), strtrim(s) end"},
-                     {"b.lua", "function B(t) return type(t), type(t) end"},
-                     {"c.lua", "C = 1"},
-                     {"d.xml", "<Ui/>"}});
+  const Sandbox box(
+      {{"wowlua.json", R"({"package": {"name": "app", "version": "1.0.0"}, "addon": {"name": "A"},
+                        "build": {"src": "."},
+                        "profiles": {"release": {"optimize": {"cache-globals": "safe"}}}})"},
+       {"a.lua", "function A(s) return strtrim(s), strtrim(s) end"},
+       {"b.lua", "function B(t) return type(t), type(t) end"},
+       {"c.lua", "C = 1"},
+       {"d.xml", "<Ui/>"}});
   box.json("build --release");
   CHECK(contains(box.read("dist/release/A/A.lua"), "= strtrim"));
   box.write("c.lua", "D = 1");

@@ -13,7 +13,7 @@ std::string purse_manifest(const std::string& changes = "{}") {
   nlohmann::json all = nlohmann::json::parse(R"({
     "package": {"name": "coin-purse", "version": "1.0.0"},
     "addon": {"name": "Coin-Purse"},
-    "profiles": {"release": {"minify": "max"}}})");
+    "profiles": {"release": {"minify": "max", "optimize": {"cache-globals": "safe"}}}})");
   all.merge_patch(nlohmann::json::parse(changes));
   return all.dump();
 }
@@ -188,7 +188,7 @@ import flavor from "wowlua:meta"
 @if(flavor == "vanilla") @binding("OLD", { label = "Old" }) function old() end)"}});
   REQUIRE(box.json("build").ok);
   CHECK(box.read(kDev + "Bindings.xml") == R"(<Bindings>
-  <Binding name="PEEK" header="PURSE" runOnUp="true">Coin_Purse_Bindings["PEEK"](keystate)</Binding>
+  <Binding name="PEEK" category="BINDING_HEADER_PURSE" runOnUp="true">Coin_Purse_Bindings["PEEK"](keystate)</Binding>
   <Binding name="OLD">Coin_Purse_Bindings["OLD"](keystate)</Binding>
 </Bindings>
 )");

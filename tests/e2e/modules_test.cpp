@@ -34,10 +34,9 @@ std::string play(const Sandbox& box, const std::string& profile,
 }  // namespace
 
 TEST_CASE("the language's programs pass in dev, and in release at max", "[e2e][modules]") {
-  const Sandbox box(
-      {{"wowlua.json",
-        manifest(
-            R"("profiles": {"dev": {"runtime-checks": "none"}, "release": {"minify": "max"}})")}});
+  const Sandbox box({{"wowlua.json", manifest(
+                                         R"("profiles": {"dev": {"runtime-checks": "none"},
+               "release": {"minify": "max", "optimize": {"cache-globals": "safe"}}})")}});
   const Tree programs = get_tree(SOURCE_DIR "/tests/conformance/language");
   for (const auto& [name, text] : programs) {
     if (!name.ends_with(".wowlua")) continue;

@@ -5,9 +5,9 @@ local toc = arg[1]
 local walkToc = dofile(arg[0]:match("^(.*)/") .. "/toc.lua")
 local game, family, locale = arg[2]:match("(%S+) (%S+) (%S+)")
 local name, namespace = toc:match("([^/]+)/[^/]+$"), {}
-_G.arg = nil
 _G.WOW_PROJECT_ID = ({ standard = 1, vanilla = 2, mists = 19 })[game]
-_G.bit = require("bit")
+_G.bit = dofile(arg[0]:match("^(.*)/") .. "/bit.lua")
+_G.arg = nil
 
 function _G.geterrorhandler()
   return function(message) print("error: " .. tostring(message)) end

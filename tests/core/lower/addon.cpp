@@ -8,25 +8,9 @@
 namespace wowlua::test {
 namespace {
 
-constexpr std::string_view kClient = R"(
-local function unsigned(n) return math.floor(n + 0.5) % 2^32 end
-local function signed(n) return n >= 2^31 and n - 2^32 or n end
-local function bitwise(keep)
-  return function(a, ...)
-    for i = 1, select("#", ...) do
-      local x, y = unsigned(a), unsigned((select(i, ...)))
-      a = 0
-      for n = 0, 31 do
-        if keep[math.floor(x / 2^n) % 2 + math.floor(y / 2^n) % 2] then a = a + 2^n end
-      end
-    end
-    return signed(a)
-  end
-end
-bit = { band = bitwise{ [2] = true }, bor = bitwise{ true, true }, bxor = bitwise{ true },
-  bnot = function(a) return signed(unsigned(-1 - a)) end,
-  lshift = function(a, n) return signed(unsigned(a * 2^(n % 32))) end,
-  rshift = function(a, n) return signed(math.floor(unsigned(a) / 2^(n % 32))) end }
+constexpr std::string_view kClient = "bit = dofile([[" SOURCE_DIR
+                                     "/tests/support/bit.lua]])"
+                                     R"(
 local native = {}
 function native:Show() print("native Show") end
 function native:SetScript(name, handler) self.scripts[name] = { handler } end

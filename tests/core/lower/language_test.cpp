@@ -69,6 +69,44 @@ TEST_CASE("a function with more imports than upvalues reads them from their modu
   CHECK(run_modules({{"a", exporter}, {"main", importer}}) == "2485\n");
 }
 
+TEST_CASE("imports of many modules take neither upvalues nor locals", "[lower]") {
+  for (const size_t count : {size_t{70}, size_t{250}}) {
+    std::vector<ModuleFile> files;
+    for (size_t i = 1; i <= count; ++i)
+      files.push_back({"m" + std::to_string(i), "export local v = 1"});
+    files.push_back({"main", ""});
+    const std::string named = numbered("import v as v# from \"./m#\"\n", count);
+    const std::string sum = "0" + numbered(" + v#", count);
+    for (const std::string& source :
+         {named + "function sum() return " + sum + " end print(sum())",
+          named + "class A static n: number = " + sum + " end print(A.n)",
+          named + "class A " + numbered("f#: number = v# ", count) + "end local a = A() print(0" +
+              numbered(" + a.f#", count) + ")",
+          numbered("import * as M# from \"./m#\"\n", count) + "print((function() return 0" +
+              numbered(" + M#.v", count) + " end)())"}) {
+      files.back().source = source;
+      CHECK(run_modules(files) == std::to_string(count) + "\n");
+      CHECK(run_modules(files, {.debug = false, .optimize = true}) == std::to_string(count) + "\n");
+    }
+  }
+}
+
+TEST_CASE("an alias means its flavor where one build serves all", "[lower]") {
+  CHECK(run_modules({{"main", R"(import flavor from "wowlua:meta"
+local name = tostring("classic-era")
+print(flavor == "classic-era", flavor == "retail", name == flavor))"}},
+                    {.shared = true}) == "true\tfalse\ttrue\n");
+  const auto help = [](const std::string& text) {
+    return lower_one("import flavor from 'wowlua:meta' print(flavor == '" + text + "')",
+                     {.shared = true})
+        .diagnostics.at(0)
+        .help;
+  };
+  CHECK(help("retial") == "did you mean `retail`?");
+  CHECK(help("vanila") == "did you mean `vanilla`?");
+  CHECK(contains(help("classic"), "`tbc`, `vanilla`"));
+}
+
 TEST_CASE("generated locals count toward Lua's limit, and are named", "[lower]") {
   const Lowered lowered = lower_one("export local a = f()\n" + numbered("local v# = f()\n", 198));
   REQUIRE(codes_of(lowered.diagnostics) == "E5001 199");

@@ -133,19 +133,18 @@ TEST_CASE("cache-globals", "[optimize]") {
                          {"f(math.max(1), math.max(2))", "local max = math.max; f(max(1), max(2))"},
                          {"max = math.max(math.max(2))",
                           "local math_max = math.max; max = math_max(math_max(2))"},
-                         {"C_A.b(C_A.b())", "local C_A = C_A; C_A.b(C_A.b())"},
-                         {"f(C_A and C_A.b(), type(C_B), C_B) if C_C then C_C.d() end"},
+                         {"C_A.b(C_A.b())"},
+                         {"f(bit and bit.b(), type(wipe), wipe) if sort then sort() end"},
                          {"print(1) print(2) UnitName(1) UnitName(2)"},
                          {"f(type(a), type(b), _G.x)"}});
   CHECK(compile("f(wipe, wipe)", nullptr, settings, {"wipe"}).text == "f(wipe, wipe)\n");
-  CHECK(unsafe_globals({"C_A", "math", "math.max", "string.rep", "table.sort", "type"},
-                       {"C_*", "math.*", "string"}) ==
-        std::vector<std::string>{"C_A", "math.max", "string.rep"});
+  CHECK(unsafe_globals({"math", "math.max", "string.rep", "table.sort", "type"},
+                       {"math.*", "string"}) == std::vector<std::string>{"math.max", "string.rep"});
 }
 
 TEST_CASE("scan finds every way to write a stable global", "[optimize]") {
   for (const Case& item : std::vector<Case>{
-           {"x, wipe = 1, g function math.floor() end C_A = {} C_B.f = 1", "C_A math.floor wipe"},
+           {"x, wipe = 1, g function math.floor() end C_A = {} C_B.f = 1", "math.floor wipe"},
            {"_G.type = 1 _G['next'] = 1 rawset(_G, 'wipe', 1) _G.string.rep = 1",
             "next string.rep type wipe"},
            {"local G, key = _G, 'wipe' G[key] = 1 setglobal('sort', 1)", "sort wipe"},

@@ -148,7 +148,7 @@ TEST_CASE("metadata is written in order, for each flavor", "[project]") {
 TEST_CASE("profiles inherit, and levels extend", "[project]") {
   const Files files = with_manifest(R"(
     'minify-levels': {'strip': {'passes': ['simplify']}, 'small': {'extends': 'compact', 'passes': ['dedupe-strings']}},
-    'profiles': {'release': {'optimize': {'inline': false}},
+    'profiles': {'release': {'optimize': {'inline': false, 'cache-globals': 'safe'}},
       'flat': {'inherits': 'release', 'bundle': false, 'minify': 'small', 'optimize': {'dead-code': false}}})");
   const Project release = project_of(load(files, {.profile = "release"}));
   CHECK(release.profile.compile.minify == MinifyPasses{.simplify = true});

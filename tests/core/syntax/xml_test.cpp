@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "syntax/strict_xml.h"
 #include "tests/support/test.h"
 
 using namespace wowlua;
@@ -77,6 +78,33 @@ TEST_CASE("malformed XML is told where and why", "[xml]") {
     CHECK(problem.place.line == line);
     CHECK(contains(problem.message, reason));
   }
+}
+
+TEST_CASE("XML that only a forgiving parser takes gets a warning", "[xml]") {
+  const std::tuple<std::string, uint32_t, const char*> cases[] = {
+      {"<Ui>\r\n<!-- a -- b -->\r\n</Ui>", 2, "`--`"},
+      {"<Ui>\n\n<!-- a ---></Ui>", 3, "`--`"},
+      {"<Ui>\n<F text='a & b'/></Ui>", 2, "&amp;"},
+      {"<Ui>\n<F>a&b c</F></Ui>", 2, "&amp;"},
+      {"<Ui>\n&nbsp;</Ui>", 2, "no such entity"},
+      {"<Ui>\n<F a='1' a='2'/></Ui>", 2, "duplicate attribute"},
+      {"<Ui>\n<F a='<'/></Ui>", 2, "&lt;"},
+      {"<Ui/>\n<Ui/>", 2, "follows the root"},
+      {"<Ui/>\ntext", 2, "follows the root"},
+      {"\n<?xml version='1.0'?><Ui/>", 2, "very start"},
+      {"<Ui>\n<Script>a[b[1]]>2</Script></Ui>", 2, "]]>"},
+      {"<Ui>\n<!-- caf\xE9 --></Ui>", 2, "UTF-8"},
+      {"<Ui>\n\x01</Ui>", 2, "not allowed"}};
+  for (const auto& [text, line, reason] : cases) {
+    const Diagnostic problem = check_strict_xml(text).value_or(Diagnostic());
+    CAPTURE(text, problem.message);
+    CHECK_FALSE(read_xml(text).error);
+    CHECK(problem.code == "W5005");
+    CHECK(problem.place.line == line);
+    CHECK(contains(problem.message, reason));
+  }
+  CHECK_FALSE(check_strict_xml(
+      "\xEF\xBB\xBF<?xml version='1.0'?><Ui xsi:x='&amp;'><![CDATA[a -- & <]]>--</Ui>\r\n"));
 }
 
 TEST_CASE("damaged XML that still parses loses exactly the removed elements", "[xml]") {
