@@ -23,9 +23,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/$<IF:$<BOOL:${WOWLUA_PORTABLE}>,portable,bin>)
 
-find_package(Boost 1.74 REQUIRED CONFIG)
+# Only Boost's headers are used, so the system's serve the Windows build too.
+find_path(boost_headers boost/asio.hpp REQUIRED)
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE ${boost_headers})
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
@@ -59,6 +62,11 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
 if(WOWLUA_WERROR)
   add_compile_options(-Werror)
 endif()
+if(WOWLUA_STATIC AND NOT WIN32 AND CMAKE_BUILD_TYPE STREQUAL Release)
+  # With no addresses to relocate, a program starts sooner.
+  add_compile_options(-fno-pie)
+  add_link_options(-no-pie)
+endif()
 if(WOWLUA_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=${WOWLUA_SANITIZE} -fno-sanitize-recover=all)
@@ -71,6 +79,8 @@ if(WIN32)
   set(systems windows)
   enable_language(RC)
   add_compile_definitions(_WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN ZIP_STATIC)
+  # A unit can have more sections than an ordinary object file holds.
+  add_compile_options(-Wa,-mbig-obj)
   # Every thread gets as deep a stack as on Linux.
   add_link_options(LINKER:--stack,8388608)
   link_libraries(ws2_32 mswsock stdc++exp)
@@ -83,6 +93,9 @@ if(APPLE)
   add_compile_definitions(st_mtim=st_mtimespec st_ctim=st_ctimespec)
 endif()
 
+# These only direct the work of other folders, so optimizing them further gains nothing.
+set(light_folders core/link core/pipeline core/project daemon/commands daemon/server daemon/session
+    daemon/vcs daemon/workspace)
 include(scripts/cmake/targets.cmake)
 include(scripts/cmake/embed.cmake)
 

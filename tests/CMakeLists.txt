@@ -19,8 +19,6 @@ endif()
 
 find_sources(process support/process*.cpp)
 if(WIN32)
-  # Without optimization, a test file has more sections than an ordinary object file can hold.
-  target_compile_options(tests PRIVATE -Wa,-mbig-obj)
   program(bridge EXCLUDE_FROM_ALL wine/main.cpp ${process})
   target_include_directories(bridge PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(bridge PRIVATE schema)

@@ -15,6 +15,7 @@ endfunction()
 # Compiles neighbouring files as one unit, because the standard library's headers and templates cost
 # more than most of our files do. So a name in an unnamed namespace must be unique in its folder.
 # The size of a unit is limited to keep the wait after an edit short.
+# The folders in `light_folders` get -O1, which compiles in two thirds of the time.
 function(compile_by_folder target)
   set(files_per_unit 10)
   set_target_properties(${target} PROPERTIES
@@ -25,10 +26,22 @@ function(compile_by_folder target)
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
     cmake_path(GET folder PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER ${folder} folder)
+    set(is_light OFF)
+    if(folder IN_LIST light_folders)
+      set(is_light ON)
+    endif()
+    # Kept apart, these are all that WOWLUA_PORTABLE has to compile again.
+    string(REGEX MATCH "_(linux|portable)[^/]*$" system ${source})
+    string(REGEX REPLACE "(_test)?\\.cpp" "" system "${system}")
+    string(MAKE_C_IDENTIFIER ${folder}${system} folder)
     math(EXPR seen_${folder} "${seen_${folder}} + 1")
     math(EXPR part "(${seen_${folder}} - 1) / ${files_per_unit}")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${part})
+    if(is_light)
+      set(unit CMakeFiles/${target}.dir/Unity/unity_${folder}_${part}_cxx.cxx)
+      set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${unit} PROPERTIES
+        COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    endif()
   endforeach()
 endfunction()
 

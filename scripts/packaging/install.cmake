@@ -27,15 +27,16 @@ endif()
 
 # The licences of all that is compiled in, as Debian states them. The Windows libraries come from
 # the sources of these same packages.
-set(packages libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libdeflate-dev libexpat1-dev libfmt-dev liblua5.1-0-dev
-    libpugixml-dev libsqlite3-dev libxxhash-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev g++)
+set(packages libcli11-dev libdeflate-dev libexpat1-dev liblua5.1-0-dev
+    libpugixml-dev libsqlite3-dev libxxhash-dev libzip-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
 if(WIN32)
   list(APPEND packages mingw-w64-common)
 else()
   list(APPEND packages libc6)
 endif()
-string(REGEX MATCH "^[0-9]+" gcc_major ${CMAKE_CXX_COMPILER_VERSION})
-list(TRANSFORM packages REPLACE "^g\\+\\+$" gcc-${gcc_major}-base)
+# These have a version in their names. GCC's runtime has the same terms in every version.
+file(GLOB versioned RELATIVE /usr/share/doc /usr/share/doc/libboost1.*-dev /usr/share/doc/gcc-*-base)
+list(APPEND packages ${versioned})
 if(EXISTS /etc/debian_version)
   foreach(package IN LISTS packages)
     string(REGEX REPLACE "(-0)?-(dev|base|common)$" "" name ${package})

@@ -1,13 +1,13 @@
-# For cross-compiling to 64-bit Windows with Debian's MinGW.
+# For cross-compiling to 64-bit Windows with the MinGW that scripts/setup installs.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
-set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
-set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
-set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
-set(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+cmake_path(SET windows NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../../build/windows)
+set(CMAKE_C_COMPILER ${windows}/toolchain/bin/x86_64-w64-mingw32-gcc)
+set(CMAKE_CXX_COMPILER ${windows}/toolchain/bin/x86_64-w64-mingw32-g++)
+set(CMAKE_RC_COMPILER ${windows}/toolchain/bin/x86_64-w64-mingw32-windres)
 
 # Libraries come only from what the script `libraries` has built.
-get_filename_component(CMAKE_FIND_ROOT_PATH ${CMAKE_CURRENT_LIST_DIR}/../../build/windows/libraries ABSOLUTE)
+set(CMAKE_FIND_ROOT_PATH ${windows}/libraries)
 set(CMAKE_PREFIX_PATH ${CMAKE_FIND_ROOT_PATH})
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
