@@ -264,7 +264,12 @@ void Rehearsal::write_field(const UsageFact& fact, ThingId table, NameId key, co
     }
   }
   access.cell = heap_.field(table, key);
-  heap_.store(access.cell, values);
+  // Each file that calls a function makes tables of its own there. A few stand for them all.
+  const auto is_table = [&](ThingId id) { return heap_.thing(id).kind == Thing::Kind::Table; };
+  if (access.direct || heap_.cell(access.cell).things.size() < kMostTablesWritten ||
+      !std::ranges::all_of(values, is_table)) {
+    heap_.store(access.cell, values);
+  }
   if (fact.kind != FactKind::Update) {
     heap_.raise(access.cell, &Heap::Cell::defined);
     record(access);

@@ -11,6 +11,7 @@ namespace {
 using TermKind = UsageTerm::Kind;
 
 constexpr size_t kLongestLineage = 32;
+constexpr size_t kMostCandidates = 16;
 constexpr size_t kMostKeys = 32;        // with more, a key counts as not known
 constexpr uint8_t kDeepestStandIn = 6;  // or `node = node.next` would make them without end
 
@@ -106,8 +107,12 @@ Heap::Things Rehearsal::compute_path(TermId id) {
       heap_.join(things, stand_in);
     }
   }
-  if (!wanted.any) return things;
-  for (const ThingId table : owners) heap_.join(things, content(heap_.field(table, everything_)));
+  if (!wanted.any || !wanted.words.empty()) return things;
+  for (const ThingId table : owners) {
+    // A loop gets to every value. One key picks one, and among many that is no guess worth making.
+    const Things& all = content(heap_.field(table, everything_));
+    if (term_at(id).index == kNoTerm || all.size() <= kMostCandidates) heap_.join(things, all);
+  }
   return things;
 }
 
