@@ -16,6 +16,7 @@ constexpr uint64_t kStepsForAny = 3'000'000;
 constexpr uint64_t kStepsForEachFact = 100;
 constexpr int64_t kFaintStepsForAny = 300'000;
 constexpr int64_t kFaintStepsForEachFact = 10;
+constexpr uint64_t kStepsForOneCall = 5'000;
 constexpr size_t kMostTablesWritten = 8;
 constexpr size_t kMostLikelySources = 2;  // with more, the value is surely mixed up with others
 
@@ -92,8 +93,13 @@ void Rehearsal::settle() {
       cut_short_ = cut_short_.value_or(calls_[call].file);
       continue;
     }
+    // A function that has cost this much works on values that are all mixed up, as a library's
+    // dispatcher does. Running it again would only mix them further.
+    const uint64_t share = kStepsForOneCall + kStepsForEachFact * body(call).facts.size();
+    if (calls_[call].outer != 0 && calls_[call].steps > share) continue;
     const uint64_t before = heap_.steps;
     run(call);
+    calls_[call].steps += heap_.steps - before;
     if (faint) steps_for_faint_ -= static_cast<int64_t>(heap_.steps - before);
     for (const Callee& callee : calls_[call].callees) {
       Call& called = calls_[callee.call];

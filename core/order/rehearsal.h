@@ -108,6 +108,7 @@ class Rehearsal {
     uint32_t function = 0;  // numbered across files
     uint32_t file = 0;      // that is loading
     uint32_t outer = 0;     // the call that made the function
+    uint64_t steps = 0;     // of all its runs
     bool queued = false;
     bool visited = false;
     bool faint = true;  // no chain of calls to it has been surer than that
