@@ -65,14 +65,10 @@ function greet(message: string)
   print(L.HELLO({ name = message ~= "" and message or "Azeroth" }))
 end
 )"},
-    {"addon", "tests/main.test.wowlua",
-     "-- Files named *.test.wowlua are never built into the addon.\n"},
     {"library", "src/init.wowlua", R"(export function greeting(name: string): string
   return `Hello, {name}!`
 end
 )"},
-    {"library", "tests/init.test.wowlua",
-     "-- Files named *.test.wowlua are never built into an addon.\n"},
     {"lua-library", "$Name.lua", R"(local _, ns = ...
 
 ns["$Name"] = {

@@ -3,15 +3,22 @@
 #include <algorithm>
 #include <format>
 
+#include "flavors.h"
 #include "project/output_path.h"
 #include "stdlib/stdlib.h"
 #include "support/path.h"
+#include "support/suggest.h"
 #include "support/text.h"
 
 namespace wowlua {
 namespace {
 
 constexpr std::string_view kStandardFolder = "wowlua:std/";
+// The modules that the language defines and our library does not have.
+constexpr std::string_view kLacking =
+    "alert aura callbacks collections comm jobs links list media menu serialize settings tooltip "
+    "unit utf8 version";
+constexpr std::string_view kForTests = "mock test";
 
 std::string_view without_extension(std::string_view file) {
   if (is_declaration(file)) file = file.substr(0, file.rfind('.'));
@@ -20,14 +27,43 @@ std::string_view without_extension(std::string_view file) {
 }
 
 Target standard_target(std::string_view name, const std::string& importer) {
-  const std::vector<std::string> offered = public_standard_modules();
+  std::vector<std::string> offered = public_standard_modules();
   if (is_built_in(importer) ? standard_module(name).has_value()
                             : std::ranges::count(offered, name) > 0) {
     const std::string stem = std::format("{}{}", kStandardFolder, name);
     return {stem, stem + ".wowlua"};
   }
+  offered.insert(std::ranges::lower_bound(offered, "meta"), "meta");
+  const std::string all = "the standard modules here are " + join(offered, ", ");
+  if (has_word(kLacking, name) || has_word(kForTests, name)) {
+    return {
+        .problem = error(
+            "E1015",
+            std::format("`wowlua:{}` is part of the language, but this compiler does not have it",
+                        name),
+            {},
+            has_word(kForTests, name)
+                ? "import it only in `*.test.wowlua` files, which are never built"
+                : all),
+        .has_types = true};
+  }
+  const std::string meant = suggest(name, offered);
   return {.problem = error("E1015", std::format("there is no module `wowlua:{}`", name), {},
-                           "the standard modules are meta, " + join(offered, ", "))};
+                           meant.empty() ? all : meant)};
+}
+
+std::string_view first_name_of(std::string_view specifier) {
+  return specifier.substr(0, specifier.find_first_of("/\\"));
+}
+
+Target sibling_target(std::string_view specifier) {
+  return {.stem = std::string(specifier),
+          .problem =
+              error("E1041",
+                    std::format("`{}` is another addon, whose code cannot be imported",
+                                first_name_of(specifier)),
+                    {}, "write `import type` for its types, and reach its values through a global"),
+          .has_types = true};
 }
 
 }  // namespace
@@ -58,7 +94,7 @@ std::optional<std::string> ModuleNames::stem(std::string_view specifier,
                                              const std::string& importer) const {
   const Package* own = package_of(importer);
   const std::string& root = own != nullptr ? own->folder : project_.source_folder;
-  const std::string_view first = specifier.substr(0, specifier.find_first_of("/\\"));
+  const std::string_view first = first_name_of(specifier);
   std::string path;
   std::string_view fence;
   if (first.empty() || first == "." || first == "..") {
@@ -81,6 +117,8 @@ Target ModuleNames::resolve(std::string_view specifier, const std::string& impor
   if (specifier.starts_with(kBuiltIn))
     return standard_target(specifier.substr(kBuiltIn.size()), importer);
   const std::optional<std::string> base = stem(specifier, importer);
+  if (!base && std::ranges::contains(project_.siblings, first_name_of(specifier)))
+    return sibling_target(specifier);
   Target target{base.value_or(std::string(specifier))};
   const auto find = [&](std::string_view ending, std::string& file) {
     const std::string wanted = normalize_path(target.stem + std::string(ending));

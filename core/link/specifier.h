@@ -13,6 +13,7 @@ struct Target {
   std::string file;                   // the code to load; empty if there is none
   std::string declaration;            // a `.d.wowlua` file beside it, or in its place
   std::optional<Diagnostic> problem;  // without a place
+  bool has_types = false;  // `import type` needs no code, so the problem does not stop it
 };
 
 // Module ids, and the files that specifiers name.

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <format>
+#include <optional>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
 #include "lower/types.h"
+#include "support/text.h"
 
 namespace wowlua::lowering {
 namespace {
@@ -23,6 +25,23 @@ bool is_argument_kind(std::string_view kind, bool last) {
 
 bool holds(const Value* list, const std::string& name) {
   return list != nullptr && std::ranges::count(list->items, name, &Value::text) > 0;
+}
+
+// Each clause of a macro conditional, less its conditions. Null if its brackets do not pair.
+std::optional<std::vector<std::string>> clause_values(std::string_view conditional) {
+  std::vector<std::string> values(1);
+  bool inside = false;
+  for (const char c : conditional) {
+    if (c == '[' || c == ']') {
+      if (inside == (c == '[')) return std::nullopt;
+      inside = !inside;
+    } else if (!inside && c == ';') {
+      values.emplace_back();
+    } else if (!inside) {
+      values.back() += c;
+    }
+  }
+  return inside ? std::nullopt : std::optional(std::move(values));
 }
 
 }  // namespace
@@ -60,8 +79,26 @@ void Analyzer::claim(NodeId call) {
     claim_variable(call);
   } else if (name == "bindings.header" || name == "bindings.binding") {
     claim_binding(call, from->name == "header");
+  } else if (name == "secure.evaluate") {
+    check_conditional(first, false);
+  } else if (name == "secure.visibility") {
+    check_conditional(tree_[first].next, true);
+  } else if (name == "secure.state") {
+    check_conditional(tree_[tree_[first].next].next, false);
   } else if (name == "launcher.register" && frame_.function == 0 && depth_ == 1) {
     out_.lowered.claims.push_back({Claim::Kind::Launcher, {}, place(tree_[call].first)});
+  }
+}
+
+void Analyzer::check_conditional(NodeId id, bool for_visibility) {
+  const std::string* conditional = text_of(id);
+  if (conditional == nullptr) return;
+  const std::optional<std::vector<std::string>> values = clause_values(*conditional);
+  if (!values) return report("E8440", "the brackets of this conditional do not pair", place(id));
+  for (const std::string& each : *values) {
+    const std::string_view value = trim(each);
+    if (!for_visibility || value.empty() || value == "show" || value == "hide") continue;
+    return report("E8441", std::format("`{}` is neither `show` nor `hide`", value), place(id));
   }
 }
 
@@ -169,7 +206,8 @@ void Analyzer::check_library_decorator(const Declaration& declared,
       !declared.has(dialect::kStatic)) {
     report("E8002", std::format("`@{}` cannot be used on an instance method", from.name),
            place(decorator.span), "subscribe in the constructor with `on`, or make it static");
-  } else if (from.specifier == "wowlua:timer" && function != 0) {
+  } else if ((from.specifier == "wowlua:timer" || from.specifier == "wowlua:combat") &&
+             function != 0) {
     const std::string_view result = annotation(function);
     if (!tree_[function].has(kReturns) && (result.empty() || type_text(result) == "()")) return;
     report("E8030", std::format("a function with `@{}` cannot return a value", from.name),

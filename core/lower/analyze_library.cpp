@@ -1,8 +1,9 @@
-// The calls of `wowlua:log` and `wowlua:debug`, which a build strips or gives their location.
+// The calls of the standard library that a build strips, folds or gives their location.
 
 #include <algorithm>
 #include <array>
 #include <format>
+#include <string>
 
 #include "lower/analyzer.h"
 #include "lower/constants.h"
@@ -43,6 +44,8 @@ MeaningId Analyzer::library_meaning(uint32_t import, const std::string& name, di
   } else if (specifier == "wowlua:debug" &&
              (lists(kStatementsOnly, name) || lists(kOtherDebugCalls, name))) {
     path = {"debug", name};
+  } else if (specifier == "wowlua:color" && (name == "hex" || name == "colorize")) {
+    path = {"color", name};
   } else if (specifier == "wowlua:locale" && name == "L") {
     path = {"locale"};
   }
@@ -80,11 +83,38 @@ bool Analyzer::library_call(NodeId id) {
     return true;
   }
   if (path[0] == "debug") return debug_call(id, path[1]);
+  if (path[0] == "color") return color_call(id, path[1]);
   const Value* lowest = setting({"profile", "log-level"});
   const bool located = debug();
   if (lowest != nullptr && rank(path[1]) < rank(lowest->text)) return replace_call(id, {});
   return located ? redirect(id, {"log"}, {Value::of(path[1]), Value::of(out_.location(id))})
                  : keep_call(id);
+}
+
+bool Analyzer::color_call(NodeId id, const std::string& name) {
+  const NodeId callee = tree_[id].first;
+  const NodeId first = tree_[callee].next;
+  if (tree_[first].kind != Kind::String || scanning()) return keep_call(id);
+  const std::string written = constant(first)->text;
+  std::string digits = lowercase(written).substr(written.starts_with('#') ? 1 : 0);
+  if (digits.size() == 6) digits.insert(0, "ff");
+  if (digits.size() != 8 || digits.find_first_not_of("0123456789abcdef") != kNotFound) {
+    report("E8390", std::format("`{}` is not a color", written), place(first),
+           "write the hexadecimal digits `rrggbb` or `aarrggbb`");
+    return keep_call(id);
+  }
+  if (name != "hex" || tree_[first].next != 0) return keep_call(id);
+  const auto part = [&](size_t at) {
+    return Value::of(std::stoi(digits.substr(at, 2), nullptr, 16) / 255.0);
+  };
+  redirect(id, {"_G", "CreateColor"}, {part(2), part(4), part(6), part(0)});
+  tree_[callee].next = 0;
+  return true;
+}
+
+std::string Analyzer::location_in_function(NodeId id) {
+  const std::string function = routine_name(frame_.name, frame_.member);
+  return out_.location(id) + (function.empty() ? "" : " (" + function + ")");
 }
 
 bool Analyzer::debug_call(NodeId id, const std::string& name) {
@@ -93,9 +123,7 @@ bool Analyzer::debug_call(NodeId id, const std::string& name) {
   if (name == "nameof") return replace_call(id, Value::of(written_name(id)));
   if (name == "typeName") return replace_call(id, Value::of(static_type(first)));
   if (name == "location") {
-    const std::string function = routine_name(frame_.name, frame_.member);
-    replace_call(id,
-                 Value::of(out_.location(id) + (function.empty() ? "" : " (" + function + ")")));
+    replace_call(id, Value::of(location_in_function(id)));
     if (scanning()) facts_[id].meaning = kUndecided;
     return false;
   }
@@ -127,7 +155,8 @@ bool Analyzer::debug_call(NodeId id, const std::string& name) {
     tree_[callee].next = function;
     return true;
   }
-  std::vector<Value> leading = {Value::of(out_.location(id))};
+  std::vector<Value> leading = {
+      Value::of(name == "assert" || name == "dump" ? location_in_function(id) : out_.location(id))};
   if (name == "dump") {
     Value& texts = leading.emplace_back(Value::list({}));
     for (NodeId each = first; each != 0; each = tree_[each].next) {
@@ -153,8 +182,8 @@ bool Analyzer::replace_call(NodeId id, Value value) {
   return false;
 }
 
-// To a function of the runtime, with `leading` ahead of its arguments. With no such `path`, to its
-// own first argument.
+// To a function of the runtime, or to a global if `path` starts with `_G`, with `leading` ahead of
+// its arguments. With no `path`, to its own first argument.
 bool Analyzer::redirect(NodeId id, ValuePath path, std::vector<Value> leading) {
   const NodeId callee = tree_[id].first;
   NodeId root = callee;

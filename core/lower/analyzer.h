@@ -197,6 +197,8 @@ class Analyzer {
   void library_link(NodeId id, const std::string& key);
   void check_library_value(NodeId id);
   bool library_call(NodeId id);
+  bool color_call(NodeId id, const std::string& name);
+  std::string location_in_function(NodeId id);
   bool debug_call(NodeId id, const std::string& name);
   bool keep_call(NodeId id);
   bool replace_call(NodeId id, Value value);
@@ -210,6 +212,7 @@ class Analyzer {
   const std::string* text_of(NodeId id);
   NodeId field_of(NodeId table, std::string_view key);
   void claim(NodeId call);
+  void check_conditional(NodeId id, bool for_visibility);
   void claim_command(NodeId id);
   void check_subcommand(NodeId definition);
   void claim_variable(NodeId call);

@@ -133,8 +133,8 @@ void Emitter::redirected_call(NodeId id) {
     std::vector<std::string> leading;
     leading.reserve(callee.value.items.size());
     for (const Value& each : callee.value.items) leading.push_back(lua_text(each));
-    out_ << runtime(join(callee.path, ".")) << "(" << join(leading, ", ")
-         << (first != 0 ? ", " : "");
+    out_ << (callee.path[0] == "_G" ? global(callee.path[1]) : runtime(join(callee.path, ".")))
+         << "(" << join(leading, ", ") << (first != 0 ? ", " : "");
   }
   values(first);
   out_.move_to(tree_[id].value);

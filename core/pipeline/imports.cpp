@@ -49,7 +49,8 @@ Hashed<std::vector<Target>> Imports::resolve(const std::string& path) {
   const ModuleNames names(*project, *known);
   std::vector<Target> targets;
   for (const Import& each : scanned->imports) {
-    targets.push_back(names.resolve(each.specifier, path, stage_.inputs));
+    Target& target = targets.emplace_back(names.resolve(each.specifier, path, stage_.inputs));
+    if (each.kind == Import::Kind::Types && target.has_types) target.problem.reset();
   }
   return hashed(std::move(targets));
 }

@@ -27,6 +27,8 @@ Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
     parsed.value->scan.prologue = lowered.prologue;
     if (std::optional<Place>& place = parsed.value->scan.stack_use)
       lowered.prologue.discount(*place);
+    // The standard library only hands a stack on, which it can do from a bundle too.
+    if (context.origin == ModuleContext::Origin::Standard) parsed.value->scan.stack_use.reset();
     facts.code = hashed(Code{text, hashed(std::move(parsed.value->scan))});
     outline.side_effect_free = lowered.side_effect_free;
     if (parsed.value->tree) usage = summarize(*parsed.value->tree);

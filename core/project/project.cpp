@@ -148,6 +148,7 @@ LoadedProject load_project(Snapshot& snapshot, const ProjectRequest& request) {
       throw Failure{error("E4001", "the manifest does not exist", {request.manifest})};
     }
     if (loaded.project && !has_errors(loaded.diagnostics)) {
+      loaded.project->siblings = request.membership.siblings;
       finish_project(snapshot, request, loaded, *loaded.project);
       keep_flavors(loaded, *loaded.project, requested_flavors(*loaded.project, request));
     }

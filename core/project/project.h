@@ -108,6 +108,7 @@ struct Project {
   std::vector<std::string> bindings;       // `Bindings.xml` and its variants in the root
   std::vector<std::string> unbundled;      // sorted; folders and files that stay out of bundles
   std::vector<Library> libraries;          // by folder; they need not lie in `libs_folder`
+  std::vector<std::string> siblings;       // as in Membership
   KeywordRules keywords;
 
   bool operator==(const Project&) const = default;
@@ -135,11 +136,12 @@ struct Membership {
   std::vector<std::string> libraries;               // the folders of externals and dependencies
   std::vector<std::string> foreign;                 // as in KeywordRules
   std::map<std::string, std::string> dependencies;  // the folder of each
-  bool inferred = false;                            // a manifest in its folder is not its own
-  bool inherits = false;                            // from the manifest of the workspace's root
-  bool moved = false;                               // externals or moves have changed its tree
-  bool split = false;                               // it is one of several addons that moves make
-  bool packager = true;  // versioned and packaged as the packager does it
+  std::vector<std::string> siblings;  // the package names of the workspace's other addons
+  bool inferred = false;              // a manifest in its folder is not its own
+  bool inherits = false;              // from the manifest of the workspace's root
+  bool moved = false;                 // externals or moves have changed its tree
+  bool split = false;                 // it is one of several addons that moves make
+  bool packager = true;               // versioned and packaged as the packager does it
 };
 
 struct ProjectRequest {

@@ -43,6 +43,7 @@ class Reader {
     }
     for (size_t i = 0; i < members_.size(); ++i) {
       make_room(members_[i]);
+      name_siblings(members_[i]);
       libraries_.mount_dependencies(members_[i], manifests_[i], libraries);
     }
     if (members_.size() > 1) {
@@ -201,6 +202,13 @@ class Reader {
           layer.holes.push_back(other.folder);
         }
       }
+    }
+  }
+
+  void name_siblings(Member& member) const {
+    for (const Member& other : members_) {
+      if (&other != &member && other.is_addon && !other.package.empty())
+        member.membership.siblings.push_back(other.package);
     }
   }
 

@@ -1,6 +1,7 @@
 // The standard library, through built addons that run in tests/support/game.lua.
 #include <nlohmann/json.hpp>
 
+#include "stdlib/stdlib.h"
 #include "tests/support/addons.h"
 #include "tests/support/sections.h"
 
@@ -38,6 +39,21 @@ Tree translated(const std::string& changes = "{}") {
           {"src/main.wowlua", "import L from \"wowlua:locale\"\nprint(L.HI({ who = 1 }), L.BYE)"}};
 }
 
+// The names that a module exports, less its types.
+Words exported_values(const std::string& module) {
+  Words names;
+  for (const auto& [line, below] :
+       sections(wowlua::standard_module(module).value_or(""), "export ")) {
+    const std::vector<std::string_view> words = wowlua::split(line, " (<:");
+    if (words[0] != "type" && words[0] != "interface") names.emplace_back(words[1]);
+  }
+  return names;
+}
+
+bool has_name(const std::string& text, const std::string& name) {
+  return std::ranges::contains(wowlua::split(text, " \t\r\n.,:;(){}[]<>@\"'`=#"), name);
+}
+
 const std::string kBothLanguages = "play() play({ locale = 'deDE' })";
 
 }  // namespace
@@ -70,20 +86,113 @@ TEST_CASE("each module of the library behaves as its case says", "[e2e][library]
   }
 }
 
+TEST_CASE("each export is used by a case that runs in a release, and is in the manual",
+          "[library]") {
+  const Tree cases = get_tree(SOURCE_DIR "/tests/library");
+  std::string manual = get_file(SOURCE_DIR "/docs/debugging.md");
+  for (const auto& [page, text] : get_tree(SOURCE_DIR "/docs")) {
+    if (page.starts_with("library")) manual += text;
+  }
+  for (const std::string& module : wowlua::public_standard_modules()) {
+    std::string used;
+    for (const auto& [name, text] : cases) {
+      const bool released = contains(text, "--- output\n") || contains(text, "release\n");
+      if (!released || !contains(text, "\"wowlua:" + module + '"')) continue;
+      for (const auto& [title, body] : sections(text, "--- ")) {
+        for (const std::string_view line : wowlua::split(body, "\n")) {
+          if (!title.starts_with("output") && !line.starts_with("import "))
+            used.append(line) += '\n';
+        }
+      }
+    }
+    const Words names = exported_values(module);
+    CHECK_FALSE(names.empty());
+    for (const std::string& name : names) {
+      INFO(module << "." << name);
+      CHECK(has_name(used, name));
+      CHECK(has_name(manual, name));
+    }
+  }
+}
+
 TEST_CASE("an addon ships only the modules that it needs, with their license", "[e2e][library]") {
   const Sandbox box({{"wowlua.json", purse_manifest()},
                      {"src/main.wowlua", "import after from \"wowlua:timer\"\nafter(1, print)"}});
   REQUIRE(box.json("build").ok);
   CHECK(box.names(kDev + "wowlua") == Words{"runtime.lua", "std/internal/isolate.lua",
-                                            "std/internal/values.lua", "std/timer.lua"});
+                                            "std/internal/values.lua", "std/secret.lua",
+                                            "std/timer.lua"});
   const std::string licenses = box.read(kDev + "LICENSES.txt");
   CHECK(contains(licenses, "== wowlua runtime ==\n\nMIT License"));
-  CHECK(contains(licenses, "Modules: wowlua:timer\n\nMIT License"));
+  CHECK(contains(licenses, "Modules: wowlua:secret, wowlua:timer\n\nMIT License"));
 
-  box.write("src/main.wowlua", "import x from \"wowlua:menu\"");
-  const Built built = box.json("build");
-  CHECK(built.codes == Words{"E1015"});
-  CHECK(contains(built.diagnostics, "launcher, lifecycle, locale"));
+  box.write("src/main.wowlua", "import flag from \"wowlua:secret\"\nprint(flag(1))");
+  REQUIRE(box.json("build").ok);
+  CHECK(box.names(kDev + "wowlua") == Words{"runtime.lua", "std/secret.lua"});
+}
+
+TEST_CASE("a module that the library lacks is told apart from a misspelled one", "[e2e][library]") {
+  const Sandbox box(Tree{{"wowlua.json", purse_manifest()}});
+  for (const auto& [name, message] : Tree{{"menu", "is part of the language, but"},
+                                          {"test", "only in `*.test.wowlua` files"},
+                                          {"tabel", "launcher, lifecycle, locale, log, meta"},
+                                          {"frame", "did you mean `frames`?"},
+                                          {"internal/skin", "there is no module"}}) {
+    box.write("src/main.wowlua", "import x from \"wowlua:" + name + '"');
+    const Built built = box.json("build");
+    CHECK(built.codes == Words{"E1015"});
+    CHECK(contains(built.diagnostics, message));
+  }
+  box.write("src/main.wowlua", "import type Entry from \"wowlua:menu\"\nprint(1 :: Entry)");
+  CHECK(play_script(box, "dev", "play()") == "1\n");
+}
+
+TEST_CASE("an addon may import the types of another in its workspace, and no values",
+          "[e2e][library]") {
+  const Sandbox box(
+      {{"wowlua.json", purse_manifest(R"({"workspace": {"members": ["plugin"]}})")},
+       {"src/ui/bar.wowlua", "export class Bar end print('host')"},
+       {"plugin/wowlua.json", R"({"package": {"name": "plugin", "version": "1.0.0"}})"},
+       {"plugin/src/main.wowlua", R"(import type Bar from "coin-purse/ui/bar"
+export function show(bar: Bar) print(bar) end
+show("plugin"))"}});
+  for (const std::string profile : {"dev", "release"}) {
+    REQUIRE(box.json("build --deny-warnings --profile " + profile).ok);
+    CHECK(box.play("dist/" + profile + "/Plugin/Plugin.toc") == "plugin\n");
+  }
+  for (const auto& [text, code] : Tree{{"import Bar from \"coin-purse/ui/bar\"", "E1041"},
+                                       {"import * as host from \"coin-purse\"", "E1041"},
+                                       {"import _ from \"coin-purse/ui/bar\"", "E1041"},
+                                       {"import type Bar from \"stranger/ui/bar\"", "E1015"}}) {
+    box.write("plugin/src/main.wowlua", text);
+    CHECK(box.json("build", "plugin").codes == Words{code});
+  }
+}
+
+TEST_CASE("the build checks literal colors and conditionals", "[e2e][library]") {
+  const Sandbox box(Tree{{"wowlua.json", purse_manifest()}});
+  const std::string imports = R"(import hex, colorize from "wowlua:color"
+import outOfCombat from "wowlua:combat"
+import * as secure from "wowlua:secure"
+)";
+  for (const auto& [text, code] : Tree{{R"(hex("ff80"))", "E8390"},
+                                       {R"(hex(""))", "E8390"},
+                                       {R"(colorize("#ff00zz", "a"))", "E8390"},
+                                       {R"(secure.evaluate("[combat a; b"))", "E8440"},
+                                       {R"(secure.state(f, "s", "[a][[b]] c"))", "E8440"},
+                                       {R"(secure.visibility(f, "combat] show"))", "E8440"},
+                                       {R"(secure.visibility(f, "[combat] hid; show"))", "E8441"},
+                                       {"@outOfCombat function f() return 1 end", "E8030"}}) {
+    box.write("src/main.wowlua", imports + text);
+    INFO(text);
+    CHECK(box.json("build").codes == Words{code});
+  }
+  box.write("src/main.wowlua",
+            imports + R"(secure.visibility(f, "[@pet,exists][mod:alt] show; hide;")
+secure.visibility(f) secure.state(f, "s", "[combat] 1; 2") secure.evaluate(text) hex(text)
+print(hex("#FF0000")))");
+  REQUIRE(box.json("build --deny-warnings").ok);
+  CHECK(contains(box.read(kDev + "src/main.lua"), "print(CreateColor(1, 0, 0, 1))"));
 }
 
 TEST_CASE("a release holds no trace of stripped calls", "[e2e][library]") {

@@ -1,4 +1,5 @@
 #include "tests/support/addons.h"
+#include "tests/support/sections.h"
 
 using namespace wowlua::test;
 namespace fs = std::filesystem;
@@ -8,6 +9,8 @@ TEST_CASE("a new addon builds and loads at once", "[e2e][new]") {
   box.write("../.gitconfig", "[user]\n  name = Ola \\\"$name\\\" Berg\n");
   REQUIRE(box.wowlua("new Coin_Purse2Go --flavors retail,classic-era --ci github").exit == 0);
   CHECK(box.has("Coin_Purse2Go/.git"));
+  CHECK_FALSE(box.has("Coin_Purse2Go/tests"));
+  box.write("Coin_Purse2Go/src/main.test.wowlua", "import expect from \"wowlua:test\"");
   CHECK(box.has("Coin_Purse2Go/.github/workflows/ci.yml"));
   for (const std::string command : {"build", "build --release"}) {
     const Built built = box.json(command + " --deny-warnings", "Coin_Purse2Go");
@@ -38,6 +41,7 @@ TEST_CASE("new makes each kind, and never in a folder that is in use", "[e2e][ne
     REQUIRE(box.wowlua("new " + kind + " --no-git --name lib-q --kind " + kind).exit == 0);
     CHECK(box.has(kind + "/" + file));
     CHECK_FALSE(box.has(kind + "/.git"));
+    CHECK_FALSE(box.has(kind + "/tests"));
     CHECK(contains(box.json("build", kind).diagnostics, "does not build by itself"));
   }
 }
@@ -64,4 +68,21 @@ print(game.find("FontString"), game.logout()))");
   }
   CHECK(box.names("dist/dev/Tally/wowlua/flavors") ==
         Words{"mists/src/purse.lua", "standard/src/purse.lua", "vanilla/src/purse.lua"});
+}
+
+TEST_CASE("the larger example builds and works on both of its flavors", "[e2e][new]") {
+  const Sandbox box(get_tree(SOURCE_DIR "/docs/example-stock"));
+  fs::remove_all(box.at("dist"));
+  box.write("wowlua.json", replaced(box.read("wowlua.json"), "{",
+                                    R"({"profiles": {"release": {"minify": "max"}},)"));
+  const auto parts = sections(get_file(SOURCE_DIR "/tests/e2e/example-stock.case"), "--- ");
+  box.write("../play.lua", parts.at(0).second);
+  for (const std::string command : {"build", "build --release"}) {
+    const Built built = box.json(command + " --deny-warnings");
+    INFO(built.diagnostics);
+    REQUIRE(built.ok);
+    const Finished played = run({{"lua5.1", SOURCE_DIR "/tests/support/game.lua",
+                                  box.at(built.path + "/Stock.toc"), box.at("../play.lua")}});
+    CHECK(played.out + played.err == parts.at(1).second);
+  }
 }

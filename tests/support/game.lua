@@ -6,20 +6,31 @@
 local toc, script = arg[1], arg[2]
 local here = arg[0]:match("^(.*)/")
 local addWidgets = dofile(here .. "/widgets.lua")
+local addScreen = dofile(here .. "/screen.lua")
+local addLockdown = dofile(here .. "/lockdown.lua")
+local addData = dofile(here .. "/data.lua")
 local walkToc = dofile(here .. "/toc.lua")
 local addon = toc:match("([^/]+)/[^/]+$")
 
 local EVENTS = {}
 for name in ([[ADDON_LOADED PLAYER_LOGIN PLAYER_ENTERING_WORLD PLAYER_LOGOUT BAG_UPDATE
-  MERCHANT_SHOW MERCHANT_CLOSED PLAYER_MONEY UNIT_HEALTH UNIT_AURA]]):gmatch("%S+") do
+  MERCHANT_SHOW MERCHANT_CLOSED PLAYER_MONEY UNIT_HEALTH UNIT_AURA PLAYER_REGEN_DISABLED
+  PLAYER_REGEN_ENABLED ITEM_DATA_LOAD_RESULT GET_ITEM_INFO_RECEIVED SPELL_DATA_LOAD_RESULT
+  EDIT_MODE_LAYOUTS_UPDATED BAG_UPDATE_DELAYED]]):gmatch("%S+") do
   EVENTS[name] = true
 end
 
--- A secret raises at all that Lua lets a metatable see. Comparing one with a value of another kind
--- calls nothing, so tests also check what reaches a table key or the chat.
+local CLIENTS = {
+  standard = { project = 1, family = "mainline" },
+  vanilla = { project = 2, family = "classic" },
+}
+
+-- A secret raises at all that Lua lets a metatable see, except that it may be joined to a text,
+-- which gives another. Testing one for equality with a plain value calls nothing, so tests also
+-- check what reaches a table key or the chat.
 local Secret = newproxy(true)
 for _, name in ipairs({ "index", "newindex", "call", "eq", "lt", "le", "add", "sub", "mul", "div",
-  "mod", "pow", "unm", "len", "concat", "tostring" }) do
+  "mod", "pow", "unm", "len", "tostring" }) do
   getmetatable(Secret)["__" .. name] = function() error("a secret was used: " .. name, 2) end
 end
 local secretTypes = {}
@@ -29,6 +40,7 @@ local function secret(kind)
   secretTypes[value] = kind or "number"
   return value
 end
+getmetatable(Secret).__concat = function() return secret("string") end
 
 -- Lua source for a value, with its keys in order.
 local function show(value)
@@ -102,6 +114,8 @@ local function addLua(game, G, options)
   function G.type(value) return secretTypes[value] or type(value) end
   function G.issecretvalue(value) return secretTypes[value] ~= nil end
   function G.canaccesstable(value) return not game.closed[value] end
+  if options.noSecrets then G.issecretvalue, G.canaccesstable = nil, nil end
+  function G.debugstack(level) return debug.traceback("", level) end
   local function handler(text)
     print("error: " .. (options.details and text or text:gsub(" %b[]", "")))
   end
@@ -130,7 +144,8 @@ local function addApi(game, G, options)
   function G.GetLocale() return options.locale or "enUS" end
   G.DEFAULT_CHAT_FRAME = { AddMessage = function(_, line) print("chat: " .. line) end }
   G.SlashCmdList, G.UISpecialFrames = {}, {}
-  G.ACCEPT, G.CANCEL, G.CLOSE, G.WOW_PROJECT_ID = "Accept", "Cancel", "Close", 1
+  G.ACCEPT, G.CANCEL, G.CLOSE = "Accept", "Cancel", "Close"
+  G.WOW_PROJECT_ID = CLIENTS[options.flavor or "standard"].project
 
   function game.loadAddon(name)
     loaded[name] = true
@@ -161,9 +176,9 @@ local function addApi(game, G, options)
   end
 end
 
--- Options: `saved` (Lua source), `locale`, `loggedIn`, `noEventUtils`, `stockXpcall`,
--- `ignoreConditions`, `before` (is given the globals), `stop`, to leave the events to the caller,
--- and `details`, to see the brackets that a debug build adds to an error.
+-- Options: `saved` (Lua source), `flavor`, `locale`, `loggedIn`, `noEventUtils`, `noSecrets`,
+-- `stockXpcall`, `ignoreConditions`, `before` (is given the globals), `stop`, to leave the events
+-- to the caller, and `details`, to see the brackets that a debug build adds to an error.
 local function play(options)
   options = options or {}
   local G = {}
@@ -176,6 +191,9 @@ local function play(options)
   addTimers(game, G)
   addApi(game, G, options)
   addWidgets(game, G, EVENTS)
+  addScreen(game, G)
+  addLockdown(game, G, EVENTS)
+  addData(game, G)
   if options.before then options.before(G, game) end
 
   local given = {}
@@ -194,7 +212,8 @@ local function play(options)
   local fields = walkToc(toc, {}, function() end)
   local early = fields.LoadSavedVariablesFirst == "1"
   if early then restore() end
-  local client = { game = "standard", family = "mainline", locale = G.GetLocale() }
+  local flavor = options.flavor or "standard"
+  local client = { game = flavor, family = CLIENTS[flavor].family, locale = G.GetLocale() }
   client.everything = options.ignoreConditions
   walkToc(toc, client, function(code, label)
     game.protect(setfenv(assert(loadstring(code, label)), G), addon, game.ns)
