@@ -45,7 +45,8 @@ Words exported_values(const std::string& module) {
   for (const auto& [line, below] :
        sections(wowlua::standard_module(module).value_or(""), "export ")) {
     const std::vector<std::string_view> words = wowlua::split(line, " (<:");
-    if (words[0] != "type" && words[0] != "interface") names.emplace_back(words[1]);
+    if (!words.empty() && words[0] != "type" && words[0] != "interface")
+      names.emplace_back(words[1]);
   }
   return names;
 }
