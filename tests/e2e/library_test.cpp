@@ -136,7 +136,7 @@ TEST_CASE("a module that the library lacks is told apart from a misspelled one",
   const Sandbox box(Tree{{"wowlua.json", purse_manifest()}});
   for (const auto& [name, message] : Tree{{"menu", "is part of the language, but"},
                                           {"test", "only in `*.test.wowlua` files"},
-                                          {"tabel", "launcher, lifecycle, locale, log, meta"},
+                                          {"wallet", "launcher, lifecycle, locale, log, meta"},
                                           {"frame", "did you mean `frames`?"},
                                           {"internal/skin", "there is no module"}}) {
     box.write("src/main.wowlua", "import x from \"wowlua:" + name + '"');
