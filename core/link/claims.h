@@ -9,6 +9,7 @@
 // What the files of an addon register with the standard library, taken together.
 namespace wowlua {
 
+// A claim, with the flavors that load the file which makes it.
 struct FlavorClaim {
   FlavorSet flavors = 0;
   Claim claim;

@@ -1,23 +1,29 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "lower/module.h"
 #include "lower/types.h"
 #include "syntax/dialect.h"
 
-// Lowering has two steps. The analysis resolves names, folds constants and finds every fault. The
-// emitter then copies the source, and rewrites only the nodes that were marked.
+// What the steps of lowering share. The analyzer resolves names, folds constants and finds most
+// faults; the passes of passes.h add to its result; the emitter then copies the source, and
+// rewrites only the nodes that were marked.
 namespace wowlua::lowering {
 
 using dialect::Declaration;
 using dialect::Form;
 
-// What an expression is known to be.
+// What the build knows an expression to be. Most are Unknown: ordinary values that only the game
+// computes. The others are what lets `Color.Red` fold, or `log.trace(…)` vanish.
 struct Meaning {
   enum class Is : uint8_t {
     Unknown,
@@ -28,9 +34,8 @@ struct Meaning {
     Module,      // after `import * as`
     Item,        // a declaration, here or in another module
     Library,     // an export of the standard library that the compiler knows: {"log", "info"}
-    Redirected,  // a callee that gives way to `path` of the runtime, with `value` as first
-                 // arguments
-    EmptyTable,
+    Redirected,  // a callee that is replaced by `path`, with `value` as its first arguments
+    EmptyTable,  // a call that this build replaces by `{}`
   };
 
   Is is = Is::Unknown;
@@ -39,18 +44,20 @@ struct Meaning {
   const Export* item = nullptr;
 };
 
+// A position in Analysis::meanings, where 0 is Unknown.
 using MeaningId = uint32_t;
 constexpr MeaningId kUndecided = 1;
 
+// What the analysis tells the emitter about a node.
 enum Trait : uint32_t {
-  kRewritten = 1 << 0,  // its text cannot just be copied
-  kPreceded = 1 << 1,   // needs statements ahead of the one that holds it
-  kEnclosed = 1 << 2,   // those go in a function, called in place: temporaries would be too many
-  kBuildTime = 1 << 3,  // mentions a `const` or a setting
-  kInert = 1 << 4,      // evaluating it has no effect
-  kChained = 1 << 5,    // a link that is optional, or follows one that is
-  kForwards = 1 << 6,   // an operator whose result is always its right operand
-  kSuper = 1 << 7,
+  kRewritten = 1 << 0,        // its text cannot just be copied
+  kPreceded = 1 << 1,         // like `a ?? b`, it needs statements ahead of the one that holds it
+  kEnclosed = 1 << 2,         // those statements go in a function that is called in place
+  kBuildTime = 1 << 3,        // mentions a `const` or a setting
+  kInert = 1 << 4,            // evaluating it has no effect
+  kChained = 1 << 5,          // a suffix that is optional, or follows one that is
+  kForwards = 1 << 6,         // an operator whose result is always its right operand
+  kSuper = 1 << 7,            // the word `super` in a class
   kDropped = 1 << 8,          // a statement or Clause that this build does not have
   kCertain = 1 << 9,          // a Clause whose condition is true in this build
   kContinues = 1 << 10,       // a loop's Block that has a `continue`
@@ -63,13 +70,13 @@ enum Trait : uint32_t {
   kCopied = 1 << 17,          // a local that is read before the operand to its right can assign it
 };
 
+// What is known of one node. If a node is kRewritten then so is all that holds it, because the
+// emitter copies any other node whole, without a look inside.
 struct Fact {
   uint32_t traits = 0;
-  // At most how many temporaries it needs. Once the emitter has saved it, `temporary` says in
-  // which.
-  uint8_t weight = 0;
+  uint8_t weight = 0;  // at most how many temporaries it needs
   MeaningId meaning = 0;
-  uint32_t temporary = 0;
+  uint32_t temporary = 0;  // the one that holds its value, once the emitter has saved it
 
   bool has(uint32_t trait) const { return (traits & trait) != 0; }
   void set(uint32_t trait) { traits |= trait; }
@@ -77,7 +84,11 @@ struct Fact {
   bool needs_statements() const { return (traits & (kPreceded | kEnclosed)) == kPreceded; }
 };
 
-// What a Symbol stands for.
+// In Binding::import: `wowlua:meta`, which is no module and has no entry in ModuleScan::imports.
+constexpr uint32_t kMetaImport = UINT32_MAX;
+
+// What a Symbol stands for. A Hoisted one is in scope from the top of the file, ahead of its
+// declaration; a Deleted one stands for a declaration that `@if` has removed.
 struct Binding {
   enum class Role : uint8_t { Local, Const, Import, Hoisted, Deleted };
 
@@ -85,7 +96,7 @@ struct Binding {
   bool exported = false;
   bool was_deleted = false;         // a Hoisted one, in at least one of its declarations
   bool unready = false;             // a parameter whose default has not been applied
-  bool hidden = false;              // from `until`, by a `continue`
+  bool hidden = false;              // while in an `until`, if a `continue` may skip its declaration
   bool lazy = false;                // an import that is read from the export table at each use
   bool assigned_elsewhere = false;  // by another function than its own, so a call may change it
   NodeId initial = 0;               // the value that a `local` or `const` gives it
@@ -94,10 +105,9 @@ struct Binding {
   MeaningId meaning = 0;
   uint32_t import = 0;        // in ModuleScan::imports
   NameId original = kNoName;  // the export that it imports
-  SymbolId twin = 0;          // during a scan: what it hides, unless its `@if` deletes it
+  SymbolId twin = 0;          // during a scan: the module that it hides, unless `@if` deletes it
   SymbolId below = 0;         // the newest local that was in scope before it
   uint32_t depth = 0;         // how many were
-  FunctionId captor = 0;      // the last function to capture it
 };
 
 // An import, by where it comes from: what `timer.after` is, however it is spelled.
@@ -106,6 +116,7 @@ struct Provenance {
   std::string_view name;
 };
 
+// The decorators that the compiler carries out itself. Any other is a function of the program.
 enum class Core : uint8_t {
   If,
   Global,
@@ -126,7 +137,7 @@ enum class Core : uint8_t {
   Intrinsic,
 };
 
-// What becomes of a Declaration.
+// What this build does with a Declaration, once its `@if` and other decorators are known.
 struct Treatment {
   struct Applied {
     const dialect::Decorator* decorator;
@@ -140,25 +151,27 @@ struct Treatment {
 
   bool deleted = false;
   bool undecided = false;  // during a scan: its `@if` may delete it
-  uint32_t core = 0;       // a bit for each Core decorator that it has
-  std::string global;      // the name that `@global` gives; empty for its own
-  std::string widget;      // that of `@widget`
-  std::vector<Applied> applied;
+  std::vector<std::pair<const dialect::Decorator*, Core>> core;
+  std::string global;            // the name that `@global` gives; empty for its own
+  std::string widget;            // that of `@widget`
+  std::vector<Applied> applied;  // the decorators that are not Core
   std::vector<Script> scripts;
-  Export item;
+  Export item;                 // what code that uses it may know of it, exported or not
   SymbolId symbol = 0;         // of a class or enum
   std::vector<Value> members;  // of an enum, in order
   bool inert = true;           // declaring the class has no effect
   Base base = Base::None;
-  const ClassShape* inherited = nullptr;
+  const ClassShape* inherited = nullptr;  // null unless the base is a known class
   bool uses_super = false;
   NodeId super_call = 0;        // the statement
   bool aliases_self = false;    // a `super` in it lies where another `self` hides its own
   bool hides_property = false;  // at its `super(…)`, a local hides a parameter that is a field
-  uint32_t import = 0;
-  std::string metadata;  // of a class or enum that is reflected, as Lua
+  uint32_t import = 0;          // of an import: its position in ModuleScan::imports
+  std::string metadata;         // of a class or enum that is reflected, as Lua
 
-  bool has(Core decorator) const { return (core >> static_cast<int>(decorator) & 1) != 0; }
+  bool has(Core decorator) const {
+    return std::ranges::any_of(core, [&](const auto& each) { return each.second == decorator; });
+  }
 };
 
 // A run-time check of a parameter or a cast.
@@ -169,7 +182,7 @@ struct Check {
   std::vector<TypeOption> options;
 };
 
-// What is added to a function.
+// The instruments of one function: what a profile or a decorator adds to it.
 struct Routine {
   std::string name;
   std::vector<Check> checks;
@@ -180,26 +193,78 @@ struct Routine {
   bool shows_arguments = true;
 };
 
+// One parsed `.wowlua` file, and all that lowering has learned of it. What is learned goes in
+// tables beside the tree, so that each node keeps its place in the source and the emitter can copy
+// the text around it.
+//
+// Each file is analyzed twice. A scan has no context: it lists in `scan` the imports and settings
+// that the file may read, and reports nothing. The build then lowers the file with only those, so
+// they are all that its cache key holds. A scan must therefore ask for every setting that lowering
+// could ask for, whatever the values turn out to be.
 struct Analysis {
-  // Without a context it only fills in `scan`, and its diagnostics mean nothing.
+  // Parses the file. `given` is null for a scan.
   Analysis(std::string_view source, const ModuleContext* given);
 
+  bool scanning() const { return context == nullptr; }
+  Instruments instruments() const { return scanning() ? Instruments{} : context->instruments; }
+  // Null for a setting that does not exist. A scan notes the path, and always gets null.
+  const Value* setting(const ValuePath& path);
+
   const Meaning& meaning(NodeId id) const { return meanings[facts[id].meaning]; }
-  // Null unless the node has been folded.
+  Meaning::Is is(NodeId id) const {
+    return facts[id].meaning == 0 ? Meaning::Is::Unknown : meaning(id).is;
+  }
+  // Null unless the node has been folded. A literal is folded only once constant() has asked.
   const Value* folded(NodeId id) const {
-    return facts[id].meaning != 0 && meaning(id).is == Meaning::Is::Constant ? &meaning(id).value
-                                                                             : nullptr;
+    return is(id) == Meaning::Is::Constant ? &meaning(id).value : nullptr;
   }
-  const Treatment& plan(const Declaration& declared) const {
-    return plans[static_cast<size_t>(&declared - syntax.declarations.data())];
-  }
+  // The value of a literal or of a folded node.
+  std::optional<Value> value_of(NodeId id) const;
+  // As folded(), but it first folds a literal.
+  const Value* constant(NodeId id);
+  // Null unless the node is a constant string.
+  const std::string* text_of(NodeId id);
+  // The value of `key` in a table constructor; 0 if it has none, or `table` is no constructor.
+  NodeId field_of(NodeId table, std::string_view key);
   std::optional<Provenance> provenance(NodeId id) const;
+
+  MeaningId add(Meaning meaning);
+  void make_constant(NodeId id, Value value);
+  // For a pass: marks the node, and all that holds it, as kRewritten.
+  void mark_rewritten(NodeId id);
+
+  auto& plan(this auto& self, const Declaration& declared) {
+    return self.plans[static_cast<size_t>(&declared - self.syntax.declarations.data())];
+  }
   // 0 unless it is a function or a member that is one.
   NodeId function_of(const Declaration& declared) const;
+  // 0 if the decorator is not called, or has no arguments.
+  NodeId first_argument(const dialect::Decorator& decorator) const {
+    return decorator.expression != decorator.path ? tree.second(decorator.expression) : 0;
+  }
+
+  std::string_view name_of(NodeId id) const { return tree.names[tree.name_of(tree[id])]; }
+  std::string_view text_at(dialect::Span span) const {
+    return tree.source.substr(span.at, span.end - span.at);
+  }
+  // The text of the node's type; empty if it has none.
+  std::string_view annotation(NodeId id);
+  // As written, but on one line.
+  std::string source_text(NodeId id) const;
+  // The name of a function in messages: `path`, which it is assigned to, or else `Class:member`.
+  std::string routine_name(NodeId path, const Declaration* member, const Declaration* owner) const;
+
+  uint32_t end_of(NodeId id) const;
   // `src/hud.wowlua:31`.
   std::string location(NodeId id) const;
-  uint32_t start_of(NodeId id) const;
-  uint32_t end_of(NodeId id) const;
+  Place place(NodeId id) const;
+  Place place(dialect::Span span) const { return tree.place(span.at, span.end - span.at); }
+  Place place(const Declaration& declared) const;
+  // Adds an error, or a warning if the code is one. `where` is a Place, or anything that has one.
+  void report(const char* code, std::string message, Place where, std::string help = {});
+  void report(const char* code, std::string message, const auto& where, std::string help = {}) {
+    report(code, std::move(message), place(where), std::move(help));
+  }
 
   const ModuleContext* context;
   dialect::Syntax syntax;
@@ -212,15 +277,17 @@ struct Analysis {
   std::unordered_map<NodeId, Routine> routines;  // by Function
   std::unordered_map<NodeId, Check> casts;
   std::unordered_map<NodeId, std::string> function_metadata;  // by statement, as Lua
-  bool analyzed = false;  // else it is Lua, to which nothing is added
-  bool debug = false;
-  bool near_limits = false;      // of locals or upvalues
+  bool analyzed = false;     // false after a syntax error, and for plain Lua that can ship as it is
+  bool debug = false;        // this is a debug build, and something in the file depends on that
+  bool near_limits = false;  // the output may pass Lua's limit of locals or upvalues
   bool gathers_imports = false;  // one table holds the export tables of all lazy imports
   ModuleScan scan;
   Lowered lowered;  // all but `text`, and the slices that the emitter adds
-};
 
-// Returns the text, and adds the slices that it needs to `analysis.lowered`.
-std::string emit(Analysis& analysis);
+ private:
+  // Both are by node, and are filled in when first needed.
+  std::vector<dialect::Span> annotations_;
+  std::vector<NodeId> parents_;
+};
 
 }  // namespace wowlua::lowering

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "lower/analysis.h"
-#include "lower/constants.h"
 #include "support/text.h"
 
 namespace wowlua::lowering {
@@ -61,9 +60,7 @@ class Keys {
       }
       if (tree_[id].kind != Kind::Index || is_plain_table(tree_[id].first)) continue;
       const NodeId key = tree_.second(id);
-      const std::optional<Value> literal =
-          is_literal(tree_[key].kind) ? literal_value(tree_, tree_[key]) : std::nullopt;
-      if (const Value* known = literal ? &*literal : in_.folded(key)) {
+      if (const std::optional<Value> known = in_.value_of(key)) {
         use.pinned.insert(known->text);
       } else {
         use.pins_all |= !is_number(key);

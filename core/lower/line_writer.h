@@ -7,15 +7,17 @@
 
 namespace wowlua::lowering {
 
-// Writes pieces of the source and generated code, and keeps the output on the line of the furthest
-// place that it has been to. What lies before that place is written without its line breaks.
+// Joins pieces of the source and generated code, so that each stays on the line that it came from.
+// It remembers the furthest place in the source that it has reached, and has written exactly the
+// line breaks before that place. Source that is copied from further back loses its line breaks.
+// It also adds the spaces and semicolons that keep neighbouring pieces from reading as one.
 class LineWriter {
  public:
   LineWriter(const Tree& tree, const dialect::Syntax& syntax);
 
   // Generated code, without a line break.
   LineWriter& operator<<(std::string_view text);
-  // Less what is erased.
+  // Copies source text, without the types and other spans that the parser erased.
   void copy(uint32_t from, uint32_t to);
   // Passes over the code before `at`, and keeps its comments and line breaks.
   void move_to(uint32_t at) { pass(at, true); }

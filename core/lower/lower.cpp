@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <format>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "lower/analysis.h"
+#include "lower/analyzer.h"
 #include "lower/computed_keys.h"
+#include "lower/emitter.h"
 #include "lower/line_writer.h"
+#include "lower/passes.h"
 #include "lower/private_methods.h"
 #include "optimize/optimize.h"
 #include "support/text.h"
@@ -17,6 +22,30 @@ namespace {
 
 using lowering::Analysis;
 
+template <class Item>
+void sort_distinct(std::vector<Item>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+void run_analysis(Analysis& analysis) {
+  if (!analysis.analyzed) return;
+  const lowering::Sites sites = lowering::analyze(analysis);
+  lowering::find_claims(analysis, sites.calls);
+  if (!analysis.scanning()) {
+    lowering::plan_instruments(analysis, analysis.instruments(), sites.functions);
+    lowering::write_reflection(analysis, analysis.instruments().reflection, sites.functions);
+  }
+  // These enter cache keys, which must not change when code only moves.
+  sort_distinct(analysis.scan.settings);
+  sort_distinct(analysis.scan.global_bases);
+  sort_distinct(analysis.lowered.meta_reads);
+  for (Import& each : analysis.scan.imports) sort_distinct(each.names);
+  std::ranges::stable_sort(analysis.lowered.diagnostics, {}, [](const Diagnostic& each) {
+    return std::pair(each.place.line, each.place.column);
+  });
+}
+
 void check_declarations_only(Analysis& analysis) {
   const Tree& tree = analysis.tree;
   for (const NodeId id : tree.children(tree.root)) {
@@ -24,10 +53,8 @@ void check_declarations_only(Analysis& analysis) {
                                    ? analysis.syntax.declarations[tree[id].value].form
                                    : dialect::Form::Local;
     if (form < dialect::Form::Const || form == dialect::Form::Class) {
-      analysis.lowered.diagnostics.push_back(
-          error("E0101", "a `.d.wowlua` file holds only declarations", tree.place(tree[id].at, 1),
-                "move this code to a `.wowlua` file"));
-      return;
+      return analysis.report("E0101", "a `.d.wowlua` file holds only declarations",
+                             tree.place(tree[id].at, 1), "move this code to a `.wowlua` file");
     }
   }
 }
@@ -39,17 +66,17 @@ void check_braced_imports(Analysis& analysis) {
     if (statement == 0 || tree[statement].kind != Kind::CallStatement) return false;
     const Node& call = tree[tree[statement].first];
     return call.kind == Kind::Call && call.has(kBare) && tree[call.first].kind == Kind::Global &&
-           tree.names[tree.name_of(tree[call.first])] == name;
+           analysis.name_of(call.first) == name;
   };
   for (const NodeId id : tree.children(tree.root)) {
     if (!calls(id, "import") || !calls(tree[id].next, "from")) continue;
-    analysis.lowered.diagnostics.push_back(warning(
-        "W1036", "this calls two globals, `import` and `from`, and imports nothing",
-        tree.place(analysis.start_of(tree[id].first), 6), "write the names without braces"));
+    analysis.report("W1036", "this calls two globals, `import` and `from`, and imports nothing",
+                    tree.place(tree.start_of(tree[id].first), 6), "write the names without braces");
   }
 }
 
-// The limit was passed by code that the author has not written.
+// The lowered text has passed a limit of Lua. The author cannot see the locals that lowering added,
+// so this names them.
 Diagnostic name_generated_locals(Diagnostic fault, const Analysis& analysis,
                                  std::string_view text) {
   constexpr size_t kMostNamed = 12;
@@ -67,7 +94,8 @@ Diagnostic name_generated_locals(Diagnostic fault, const Analysis& analysis,
   return fault;
 }
 
-// What only the Lua can tell.
+// Parses the output for what only it can show: whether it is within Lua's limits, and whether each
+// `@inline` function can be inlined.
 void check_output(Analysis& analysis) {
   Lowered& lowered = analysis.lowered;
   std::vector<const dialect::Declaration*> hinted;
@@ -91,10 +119,9 @@ void check_output(Analysis& analysis) {
     const Tree& tree = analysis.tree;
     const std::string_view name = tree.names[declared->name];
     if (inlinable.contains({tree.line_of(tree[declared->node].at), name})) continue;
-    lowered.diagnostics.push_back(warning(
-        "W3031", std::format("`{}` cannot be inlined", name),
-        tree.place(declared->name_at, static_cast<uint32_t>(name.size())),
-        "only a local function that returns one expression, and is only ever called, can be"));
+    analysis.report(
+        "W3031", std::format("`{}` cannot be inlined", name), *declared,
+        "only a local function that returns one expression, and is only ever called, can be");
   }
 }
 
@@ -102,6 +129,7 @@ void check_output(Analysis& analysis) {
 
 ModuleScan scan_module(std::string_view source) {
   Analysis analysis(source, nullptr);
+  run_analysis(analysis);
   analysis.scan.errors = std::move(analysis.syntax.errors);
   analysis.scan.exports = std::move(analysis.lowered.exports);
   return std::move(analysis.scan);
@@ -111,6 +139,7 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
   Analysis analysis(source, &context);
   Lowered& lowered = analysis.lowered;
   if (!analysis.syntax.errors.empty()) return {std::move(analysis.syntax.errors)};
+  run_analysis(analysis);
   check_braced_imports(analysis);
   if (context.path.ends_with(".d.wowlua")) {
     check_declarations_only(analysis);
@@ -122,7 +151,8 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
   } else if (!has_errors(lowered.diagnostics)) {
     lowered.text = lowering::emit(analysis);
     check_output(analysis);
-    // A check takes an upvalue, and must not cost the build.
+    // Argument checks take an upvalue. If that passes a limit, the file goes without those that
+    // only the profile asked for.
     if (has_errors(lowered.diagnostics) && context.instruments.checks > Coverage::Decorated) {
       ModuleContext unchecked = context;
       unchecked.instruments.checks = Coverage::Decorated;

@@ -11,10 +11,13 @@
 // From `.wowlua` to Lua 5.1.
 namespace wowlua {
 
+// Finds what lower() will need in its context: the imports, and the settings that the file reads.
 ModuleScan scan_module(std::string_view source);
 
 Lowered lower(std::string_view source, const ModuleContext& context);
 
+// The runtime is the Lua that lowered code calls, as `__wl`. It is made of slices, the files of
+// core/runtime, and an addon gets only those that it uses.
 struct RuntimeRequest {
   std::string addon_name;
   bool debug = false;

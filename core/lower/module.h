@@ -35,6 +35,7 @@ struct ClassShape {
   std::map<std::string, uint8_t> members;  // inherited ones too; a static's name follows `static `
 };
 
+// What the importers of a name need to know of it as they are lowered.
 struct Export {
   enum class Kind : uint8_t { Type, Variable, Function, Constant, Enum, Class };
 
@@ -118,6 +119,8 @@ struct MethodUse {
   bool pins_all = false;         // it computes a key, or stores in a global what another file made
 };
 
+// All that lowering one file may read besides its text. It is part of the cache key, so the build
+// puts in only what the file's scan asked for, and a change to anything else leaves the file alone.
 struct ModuleContext {
   std::string id;    // `bank/ledger`, `wowlua:timer`
   std::string path;  // within its package: `src/bank/ledger.wowlua`
@@ -135,6 +138,7 @@ struct ModuleContext {
   Instruments instruments;
 };
 
+// The Lua for one file, and what the rest of the build needs to know of it.
 struct Lowered {
   Diagnostics diagnostics;
   std::string text;  // Lua 5.1, each statement on its source line; empty after an error
@@ -144,7 +148,7 @@ struct Lowered {
   std::vector<std::string> slices;     // of the runtime, that it needs; sorted
   std::vector<ValuePath> meta_reads;   // what it reads from `__wl.meta` at run time
   std::vector<Claim> claims;
-  std::vector<Claim> locale_keys;
+  std::vector<LocaleUse> locale_keys;
   MethodUse methods;  // only for `rename-private`
   Prologue prologue;
 };

@@ -53,8 +53,7 @@ class Escapes {
 
   void add_flows(NodeId statement) {
     for (NodeId id = tree_[statement].first; is_target(id); id = tree_[id].next) {
-      NodeId root = id;
-      while (leans_left(tree_[root].kind)) root = tree_[root].first;
+      const NodeId root = tree_.leftmost(id);
       const bool is_local = tree_[root].kind == Kind::Variable || tree_[root].kind == Kind::Declare;
       add_values(statement, is_local ? held_[tree_[root].value] : pending_);
     }

@@ -3,7 +3,7 @@
 
 #include "minify/minify.h"
 #include "minify/short_names.h"
-#include "syntax/walk.h"
+#include "syntax/scope.h"
 
 namespace wowlua {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 // Two locals need different names exactly when the outer is mentioned in the scope of the inner.
 class Conflicts {
  public:
-  explicit Conflicts(const Tree& tree) : heads_(tree.symbols.size()), links_(1) {
+  explicit Conflicts(const Tree& tree) : heads_(tree.symbols.size()), edges_(1) {
     Scope scope;
     std::vector<uint32_t> checked(tree.symbols.size());  // against the locals up to this serial
     walk_scopes(tree, scope, [&](NodeId id, NodeId /*parent*/) {
@@ -19,8 +19,8 @@ class Conflicts {
       const SymbolId outer = tree[id].value;
       for (auto inner = scope.active().rbegin(); inner != scope.active().rend(); ++inner) {
         if (inner->symbol == outer || inner->serial <= checked[outer]) break;
-        link(outer, inner->symbol);
-        link(inner->symbol, outer);
+        connect(outer, inner->symbol);
+        connect(inner->symbol, outer);
       }
       checked[outer] = std::max(checked[outer], scope.active().back().serial);
     });
@@ -28,22 +28,22 @@ class Conflicts {
 
   template <class Visit>
   void for_each(SymbolId symbol, const Visit& visit) const {
-    for (uint32_t at = heads_[symbol]; at != 0; at = links_[at].next) visit(links_[at].symbol);
+    for (uint32_t at = heads_[symbol]; at != 0; at = edges_[at].next) visit(edges_[at].symbol);
   }
 
  private:
-  struct Link {
+  struct Edge {
     SymbolId symbol;
     uint32_t next;
   };
 
-  void link(SymbolId from, SymbolId to) {
-    links_.push_back({to, heads_[from]});
-    heads_[from] = static_cast<uint32_t>(links_.size() - 1);
+  void connect(SymbolId from, SymbolId to) {
+    edges_.push_back({to, heads_[from]});
+    heads_[from] = static_cast<uint32_t>(edges_.size() - 1);
   }
 
   std::vector<uint32_t> heads_;
-  std::vector<Link> links_;
+  std::vector<Edge> edges_;
 };
 
 }  // namespace

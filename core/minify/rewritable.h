@@ -30,8 +30,7 @@ void for_each_rewritable(const Tree& tree, LineMode mode, const Visit& visit) {
         node.kind != Kind::GenericFor) {
       return true;
     }
-    NodeId body = node.first;
-    while (tree[body].kind != Kind::Block) body = tree[body].next;
+    const NodeId body = tree.body_of(id);
     if (on_one_line(tree, node.at, tree[body].at)) {
       for (NodeId part = node.first; part != body; part = tree[part].next)
         walk_up(tree, part, visit);

@@ -42,9 +42,9 @@ void invert_equality(Tree& tree, NodeId negation) {
 }
 
 // The two lists of a Local.
-struct Declaration {
-  Declaration() = default;
-  Declaration(const Tree& tree, NodeId id) : statement(id) {
+struct LocalLists {
+  LocalLists() = default;
+  LocalLists(const Tree& tree, NodeId id) : statement(id) {
     for (const NodeId part : tree.children(id)) {
       const bool is_name = tree[part].kind == Kind::Declare;
       NodeList& list = is_name ? names : values;
@@ -60,6 +60,7 @@ struct Declaration {
   size_t value_count = 0;
 };
 
+// Drops semicolons, and merges neighbouring `local` statements where each name keeps its value.
 class Blocks {
  public:
   Blocks(Tree& tree, const CompileSettings& settings)
@@ -70,14 +71,14 @@ class Blocks {
         most_names_(settings.minify.compact ? SIZE_MAX : 4) {}
 
   void simplify(NodeId block) {
-    Declaration open;
+    LocalLists open;
     for (const NodeId id : tree_.children(block)) {
       drop_semicolon(tree_[id]);
       if (tree_[id].kind != Kind::Local || tree_[id].has(kSynthetic)) {
         open = {};
         continue;
       }
-      const Declaration next(tree_, id);
+      const LocalLists next(tree_, id);
       if (open.statement != 0 && may_merge(open, next)) {
         merge(open, next);
       } else {
@@ -96,7 +97,7 @@ class Blocks {
     }
   }
 
-  bool may_merge(const Declaration& first, const Declaration& second) const {
+  bool may_merge(const LocalLists& first, const LocalLists& second) const {
     if (first.name_count + second.name_count > most_names_) return false;
     const bool aligned = second.value_count != 0 ? first.value_count == first.name_count
                                                  : first.value_count <= first.name_count &&
@@ -116,7 +117,7 @@ class Blocks {
     return true;
   }
 
-  void merge(Declaration& first, const Declaration& second) {
+  void merge(LocalLists& first, const LocalLists& second) {
     Node& statement = tree_[first.statement];
     for (NodeId id = second.names.first; tree_[id].kind == Kind::Declare; id = tree_[id].next) {
       tree_[id].set(kSynthetic);

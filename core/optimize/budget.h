@@ -20,6 +20,8 @@ struct Capture {
   FunctionId user;
 };
 
+// Keeps FunctionInfo::upvalues up to date as a pass adds mentions of locals. It does not know which
+// upvalues the source had already, so it may count one twice, which errs on the safe side.
 class UpvalueBudget {
  public:
   explicit UpvalueBudget(Tree& tree) : tree_(tree) {}

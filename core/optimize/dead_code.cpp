@@ -9,6 +9,7 @@
 namespace wowlua {
 namespace {
 
+// Removes unused locals. A value stays if evaluating it could raise an error or run a metamethod.
 class DeadCode {
  public:
   explicit DeadCode(Tree& tree) : tree_(tree) {}

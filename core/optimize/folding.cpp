@@ -7,17 +7,17 @@
 
 namespace wowlua {
 
-bool Folder::is_number(NodeId id) const {
+bool NumberFolder::is_number(NodeId id) const {
   const Kind kind = tree_[id].kind;
   return kind == Kind::Number || (is_operation(kind) && values_.contains(id));
 }
 
 // Empty for a numeral that we do not trust ourselves to read.
-std::optional<double> Folder::value_of(NodeId id) const {
+std::optional<double> NumberFolder::value_of(NodeId id) const {
   return tree_[id].kind == Kind::Number ? number_value(tree_.text(tree_[id])) : values_.at(id);
 }
 
-std::optional<double> Folder::evaluate(const Node& node) const {
+std::optional<double> NumberFolder::evaluate(const Node& node) const {
   const bool binary = node.kind == Kind::Binary;
   const NodeId last = binary ? tree_[node.first].next : node.first;
   // To Lua, `true and 0` is the number 0.
@@ -32,7 +32,7 @@ std::optional<double> Folder::evaluate(const Node& node) const {
   return arithmetic(node.op, *left, *right);
 }
 
-std::optional<double> Folder::fold(NodeId id) {
+std::optional<double> NumberFolder::fold(NodeId id) {
   const Node& node = tree_[id];
   if (!is_operation(node.kind)) return std::nullopt;
   const std::optional<double> value = evaluate(node);
@@ -41,7 +41,7 @@ std::optional<double> Folder::fold(NodeId id) {
 }
 
 bool may_have_negative_zero(const Tree& tree) {
-  Folder folder(tree);
+  NumberFolder folder(tree);
   for (NodeId id = 1; id < tree.size(); ++id) {
     if (!is_operation(tree[id].kind)) continue;
     const std::optional<double> value = folder.fold(id);

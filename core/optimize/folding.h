@@ -11,9 +11,10 @@ namespace wowlua {
 
 constexpr bool is_operation(Kind kind) { return kind >= Kind::Paren && kind <= Kind::Binary; }
 
-class Folder {
+// Predicts what Lua's own compiler folds. It changes no tree.
+class NumberFolder {
  public:
-  explicit Folder(const Tree& tree) : tree_(tree) {}
+  explicit NumberFolder(const Tree& tree) : tree_(tree) {}
 
   // The number that Lua may fold this operator or Paren to. Call it for the operands first.
   std::optional<double> fold(NodeId id);
@@ -27,6 +28,7 @@ class Folder {
   std::unordered_map<NodeId, double> values_;
 };
 
+// If so, no pass may add or remove a number.
 bool may_have_negative_zero(const Tree& tree);
 
 }  // namespace wowlua

@@ -15,9 +15,9 @@ void Writes::write_name(std::string_view name) {
   if (is_stable_global(name)) writes_.emplace(name);
 }
 
-void Writes::write(Value table, const Key& key) {
+void Writes::write(Builtin table, const Key& key) {
   const bool any = !key.exact && key.prefix.empty() && key.suffix.empty();
-  if (table == Value::Globals) {
+  if (table == Builtin::Globals) {
     if (key.exact) return write_name(key.prefix);
     if (any) writes_.emplace("*");
     for (const std::string_view name : stable_globals()) {
@@ -25,7 +25,7 @@ void Writes::write(Value table, const Key& key) {
     }
   } else if (is_library(table)) {
     for (size_t i = 0; i < kLibraries.size(); ++i) {
-      if (table != Value::AnyLibrary && table != kSpecial[i].value) continue;
+      if (table != Builtin::AnyLibrary && table != kSpecial[i].value) continue;
       const std::string path = std::string(kLibraries[i]) + '.';
       if (key.exact) {
         write_name(path + key.prefix);
@@ -36,25 +36,25 @@ void Writes::write(Value table, const Key& key) {
   }
 }
 
-Value read(Value table, const Key& key) {
-  if (table != Value::Globals) return Value::Other;
+Builtin read(Builtin table, const Key& key) {
+  if (table != Builtin::Globals) return Builtin::Other;
   for (const Special& special : kSpecial) {
     if (!key.may_be(special.name)) continue;
     if (key.exact) return special.value;
-    if (is_library(special.value)) return Value::AnyLibrary;
+    if (is_library(special.value)) return Builtin::AnyLibrary;
   }
-  return Value::Other;
+  return Builtin::Other;
 }
 
-void Writes::escape(Value value) {
+void Writes::escape(Builtin value) {
   switch (value) {
-    case Value::SetEnvironment: writes_.emplace(kEnvironment); [[fallthrough]];
-    case Value::GetEnvironment:
-    case Value::LoadCode:
-    case Value::SetGlobal:
-    case Value::Hook: return write(Value::Globals, {});
-    case Value::GetMetatable: return write(Value::String, {});
-    case Value::GetGlobal: return write(Value::AnyLibrary, {});
+    case Builtin::SetEnvironment: writes_.emplace(kEnvironment); [[fallthrough]];
+    case Builtin::GetEnvironment:
+    case Builtin::LoadCode:
+    case Builtin::SetGlobal:
+    case Builtin::Hook: return write(Builtin::Globals, {});
+    case Builtin::GetMetatable: return write(Builtin::String, {});
+    case Builtin::GetGlobal: return write(Builtin::AnyLibrary, {});
     default: return write(value, {});
   }
 }

@@ -10,8 +10,9 @@
 // The ways in which Lua can change a global without naming it.
 namespace wowlua::global_writes {
 
-// A value through which a file could change a stable global, or see its own stack.
-enum class Value : uint8_t {
+// One of the game's own tables or functions through which a file could change a stable global, or
+// see its own stack. Any other value is Other.
+enum class Builtin : uint8_t {
   Other,
   String,  // the libraries whose fields are hoisted, in the order of kLibraries
   Table,
@@ -36,34 +37,36 @@ enum class Value : uint8_t {
 
 struct Special {
   std::string_view name;
-  Value value;
+  Builtin value;
 };
 
 constexpr auto kSpecial = std::to_array<Special>({
-    {"string", Value::String},
-    {"table", Value::Table},
-    {"math", Value::Math},
-    {"coroutine", Value::Coroutine},
-    {"_G", Value::Globals},
-    {"getfenv", Value::GetEnvironment},
-    {"setfenv", Value::SetEnvironment},
-    {"loadstring", Value::LoadCode},
-    {"RunScript", Value::LoadCode},
-    {"getmetatable", Value::GetMetatable},
-    {"rawget", Value::RawGet},
-    {"rawset", Value::RawSet},
-    {"getglobal", Value::GetGlobal},
-    {"setglobal", Value::SetGlobal},
-    {"hooksecurefunc", Value::Hook},
-    {"CreateFrame", Value::NamesFrame},
-    {"type", Value::Inspects},
-    {"pairs", Value::Iterates},
-    {"next", Value::Iterates},
-    {"debugstack", Value::Stack},
-    {"debuglocals", Value::Stack},
+    {"string", Builtin::String},
+    {"table", Builtin::Table},
+    {"math", Builtin::Math},
+    {"coroutine", Builtin::Coroutine},
+    {"_G", Builtin::Globals},
+    {"getfenv", Builtin::GetEnvironment},
+    {"setfenv", Builtin::SetEnvironment},
+    {"loadstring", Builtin::LoadCode},
+    {"RunScript", Builtin::LoadCode},
+    {"getmetatable", Builtin::GetMetatable},
+    {"rawget", Builtin::RawGet},
+    {"rawset", Builtin::RawSet},
+    {"getglobal", Builtin::GetGlobal},
+    {"setglobal", Builtin::SetGlobal},
+    {"hooksecurefunc", Builtin::Hook},
+    {"CreateFrame", Builtin::NamesFrame},
+    {"type", Builtin::Inspects},
+    {"pairs", Builtin::Iterates},
+    {"next", Builtin::Iterates},
+    {"debugstack", Builtin::Stack},
+    {"debuglocals", Builtin::Stack},
 });
 
-inline bool is_library(Value value) { return value >= Value::String && value <= Value::AnyLibrary; }
+inline bool is_library(Builtin value) {
+  return value >= Builtin::String && value <= Builtin::AnyLibrary;
+}
 
 // What is known of a computed key: all of it, or how it starts and ends.
 struct Key {
@@ -77,16 +80,16 @@ struct Key {
 };
 
 // What `table[key]` may be.
-Value read(Value table, const Key& key);
+Builtin read(Builtin table, const Key& key);
 
 // The stable globals that one file may change.
 class Writes {
  public:
   void write_name(std::string_view name);
   // Notes that `table[key]` may be assigned.
-  void write(Value table, const Key& key);
+  void write(Builtin table, const Key& key);
   // For a value that goes out of sight.
-  void escape(Value value);
+  void escape(Builtin value);
   // As GlobalUse::writes.
   std::vector<std::string> sorted() const;
 

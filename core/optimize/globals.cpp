@@ -14,11 +14,11 @@ namespace {
 
 using namespace global_writes;
 
-// Follows each Value from the name that gives it up through the expression around it, and
+// Follows each Builtin from the name that gives it up through the expression around it, and
 // through the locals that are declared with it. Where it goes out of sight, the worst is assumed.
-class Analysis {
+class GlobalsReader {
  public:
-  Analysis(const Tree& tree, const std::vector<NodeId>& parents)
+  GlobalsReader(const Tree& tree, const std::vector<NodeId>& parents)
       : tree_(tree),
         parents_(parents),
         special_(tree.names.size()),
@@ -39,7 +39,7 @@ class Analysis {
       if (node.kind == Kind::Global) {
         global(id);
       } else if (node.kind == Kind::Variable) {
-        if (aliases_[node.value] != Value::Other && !node.has(kTarget)) {
+        if (aliases_[node.value] != Builtin::Other && !node.has(kTarget)) {
           follow(id, aliases_[node.value]);
         }
       } else if (node.kind == Kind::Local) {
@@ -50,7 +50,7 @@ class Analysis {
             (owner == Kind::Local || owner == Kind::LocalFunction) && sole_result(tree_, id) != 0;
       } else if (node.kind == Kind::Method && tree_.names[node.value].ends_with("Hook")) {
         // AceHook's methods take a global's name, and the library may be another addon's.
-        if (const Key name = key_of(node.next); name.exact) writes_.write(Value::Globals, name);
+        if (const Key name = key_of(node.next); name.exact) writes_.write(Builtin::Globals, name);
       }
     }
     result_.writes = writes_.sorted();
@@ -64,9 +64,9 @@ class Analysis {
   void global(NodeId id) {
     const Node& node = tree_[id];
     const std::string_view name = tree_.names[node.value];
-    const Value value = special_[node.value];
+    const Builtin value = special_[node.value];
     result_.uses_global_arg |= node.value == kArg;
-    left_alone_ |= value >= Value::Globals && value <= Value::LoadCode;
+    left_alone_ |= value >= Builtin::Globals && value <= Builtin::LoadCode;
     if (name.starts_with("__wl")) generated_.emplace(name);
     if (node.has(kTarget)) return writes_.write_name(name);
     ++reads_[node.value];
@@ -82,7 +82,7 @@ class Analysis {
       case Kind::Clause:
       case Kind::Unary: return true;
       case Kind::Binary: return parent.op <= Op::Equal;
-      case Kind::Call: return function_given(id, tree_[parent.first]) == Value::Inspects;
+      case Kind::Call: return function_given(id, tree_[parent.first]) == Builtin::Inspects;
       default: return false;
     }
   }
@@ -132,68 +132,69 @@ class Analysis {
   }
 
   // Returns the value of a call of `callee`.
-  Value call(Value callee, NodeId first) {
+  Builtin call(Builtin callee, NodeId first) {
     const NodeId second = tree_[first].next;
     switch (callee) {
-      case Value::GetEnvironment: return Value::Globals;
-      case Value::GetGlobal: return read(Value::Globals, key_of(first));
-      case Value::SetGlobal: writes_.write(Value::Globals, key_of(first)); break;
-      case Value::Hook:
+      case Builtin::GetEnvironment: return Builtin::Globals;
+      case Builtin::GetGlobal: return read(Builtin::Globals, key_of(first));
+      case Builtin::SetGlobal: writes_.write(Builtin::Globals, key_of(first)); break;
+      case Builtin::Hook:
         // With three arguments the first is a table, which is followed on its own.
-        if (tree_[second].next == 0 || text_of(first)) writes_.write(Value::Globals, key_of(first));
+        if (tree_[second].next == 0 || text_of(first))
+          writes_.write(Builtin::Globals, key_of(first));
         break;
-      case Value::NamesFrame:
-        if (const Key name = key_of(second); name.exact) writes_.write(Value::Globals, name);
+      case Builtin::NamesFrame:
+        if (const Key name = key_of(second); name.exact) writes_.write(Builtin::Globals, name);
         break;
-      case Value::SetEnvironment:
+      case Builtin::SetEnvironment:
         // Any other function may be another file's, whose globals must then stay globals.
         if (tree_[first].kind != Kind::Number || tree_.text(tree_[first]) != "1")
           writes_.escape(callee);
         break;
       default: writes_.escape(callee);
     }
-    return Value::Other;
+    return Builtin::Other;
   }
 
   // Returns the value of a call that `value` is passed to as `argument`.
-  Value pass(Value value, NodeId argument, const Node& callee) {
+  Builtin pass(Builtin value, NodeId argument, const Node& callee) {
     const NodeId key = tree_[argument].next;
     switch (function_given(argument, callee)) {
-      case Value::Inspects: break;
-      case Value::RawGet: return read(value, key_of(key));
-      case Value::RawSet: writes_.write(value, key_of(key)); return value;
-      case Value::Hook: writes_.write(value, key_of(key)); break;
-      case Value::Iterates:
-        if (value == Value::Globals) writes_.escape(Value::AnyLibrary);
+      case Builtin::Inspects: break;
+      case Builtin::RawGet: return read(value, key_of(key));
+      case Builtin::RawSet: writes_.write(value, key_of(key)); return value;
+      case Builtin::Hook: writes_.write(value, key_of(key)); break;
+      case Builtin::Iterates:
+        if (value == Builtin::Globals) writes_.escape(Builtin::AnyLibrary);
         break;
       default: writes_.escape(value);
     }
-    return Value::Other;
+    return Builtin::Other;
   }
 
   // What `callee` is sure to be, if `argument` is its first.
-  Value function_given(NodeId argument, const Node& callee) const {
-    if (callee.next != argument) return Value::Other;
+  Builtin function_given(NodeId argument, const Node& callee) const {
+    if (callee.next != argument) return Builtin::Other;
     if (callee.kind == Kind::Global) return special_[callee.value];
     const bool fixed = callee.kind == Kind::Variable && tree_.symbols[callee.value].writes == 0;
-    return fixed ? aliases_[callee.value] : Value::Other;
+    return fixed ? aliases_[callee.value] : Builtin::Other;
   }
 
-  void declare(NodeId local, NodeId id, Value value) {
+  void declare(NodeId local, NodeId id, Builtin value) {
     tree_.for_each_initialized(local, [&](SymbolId symbol, NodeId initial) {
       if (initial != id) return;
-      if (aliases_[symbol] != Value::Other && aliases_[symbol] != value) return lose(id, value);
+      if (aliases_[symbol] != Builtin::Other && aliases_[symbol] != value) return lose(id, value);
       aliases_[symbol] = value;
     });
   }
 
-  void lose(NodeId id, Value value) {
+  void lose(NodeId id, Builtin value) {
     note_stack_use(id, value);
     writes_.escape(value);
   }
 
-  void note_stack_use(NodeId id, Value value) {
-    if (value != Value::Stack || result_.stack_use) return;
+  void note_stack_use(NodeId id, Builtin value) {
+    if (value != Builtin::Stack || result_.stack_use) return;
     const Node& node = tree_[id];
     const bool named =
         node.kind == Kind::Variable || node.kind == Kind::Global || node.kind == Kind::Field;
@@ -202,18 +203,18 @@ class Analysis {
   }
 
   // Returns the value of the Field or Index `id` of `table`.
-  Value access(NodeId id, Value table) {
+  Builtin access(NodeId id, Builtin table) {
     const Node& node = tree_[id];
-    if (table != Value::Globals && !node.has(kTarget)) return Value::Other;
+    if (table != Builtin::Globals && !node.has(kTarget)) return Builtin::Other;
     const Key key = node.kind == Kind::Index ? key_of(tree_.second(id))
                                              : Key{true, std::string(tree_.names[node.value])};
     if (!node.has(kTarget)) return read(table, key);
     writes_.write(table, key);
-    return Value::Other;
+    return Builtin::Other;
   }
 
-  void follow(NodeId id, Value value) {
-    for (; value != Value::Other; id = parents_[id]) {
+  void follow(NodeId id, Builtin value) {
+    for (; value != Builtin::Other; id = parents_[id]) {
       const NodeId above = parents_[id];
       const Node& parent = tree_[above];
       const bool first = parent.first == id;
@@ -235,7 +236,7 @@ class Analysis {
         case Kind::Method:
           // `_G[name]:Show()` is a frame: a library has no function that takes the library.
           if (parent.has(kTarget)) access(above, value);
-          if (!parent.has(kTarget) && value != Value::AnyLibrary) lose(id, value);
+          if (!parent.has(kTarget) && value != Builtin::AnyLibrary) lose(id, value);
           return;
         case Kind::Field:
         case Kind::Index:
@@ -249,13 +250,13 @@ class Analysis {
 
   const Tree& tree_;
   const std::vector<NodeId>& parents_;
-  std::vector<Value> special_;     // by name
+  std::vector<Builtin> special_;   // by name
   std::vector<uint32_t> reads_;    // by name
   std::vector<bool> tested_;       // by name
-  std::vector<Value> aliases_;     // by symbol: what it was declared with
+  std::vector<Builtin> aliases_;   // by symbol: what it was declared with
   std::vector<NodeId> constants_;  // by symbol: its value, if it is never assigned
   std::map<std::pair<NameId, NameId>, uint32_t> field_reads_;
-  std::set<std::pair<NodeId, Value>> followed_;
+  std::set<std::pair<NodeId, Builtin>> followed_;
   Writes writes_;
   std::set<std::string> generated_;
   bool left_alone_ = false;
@@ -265,7 +266,7 @@ class Analysis {
 }  // namespace
 
 GlobalUse analyze_globals(const Tree& tree, const std::vector<NodeId>& parents) {
-  return Analysis(tree, parents).run();
+  return GlobalsReader(tree, parents).run();
 }
 
 }  // namespace wowlua

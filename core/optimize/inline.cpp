@@ -4,6 +4,7 @@
 #include "optimize/budget.h"
 #include "optimize/folding.h"
 #include "optimize/optimize.h"
+#include "syntax/scope.h"
 #include "syntax/walk.h"
 
 namespace wowlua {
@@ -23,6 +24,9 @@ struct Candidate {
   bool inlined = false;
 };
 
+// Replaces a call by a copy of the function's one result. That is done only where nothing can tell
+// the difference: the arguments have no effects, and each name in the copy means at the call what
+// it means in the function.
 class Inliner {
  public:
   Inliner(Tree& tree, bool move_globals)
@@ -123,7 +127,7 @@ class Inliner {
     return any;
   }
 
-  // `error` counts stack frames.
+  // The level that `error` takes counts stack frames, and inlining removes one.
   bool is_error(const Node& node) const {
     if (node.kind == Kind::Variable && errors_.contains(node.value)) return true;
     return (node.kind == Kind::Variable || node.kind == Kind::Global || node.kind == Kind::Field) &&
@@ -259,7 +263,7 @@ class Inliner {
   Tree& tree_;
   bool move_globals_;
   UpvalueBudget upvalues_;
-  Folder folder_;
+  NumberFolder folder_;
   NameId error_;
   Scope scope_;
   std::vector<Candidate> candidates_;

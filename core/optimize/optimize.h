@@ -15,7 +15,7 @@ void inline_calls(Tree& tree, bool move_globals);
 // The expression of a Function that only returns one, else 0.
 NodeId sole_result(const Tree& tree, NodeId function);
 
-// The statements that declare a function which that can replace, where its arguments allow.
+// The statements that declare a function which inline_calls() could replace, given plain arguments.
 std::vector<NodeId> inlinable_functions(Tree& tree);
 
 // Removes locals that nothing mentions and whose values do nothing.

@@ -132,15 +132,15 @@ Hashed<Locales::Keys> Locales::find_keys() {
   return hashed(Keys{std::move(names)});
 }
 
-Diagnostics Locales::check_keys(const std::vector<Claim>& claims) {
+Diagnostics Locales::check_keys(const std::vector<LocaleUse>& uses) {
   Diagnostics found;
-  if (claims.empty()) return found;
+  if (uses.empty()) return found;
   const Hashed<Keys> keys = keys_.get();
   const Keys& known = *keys;
-  for (const Claim& claim : claims) {
-    if (!known || std::ranges::binary_search(*known, claim.name)) continue;
-    found.push_back(error("E2003", std::format("the base locale has no key `{}`", claim.name),
-                          claim.place, suggest(claim.name, *known)));
+  for (const LocaleUse& use : uses) {
+    if (!known || std::ranges::binary_search(*known, use.name)) continue;
+    found.push_back(error("E2003", std::format("the base locale has no key `{}`", use.name),
+                          use.place, suggest(use.name, *known)));
   }
   return found;
 }

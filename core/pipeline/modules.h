@@ -43,7 +43,7 @@ class Modules {
     Hashed<Code> code;        // null after an error
     Outlined outlined;        // without what depends on where its imports lead
     std::vector<Claim> claims;
-    std::vector<Claim> locale_keys;
+    std::vector<LocaleUse> locale_keys;
     MethodUse methods;
   };
 

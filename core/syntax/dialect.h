@@ -10,7 +10,9 @@
 // What the parser finds in a `.wowlua` file, besides the tree.
 namespace wowlua::dialect {
 
-// Interned next after `arg`. Those up to `continue` may start a statement.
+// The words that have a meaning in `.wowlua`, but only in places where Lua would reject a name.
+// They are interned right after `arg`, so each has a fixed NameId. Those up to `continue` may start
+// a statement.
 // clang-format off
 constexpr std::array<std::string_view, 34> kWords = {
     "class", "interface", "enum", "type", "const", "abstract", "overload", "declare", "import",
@@ -50,6 +52,8 @@ struct Entry {
   NodeId node = 0;  // the member's value, if it is given; the import's Declare
 };
 
+// What a Declaration declares. Beside a form is what Declaration::node holds for it. Ranges of
+// forms are tested, so their order matters.
 enum class Form : uint8_t {
   Function,  // node: a LocalFunction or FunctionStatement
   Local,     // node: a Local or Destructure
@@ -94,7 +98,9 @@ enum Modifier : uint16_t {
 
 using DeclarationId = uint32_t;
 
-// A member, or a statement that declares something and is more than Lua.
+// A member of a class, or a statement that declares something in a way that Lua cannot: a class, an
+// import, or a function that is exported or decorated. Its statement in the tree is a Declared
+// node.
 struct Declaration {
   Form form = Form::Local;
   uint16_t modifiers = 0;
@@ -112,14 +118,15 @@ struct Declaration {
   bool has(int modifier) const { return (modifiers & modifier) != 0; }
 };
 
-// In its tree, no name is resolved: each is a Global.
+// What a `.wowlua` file has that the tree has no nodes for. Keeping it apart leaves the tree of a
+// Lua file small. In the tree that goes with it no name is resolved yet: each is a Global.
 struct Syntax {
   Diagnostics errors;
   bool is_plain = true;  // all of it is Lua 5.1
   bool is_module = false;
-  std::vector<Span> erased;  // text that leaves no trace, in order
+  std::vector<Span> erased;  // text that lowering leaves out, such as types; in order
   std::vector<Annotation> annotations;
-  std::vector<std::pair<NodeId, uint16_t>> properties;  // each such parameter, and its modifiers
+  std::vector<std::pair<NodeId, uint16_t>> properties;  // kProperty parameters, with modifiers
   std::vector<Declaration> declarations;
 };
 

@@ -34,7 +34,8 @@ struct Lexeme {
   NameId name = 0;  // for a Compound, its Op
 };
 
-// Splits a tree's source into tokens, and fills in its names, comments and line starts. Throws
+// Splits a tree's source into tokens, one at a time, and fills in the tree's names, comments and
+// line starts as it goes. It reads bytes as Lua 5.1 does, with no regard to any encoding. Throws
 // Failure.
 class Lexer {
  public:

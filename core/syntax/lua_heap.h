@@ -7,8 +7,9 @@
 
 namespace wowlua {
 
-// Memory for one Lua state at a time, which is thrown away whole instead of being closed. Small
-// blocks come from pages that the next state reuses.
+// Verifying a file takes a fresh Lua state, which makes many small allocations. This is the memory
+// for one such state at a time. It is thrown away whole, so the state need not be closed, and its
+// small blocks come from pages that the next state reuses.
 class LuaHeap {
  public:
   // A lua_Alloc; `heap` is a LuaHeap.

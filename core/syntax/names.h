@@ -47,7 +47,8 @@ void for_each_word(std::string_view text, const Visit& visit) {
 // Whether `text` can name a variable or follow a dot.
 bool is_identifier(std::string_view text);
 
-// The distinct words of one file.
+// The distinct words of one file, each with a small number. Passes compare names by that number,
+// and keep what they know of a name in a plain array.
 class Names {
  public:
   explicit Names(size_t expected = 0);

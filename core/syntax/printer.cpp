@@ -7,6 +7,7 @@
 namespace wowlua {
 namespace {
 
+// Decides which tokens a tree is made of. Where they go on the page is left to the TokenWriter.
 class Printer {
  public:
   Printer(const Tree& tree, const PrintOptions& options)
@@ -70,15 +71,9 @@ class Printer {
     return list(owner, owner.first, [](const Node& node) { return node.kind == Kind::Declare; });
   }
 
-  // Where the first token of an expression is.
-  uint32_t start_of(NodeId id) const {
-    while (leans_left(tree_[id].kind)) id = tree_[id].first;
-    return tree_[id].at;
-  }
-
   void operand(const Node& parent, NodeId id) {
     const bool enclose = needs_parentheses(parent, tree_[id], false);
-    if (enclose) out_.put("(", start_of(id), 0);
+    if (enclose) out_.put("(", tree_.start_of(id), 0);
     expression(id);
     if (enclose) out_.attach(")");
   }
@@ -100,10 +95,10 @@ class Printer {
     for (; parentheses > 0; --parentheses) out_.put("(", node->at, 0);
     leftmost(*node);
     while (spine_.size() > base) {
-      const Link link = spine_.back();
+      const Step step = spine_.back();
       spine_.pop_back();
-      if (link.encloses_first) out_.attach(")");
-      continuation(*link.node);
+      if (step.encloses_first) out_.attach(")");
+      continuation(*step.node);
     }
   }
 
@@ -321,15 +316,15 @@ class Printer {
     }
   }
 
-  struct Link {
+  struct Step {
     const Node* node;
     bool encloses_first;
   };
 
   const Tree& tree_;
-  Layout out_;
+  TokenWriter out_;
   bool preserve_;
-  std::vector<Link> spine_;  // the chains that are being printed, outermost link first
+  std::vector<Step> spine_;  // the chains that are being printed, outermost node first
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "support/source_map.h"
-#include "syntax/layout.h"
+#include "syntax/token_writer.h"
 #include "syntax/tree.h"
 
 namespace wowlua {

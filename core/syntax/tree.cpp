@@ -25,6 +25,12 @@ NodeId Tree::after_names(NodeId id) const {
   return child;
 }
 
+NodeId Tree::body_of(NodeId id) const {
+  NodeId child = nodes[id].first;
+  while (nodes[child].kind != Kind::Block) child = nodes[child].next;
+  return child;
+}
+
 std::vector<NodeId> Tree::parents() const {
   std::vector<NodeId> result(nodes.size());
   // Two loops without a branch are much faster than following each list.

@@ -15,8 +15,8 @@ using NodeId = uint32_t;      // 0 is "none"
 using SymbolId = uint32_t;    // 0 is "none"
 using FunctionId = uint32_t;  // 0 is the main chunk
 
-// Beside each kind: its children; then what `at` and `value` hold, where that is not "its first
-// token" and "nothing".
+// The comment beside a kind lists its children. Unless it says otherwise, Node::at is where the
+// first token is, and Node::value is unused. Ranges of kinds are tested, so their order matters.
 enum class Kind : uint8_t {
   Removed,  // no longer part of the tree
 
@@ -33,7 +33,9 @@ enum class Kind : uint8_t {
   Template,  // only in `.wowlua`: (String | expression)...; value: where it ends
   Paren,     // expression; value: where `)` is
   Unary,     // operand
-  // These five lean left without limit: never recurse into their first child.
+  // These five form chains, such as `a.b(c)[d] + e`, which nest through the first child to any
+  // depth. So code must loop over that child, and never recurse into it. The last four are
+  // suffixes.
   Binary,  // left, right; at: the operator
   Field,   // object; at: the name; value: NameId
   Method,  // the same after a colon; a callee, or a FunctionStatement's target
@@ -67,6 +69,12 @@ enum class Kind : uint8_t {
   Declared,     // value: DeclarationId
 };
 
+constexpr bool is_literal(Kind kind) { return kind >= Kind::Nil && kind <= Kind::String; }
+constexpr bool leans_left(Kind kind) { return kind >= Kind::Binary && kind <= Kind::Call; }
+constexpr bool is_statement(Kind kind) { return kind >= Kind::Local; }
+// Whether it gives any number of values at the end of a list.
+constexpr bool is_multiple(Kind kind) { return kind == Kind::Call || kind == Kind::Vararg; }
+
 // clang-format off
 enum class Op : uint8_t {
   Or, And,
@@ -92,7 +100,7 @@ enum Flag : uint16_t {
   kMultiline = 1 << 8,    // a String that spans lines
   kRespelled = 1 << 9,    // a literal whose `value` indexes Tree::spellings
   // Only in `.wowlua`.
-  kOptional = 1 << 10,  // a link written with `?`
+  kOptional = 1 << 10,  // a suffix written with `?`
   kCast = 1 << 11,      // an expression that `:: Type` follows
   kProperty = 1 << 12,  // a constructor's parameter that is also a field
   kDeferred = 1 << 13,  // a parameter marked `@deferred`
@@ -124,7 +132,8 @@ struct Symbol {
   uint32_t first_use = UINT32_MAX;  // no mention comes earlier
 };
 
-// In source order. Passes keep both counts at or above the truth.
+// One function, with how close it is to Lua's limits. A pass that changes the tree may leave both
+// counts too high, but never too low. Tree::functions has them in source order.
 struct FunctionInfo {
   FunctionId parent = 0;
   uint32_t at = 0;
@@ -141,14 +150,18 @@ struct Comment {
   bool removed = false;
 };
 
+// The text that a pass has given a literal, and the length of the token that it replaces.
 struct Spelling {
   std::string text;
   uint32_t source_length = 0;
 };
 
-// One file, with its names resolved. Nodes lie in one array, where the parser puts each after its
-// children, so a pass that needs no context is a loop over `nodes`. Adding a node invalidates
-// references to the others.
+// One parsed file. Its nodes lie in one array and refer to each other by position, which makes a
+// tree quick to build, copy and free. The text stays in `source`, which must outlive the tree.
+//
+// For Lua, the parser puts each node after its children, so a pass that needs no context is a plain
+// loop over `nodes`. Node 0 is a Removed node without children, so "none" can be looked at like any
+// other. Adding a node invalidates references to the others.
 class Tree {
  public:
   class Children {
@@ -175,6 +188,17 @@ class Tree {
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
   Children children(NodeId id) const { return {*this, nodes[id].first}; }
   NodeId second(NodeId id) const { return nodes[nodes[id].first].next; }
+  // The items of a Table; none for any other node.
+  Children items(NodeId id) const { return children(nodes[id].kind == Kind::Table ? id : 0); }
+  // The operand that a chain starts with: `a` in `a.b(c) + d`.
+  NodeId leftmost(NodeId id) const {
+    while (leans_left(nodes[id].kind)) id = nodes[id].first;
+    return id;
+  }
+  // Where the first token of a node is.
+  uint32_t start_of(NodeId id) const { return nodes[leftmost(id)].at; }
+  // The Block of a loop, a Clause or a Function.
+  NodeId body_of(NodeId id) const;
   // The first child that is not a Declare: a Local's first value, or 0.
   NodeId after_names(NodeId id) const;
   // Calls `visit(symbol, value)` for each name of a Local that has a value of its own.
@@ -251,11 +275,5 @@ struct NodeList {
     last = id;
   }
 };
-
-constexpr bool is_literal(Kind kind) { return kind >= Kind::Nil && kind <= Kind::String; }
-constexpr bool leans_left(Kind kind) { return kind >= Kind::Binary && kind <= Kind::Call; }
-constexpr bool is_statement(Kind kind) { return kind >= Kind::Local; }
-// Whether it gives any number of values at the end of a list.
-constexpr bool is_multiple(Kind kind) { return kind == Kind::Call || kind == Kind::Vararg; }
 
 }  // namespace wowlua

@@ -21,9 +21,12 @@ struct PrintOptions {
 
 // Sets tokens out on lines, with the blanks and comments between them, and maps the result. It
 // keeps a cursor in the source, from which it takes each token's line, indentation and spacing.
-class Layout {
+//
+// Every token of a build passes through here, so the common case, a token on the line of the one
+// before with no comment between them, is inline and takes one comparison with `next_event_`.
+class TokenWriter {
  public:
-  Layout(const Tree& tree, const PrintOptions& options);
+  TokenWriter(const Tree& tree, const PrintOptions& options);
 
   // Writes `text` for the `length` source bytes at `at`. A token that is not in the source has
   // length 0, and goes on the line of `at` unless the output has passed that.
@@ -142,18 +145,18 @@ class Layout {
   size_t next_comment_ = 0;  // to print
   size_t skipped_comments_ = 0;
 
-  uint8_t fuses_with_ = 0;
+  uint8_t fuses_with_ = 0;  // the Edges that would read as part of the last token
   bool space_ = false;
   bool break_ = false;
   bool aligned_ = true;
-  bool synthetic_ = false;  // the last token
+  bool synthetic_ = false;  // the last token is not in the source
   bool in_comment_ = false;
   bool line_mapped_ = false;
   uint32_t depth_ = 0;
   uint32_t source_line_depth_ = 0;
 
   MappingWriter mappings_;
-  Mapping pending_;  // held back, as a name may join it
+  Mapping pending_;  // held back, since a renamed local at the same column replaces it
   bool has_pending_ = false;
   std::vector<Rename> renames_;
   std::unordered_map<uint64_t, int32_t> rename_of_pair_;

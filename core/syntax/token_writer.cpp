@@ -1,4 +1,4 @@
-#include "syntax/layout.h"
+#include "syntax/token_writer.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,7 +18,7 @@ std::string& spare_buffer() {
 
 }  // namespace
 
-Layout::Layout(const Tree& tree, const PrintOptions& options)
+TokenWriter::TokenWriter(const Tree& tree, const PrintOptions& options)
     : tree_(tree),
       source_(tree.source),
       options_(options),
@@ -30,14 +30,14 @@ Layout::Layout(const Tree& tree, const PrintOptions& options)
   find_next_event();
 }
 
-void Layout::grow(size_t size) {
+void TokenWriter::grow(size_t size) {
   const size_t used = written();
   buffer_.resize(std::max(used + used / 2 + size, source_.size()) + 64);
   out_ = buffer_.data() + used;
   limit_ = buffer_.data() + buffer_.size();
 }
 
-uint32_t Layout::skip_trivia(uint32_t at) {
+uint32_t TokenWriter::skip_trivia(uint32_t at) {
   const std::vector<Comment>& comments = tree_.comments;
   for (;; at = comments[skipped_comments_].end) {
     while (at < source_.size() && is_blank(source_[at])) ++at;
@@ -49,7 +49,7 @@ uint32_t Layout::skip_trivia(uint32_t at) {
   }
 }
 
-void Layout::find_next_event() {
+void TokenWriter::find_next_event() {
   const std::vector<Comment>& comments = tree_.comments;
   while (next_comment_ < comments.size() && comments[next_comment_].removed) ++next_comment_;
   const size_t next_line = source_line_ + 1;
@@ -58,14 +58,14 @@ void Layout::find_next_event() {
     next_event_ = std::min(next_event_, comments[next_comment_].at);
 }
 
-void Layout::new_line() {
+void TokenWriter::new_line() {
   write("\n");
   ++line_;
   line_start_ = written();
   line_mapped_ = in_comment_ = false;
 }
 
-void Layout::write_indentation(bool new_source_line) {
+void TokenWriter::write_indentation(bool new_source_line) {
   if (options_.line_mode == LineMode::Pretty) {
     for (uint32_t level = aligned_ ? 1 : 0; level <= depth_; ++level) write("  ");
     return;
@@ -81,7 +81,7 @@ void Layout::write_indentation(bool new_source_line) {
 }
 
 // Returns whether what comes next starts a line.
-bool Layout::move_to_line_of(uint32_t at, bool must_break, bool keeps_break) {
+bool TokenWriter::move_to_line_of(uint32_t at, bool must_break, bool keeps_break) {
   const std::vector<uint32_t>& starts = tree_.line_starts;
   const uint32_t from = source_line_;
   while (source_line_ + 1 < starts.size() && starts[source_line_ + 1] <= at) ++source_line_;
@@ -99,7 +99,7 @@ bool Layout::move_to_line_of(uint32_t at, bool must_break, bool keeps_break) {
   return true;
 }
 
-bool Layout::copy_blanks_before(uint32_t at) {
+bool TokenWriter::copy_blanks_before(uint32_t at) {
   uint32_t from = at;
   while (from > cursor_ && (source_[from - 1] == ' ' || source_[from - 1] == '\t')) --from;
   if (from == at) return false;
@@ -108,7 +108,7 @@ bool Layout::copy_blanks_before(uint32_t at) {
 }
 
 // Every kind of line break comes out as LF, which is also how Lua reads those in a string.
-void Layout::write_lines(std::string_view text, bool is_code) {
+void TokenWriter::write_lines(std::string_view text, bool is_code) {
   write(take_line(text));
   while (!text.empty()) {
     new_line();
@@ -119,7 +119,7 @@ void Layout::write_lines(std::string_view text, bool is_code) {
   find_next_event();
 }
 
-void Layout::put_comments_before(uint32_t at) {
+void TokenWriter::put_comments_before(uint32_t at) {
   while (next_comment_ < tree_.comments.size() && tree_.comments[next_comment_].at < at) {
     const Comment& comment = tree_.comments[next_comment_++];
     if (!move_to_line_of(comment.at, false, true)) {
@@ -133,7 +133,7 @@ void Layout::put_comments_before(uint32_t at) {
   }
 }
 
-void Layout::place_slowly(char first, uint32_t at, uint32_t length) {
+void TokenWriter::place_slowly(char first, uint32_t at, uint32_t length) {
   put_comments_before(at);
   const bool keeps_break = !options_.strip_whitespace || options_.line_mode == LineMode::Pretty;
   if (!move_to_line_of(at, break_, keeps_break)) separate(first, at, length);
@@ -142,7 +142,7 @@ void Layout::place_slowly(char first, uint32_t at, uint32_t length) {
   find_next_event();
 }
 
-void Layout::attach(std::string_view text, uint32_t at) {
+void TokenWriter::attach(std::string_view text, uint32_t at) {
   const bool in_place = at >= cursor_ && at < next_event_;
   if (in_place) {
     separate(text[0], at, 1);
@@ -155,7 +155,7 @@ void Layout::attach(std::string_view text, uint32_t at) {
   space_ = false;
 }
 
-void Layout::put_literal(const Node& literal) {
+void TokenWriter::put_literal(const Node& literal) {
   const std::string_view text = tree_.text(literal);
   const uint32_t length =
       literal.has(kRespelled) ? tree_.spellings[literal.value].source_length : literal.value;
@@ -168,7 +168,7 @@ void Layout::put_literal(const Node& literal) {
   if (literal.kind == Kind::Number) fuses_with_ = kWord | kDot;
 }
 
-Mapping Layout::mapping_of(uint32_t at) const {
+Mapping TokenWriter::mapping_of(uint32_t at) const {
   const std::vector<uint32_t>& starts = tree_.line_starts;
   const bool here = at >= starts[source_line_] &&
                     (source_line_ + 1 == starts.size() || at < starts[source_line_ + 1]);
@@ -176,7 +176,7 @@ Mapping Layout::mapping_of(uint32_t at) const {
   return {.line = line_, .source_line = line, .source_column = at - tree_.line_starts[line]};
 }
 
-void Layout::add_mapping(const Mapping& mapping) {
+void TokenWriter::add_mapping(const Mapping& mapping) {
   if (has_pending_ && (pending_.line != mapping.line || pending_.column != mapping.column)) {
     mappings_.add(pending_);
   }
@@ -184,7 +184,7 @@ void Layout::add_mapping(const Mapping& mapping) {
   has_pending_ = line_mapped_ = true;
 }
 
-void Layout::put_variable(const Node& node) {
+void TokenWriter::put_variable(const Node& node) {
   const SymbolId symbol = node.value;
   const NameId name = tree_.symbols[symbol].name;
   const NameId spelling = tree_.symbols[symbol].spelling;
@@ -214,7 +214,7 @@ void Layout::put_variable(const Node& node) {
   add_mapping(mapping);
 }
 
-void Layout::finish(std::string& text, FileMap& map) {
+void TokenWriter::finish(std::string& text, FileMap& map) {
   constexpr size_t kMostKept = size_t{1} << 20;
   aligned_ = true;
   put_comments_before(UINT32_MAX);
