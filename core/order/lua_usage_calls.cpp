@@ -234,13 +234,16 @@ LuaUsage::Operand LuaUsage::runtime_call(KnownCall known, const CallSite& site) 
 }
 
 // The arguments are a value, its context and the decorators. One that `replaces` the value may
-// call it or wrap it. The others register it for later, so they are not given it here.
+// call it or wrap it. The others register it for later, so they are not given it here, except
+// for `@hook(...)`, whose target may be called at any time.
 LuaUsage::Operand LuaUsage::decorate(std::span<Operand> arguments, bool replaces) {
   Operand value = arguments[0];
   for (size_t i = arguments.size(); i-- > 1;) {
     if (!may_be_function(arguments[i])) continue;
+    const SummaryDraft::Term maker = draft_[draft_.callee_of(arguments[i].call)];
+    const bool hooks = maker.kind == TermKind::Field && draft_.text(maker.index) == "hook";
     const Operand result =
-        record_call(arguments[i], FactKind::Handover, {&value, replaces ? 1U : 0U});
+        record_call(arguments[i], FactKind::Handover, {&value, replaces || hooks ? 1U : 0U});
     if (replaces && result.call != 0) {
       value = either(stored(value), draft_.result_of(result.call, TermKind::Local));
     }

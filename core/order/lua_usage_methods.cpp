@@ -29,7 +29,18 @@ LuaUsage::Operand LuaUsage::method_call(const Operand& callee, const CallSite& s
         const bool has_table = all[0].string == 0 && all.size() > 1;
         const TermId table = has_table ? stored(all[0]) : kGlobalsTerm;
         const TermId hooked = draft_.index(table, term_of(all[has_table ? 1 : 0]));
-        if (draft_[hooked].kind == TermKind::Field) read_now(hooked, Certainty::Likely);
+        if (draft_[hooked].kind == TermKind::Field) {
+          read_now(hooked, Certainty::Likely);
+          // The handler is a function, or else a method that by default has the target's name.
+          const size_t position = has_table ? 2 : 1;
+          TermId handler = position < all.size() ? term_of(all[position]) : kNoTerm;
+          if (handler == kNoTerm) {
+            handler = draft_.field(target.of, draft_[hooked].index);
+          } else if (draft_[handler].kind == TermKind::Text) {
+            handler = draft_.index(target.of, handler);
+          }
+          draft_.add(FactKind::Update, Certainty::Likely, hooked, handler);
+        }
       }
       [[fallthrough]];
     case Keeps: return record_call(callee, handover, all);

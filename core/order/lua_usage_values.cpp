@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kInheritedGuards = 8;
 constexpr size_t kLongestKey = 64;
-constexpr size_t kMostListedStrings = 16;  // a longer list is data rather than names
+constexpr size_t kMostListedStrings = 64;  // a longer list is data rather than names
 
 bool looks_like_key(std::string_view text) {
   return !text.empty() && text.size() <= kLongestKey && std::ranges::all_of(text, [](char c) {
@@ -100,9 +100,11 @@ LuaUsage::Operand LuaUsage::constructor(NodeId id) {
       Operand value = used(item);
       // Rows of plain data lead nowhere, and there may be very many.
       if (draft_[value.term].kind == TermKind::Table && !draft_[value.term].has_values) continue;
-      const bool is_name =
-          ++count <= kMostListedStrings && draft_[value.term].kind != TermKind::Table;
-      if ((is_name ? passed(value) : stored(value)) != kNoTerm) {
+      // One unknown value stands for the rest of the strings.
+      if (value.string != 0 && ++count > kMostListedStrings) {
+        value = {.result = count == kMostListedStrings + 1};
+      }
+      if (passed(value) != kNoTerm) {
         draft_.add(FactKind::Define, Certainty::Sure, draft_.index(table), value.term);
       }
       continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <optional>
 #include <utility>
 
 namespace wowlua {
@@ -45,10 +46,13 @@ Needs::Needs(const SortInput& input, const std::vector<Standing>& standings)
   }
   for (uint32_t file = 0; file < count; ++file) find_uses(file);
   for (uint32_t file = 0; file < count; ++file) find_rivals(file);
-  if (const auto file = rehearsal_.cut_short(); file && has_several_lines_) {
+  // Any file may then be out of place, so the first that is not listed stands for them all.
+  for (uint32_t file = 0; file < count && rehearsal_.cut_short() && has_several_lines_; ++file) {
+    if (input.files[file].origin != Origin::Project || standings[file].listed) continue;
     warnings_.push_back({warning("W1033", "too many functions run while loading to follow them all",
-                                 {input.files[*file].path}, kListThem),
+                                 {input.files[file].path}, "name all files in `build.load-order`"),
                          ""});
+    break;
   }
 }
 
@@ -85,7 +89,9 @@ void Needs::add_writer(uint32_t& index, const Need& write) {
 void Needs::find_definitions(uint32_t file) {
   for_each_access(file, [&](const Need& write) {
     const Access& access = write.access;
-    if (access.kind < AccessKind::Define || access.kind > AccessKind::Loose) return;
+    if (access.kind < AccessKind::Define || access.kind > AccessKind::Loose ||
+        write.certainty == Certainty::Guessed)
+      return;
     const Heap::Cell& cell = heap_.cell(access.cell);
     Field& field = fields_[access.cell];
     if (access.kind == AccessKind::Loose) {
@@ -96,7 +102,7 @@ void Needs::find_definitions(uint32_t file) {
     if (access.kind == AccessKind::Hook) add_writer(field.hooks, write);
     if (access.kind == AccessKind::Computed) add_writer(tables_[cell.table].computed, write);
     if (access.kind > AccessKind::Default) return;
-    const bool is_named = access.direct && write.certainty != Certainty::Faint;
+    const bool is_named = access.direct && write.certainty < Certainty::Faint;
     add_writer(is_named ? field.named : field.reached, write);
     if (is_named && access.kind == AccessKind::Define && access.is_function && write.visit == 0 &&
         write.certainty == Certainty::Sure) {
@@ -129,14 +135,19 @@ void Needs::find_uses(uint32_t file) {
 // computed writes are judged where the name is read.
 bool Needs::warn_if_hidden(const Need& use) {
   const uint32_t holder = rehearsal_.holder(visits_[use.user][use.visit].call);
-  if (use.certainty == Certainty::Faint || input_.files[holder].origin != Origin::Project) {
+  const AccessKind kind = use.access.kind;
+  if (use.certainty > (kind == AccessKind::TooMany ? Certainty::Faint : Certainty::Likely) ||
+      input_.files[holder].origin != Origin::Project) {
     return false;
   }
-  const AccessKind kind = use.access.kind;
   const Heap::ThingId table = heap_.cell(use.access.cell).table;
   if (kind == AccessKind::SetEnvironment || kind == AccessKind::RunText) {
     warn_undecidable(use, std::format("`{}` hides which globals this file uses while loading",
                                       kind == AccessKind::RunText ? "loadstring" : "setfenv"));
+  } else if (kind == AccessKind::TooMany) {
+    warn_undecidable(use, std::format("while this file loads, too many values pass through a "
+                                      "function of {} to follow them all",
+                                      input_.files[holder].path));
   } else if (kind == AccessKind::ReadAll ||
              (kind == AccessKind::Computed && table == rehearsal_.root(kGlobalsTerm))) {
     warn_undecidable(use,
@@ -183,7 +194,13 @@ void Needs::use_field(Need use) {
   const bool may_exist =
       table.foreign || (cell.table == rehearsal_.root(kGlobalsTerm) &&
                         (definers.only_defaults || definers.certainty != Certainty::Sure));
-  if (several && !definers.only_defaults && !may_exist && use.certainty != Certainty::Faint &&
+  // Any copy of a library provides it, and the newest takes over whenever it loads.
+  const bool copies = several && std::ranges::all_of(definers.files, [&](uint32_t file) {
+                        return are_copies(file, definers.first);
+                      });
+  if (copies) follow_all(use, definers);
+  if (several && !copies && !definers.only_defaults && !may_exist &&
+      use.certainty < Certainty::Faint &&
       input_.files[definers.first].tier == input_.files[use.user].tier &&
       !is_fixed(use.user, definers) && std::exchange(field.warned, use.user) == UINT32_MAX) {
     warn("W1033", use,
@@ -196,7 +213,7 @@ void Needs::use_field(Need use) {
     return files.size() > 1 || (files.size() == 1 && files[0] != definers.first);
   };
   if (may_exist || writers_[field.reached].has(use.user)) {
-    use.certainty = Certainty::Faint;
+    use.certainty = std::max(use.certainty, Certainty::Faint);
   } else if (several || field.named == 0 || has_others(field.reached) ||
              has_others(loose_[cell.key]) || has_others(tables_[cell.table].computed)) {
     use.certainty = std::max(use.certainty, Certainty::Likely);
@@ -210,7 +227,7 @@ void Needs::use_field(Need use) {
 void Needs::use_undefined(const Need& use) {
   const Heap::Cell& cell = heap_.cell(use.access.cell);
   const Heap::Thing& table = heap_.thing(cell.table);
-  if (use.certainty == Certainty::Faint || cell.table == rehearsal_.root(kTemplatesTerm)) return;
+  if (use.certainty >= Certainty::Faint || cell.table == rehearsal_.root(kTemplatesTerm)) return;
   const auto is_new = [&] {
     return std::exchange(fields_[use.access.cell].warned, use.user) != use.user;
   };
@@ -238,7 +255,7 @@ void Needs::use_undefined(const Need& use) {
 void Needs::follow_all(Need use, const Writers& writers) {
   if (writers.has(use.user) || preferences_ > kMostPreferences) return;
   preferences_ += writers.files.size();
-  use.certainty = Certainty::Faint;
+  use.certainty = std::max(use.certainty, Certainty::Faint);
   for (const uint32_t file : writers.files) {
     use.provider = file;
     add(use);
@@ -257,7 +274,8 @@ void Needs::find_rivals(uint32_t file) {
     }
     field.warned = file;
     const SortFile& other = input_.files[rivals.first];
-    if (other.origin != Origin::Project || is_fixed(file, rivals) || follows(file, rivals.first) ||
+    if (other.origin != Origin::Project || is_fixed(file, rivals) ||
+        are_copies(file, rivals.first) || follows(file, rivals.first) ||
         follows(rivals.first, file)) {
       return;
     }
@@ -287,6 +305,11 @@ bool Needs::is_supplied_by_others(const Need& use) const {
   return input_.loads_after_dependencies && heap_.thing(heap_.cell(use.access.cell).table).foreign;
 }
 
+bool Needs::are_copies(uint32_t file, uint32_t other) const {
+  return rehearsal_.library(file) != kNoName &&
+         rehearsal_.library(file) == rehearsal_.library(other);
+}
+
 // Whether the layout already settles the order of `user` and each of the writers.
 bool Needs::is_fixed(uint32_t user, const Writers& writers) const {
   return (writers.all_listed && standings_[user].listed) ||
@@ -294,7 +317,7 @@ bool Needs::is_fixed(uint32_t user, const Writers& writers) const {
 }
 
 void Needs::add(const Need& need) {
-  if (need.provider == need.user) return;
+  if (need.provider == need.user || are_copies(need.provider, need.user)) return;
   uint32_t& last = last_need_[need.provider];
   if (last == UINT32_MAX || needs_[last].user != need.user) {
     last = static_cast<uint32_t>(needs_.size());

@@ -82,6 +82,7 @@ class Needs {
   void follow_all(Need use, const Writers& writers);
   void find_rivals(uint32_t file);
   bool is_supplied_by_others(const Need& use) const;
+  bool are_copies(uint32_t file, uint32_t other) const;
   bool is_fixed(uint32_t user, const Writers& writers) const;
   bool follows(uint32_t user, uint32_t provider) const;
   void add(const Need& need);

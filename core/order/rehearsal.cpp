@@ -4,6 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include "order/known_calls.h"
+
 namespace wowlua {
 namespace {
 
@@ -11,12 +13,13 @@ using FactKind = UsageFact::Kind;
 using TermKind = UsageTerm::Kind;
 using AccessKind = Rehearsal::Access::Kind;
 
-// Every file may call into every other, so the work is capped. Real addons stay far below.
+// Every file may call into every other, so the work is capped. Few real addons come near it.
 constexpr uint64_t kStepsForAny = 3'000'000;
 constexpr uint64_t kStepsForEachFact = 100;
-constexpr int64_t kFaintStepsForAny = 300'000;
-constexpr int64_t kFaintStepsForEachFact = 10;
-constexpr uint64_t kStepsForOneCall = 5'000;
+constexpr uint64_t kFaintStepsForAny = 300'000;
+constexpr uint64_t kFaintStepsForEachFact = 10;
+constexpr uint64_t kStepsForLibraryCall = 5'000;
+constexpr uint64_t kStepsForOwnCall = 100'000;
 constexpr size_t kMostTablesWritten = 8;
 constexpr size_t kMostLikelySources = 2;  // with more, the value is surely mixed up with others
 
@@ -27,7 +30,7 @@ Rehearsal::Rehearsal(const SortInput& input)
       first_site_{1},
       calls_(1),
       limit_(kStepsForAny),
-      steps_for_faint_(kFaintStepsForAny) {
+      faint_limit_(kFaintStepsForAny) {
   for (TermId root = kGlobalsTerm; root < kFirstOwnTerm; ++root) heap_.add({});
   for (uint32_t file = 0; file < input.files.size(); ++file) add_file(file);
   for (const char* name : {"__tostring", "__concat", "__add", "__sub", "__mul", "__div", "__mod",
@@ -49,9 +52,11 @@ void Rehearsal::add_file(uint32_t file) {
   std::vector<NameId>& words = file_words_.emplace_back();
   first_function_.push_back(static_cast<uint32_t>(holders_.size()));
   top_levels_.push_back(0);
+  libraries_.push_back(kNoName);
   if (summary == nullptr || summary->functions.empty()) return;
   top_levels_.back() = static_cast<uint32_t>(calls_.size());
-  calls_.push_back({.function = first_function_.back(), .file = file, .faint = false});
+  calls_.push_back(
+      {.function = first_function_.back(), .file = file, .certainty = Certainty::Likely});
   evaluated_.resize(std::max(evaluated_.size(), summary->terms.size()));
   for (const std::string& word : summary->words) {
     words.push_back(words_.intern(word == kAddonNameWord ? input_.addon_name : word));
@@ -66,8 +71,16 @@ void Rehearsal::add_file(uint32_t file) {
     holders_.push_back(file);
     first_site_.push_back(first_site_.back() + static_cast<uint32_t>(facts.size()));
     limit_ += kStepsForEachFact * facts.size();
-    steps_for_faint_ += kFaintStepsForEachFact * std::ssize(facts);
+    faint_limit_ += kFaintStepsForEachFact * facts.size();
     for (const UsageFact& fact : facts) {
+      const UsageTerm& target = summary->terms[fact.term];
+      if (index == 0 && is_write(fact.kind) && target.kind == TermKind::Field) {
+        const UsageTerm& owner = summary->terms[target.of];
+        if (summary->words[target.index] == "NewLibrary" ||
+            (owner.kind == TermKind::Field && summary->words[owner.index] == kLibrariesWord)) {
+          libraries_.back() = words[target.index];
+        }
+      }
       const UsageTerm& value = summary->terms[fact.value];
       if (fact.kind == FactKind::Default && value.kind == TermKind::Table && value.scope == index) {
         defaults_.insert(file, fact.value, fact.term);
@@ -76,35 +89,52 @@ void Rehearsal::add_file(uint32_t file) {
   }
 }
 
+bool Rehearsal::is_own(uint32_t call) const {
+  const uint32_t file = holder(call);
+  return input_.files[file].origin == SortFile::Origin::Project && libraries_[file] == kNoName;
+}
+
 void Rehearsal::enqueue(uint32_t call) {
   if (std::exchange(calls_[call].queued, true)) return;
-  (calls_[call].faint ? faint_queue_ : queue_).push_back(call);
+  queues_[std::to_underlying(calls_[call].certainty)].push_back(call);
 }
 
 // Past the limit no new calls are made, and past twice that nothing is run again either.
 void Rehearsal::settle() {
-  while (!queue_.empty() || !faint_queue_.empty()) {
-    std::deque<uint32_t>& queue = queue_.empty() ? faint_queue_ : queue_;
-    const uint32_t call = queue.front();
-    queue.pop_front();
-    const bool faint = calls_[call].faint;
-    if (!std::exchange(calls_[call].queued, false) || (faint && steps_for_faint_ <= 0)) continue;
+  while (true) {
+    const auto queue =
+        std::ranges::find_if(queues_, [](const auto& each) { return !each.empty(); });
+    if (queue == queues_.end()) return;
+    const uint32_t call = queue->front();
+    queue->pop_front();
+    const Certainty certainty = calls_[call].certainty;
+    uint64_t& spent = steps_by_certainty_[std::to_underlying(certainty)];
+    if (!std::exchange(calls_[call].queued, false)) continue;
+    if (certainty >= Certainty::Faint && spent > faint_limit_) {
+      if (certainty == Certainty::Faint && is_own(call)) cut_short_ = true;
+      continue;
+    }
     if (heap_.steps > 2 * limit_) {
-      cut_short_ = cut_short_.value_or(calls_[call].file);
+      cut_short_ = true;
       continue;
     }
     // A function that has cost this much works on values that are all mixed up, as a library's
     // dispatcher does. Running it again would only mix them further.
-    const uint64_t share = kStepsForOneCall + kStepsForEachFact * body(call).facts.size();
-    if (calls_[call].outer != 0 && calls_[call].steps > share) continue;
+    const uint64_t share = (is_own(call) ? kStepsForOwnCall : kStepsForLibraryCall) +
+                           kStepsForEachFact * body(call).facts.size();
+    if (calls_[call].outer != 0 && calls_[call].steps > share) {
+      if (is_own(call)) calls_[call].accesses.push_back({AccessKind::TooMany, Certainty::Sure});
+      continue;
+    }
     const uint64_t before = heap_.steps;
     run(call);
     calls_[call].steps += heap_.steps - before;
-    if (faint) steps_for_faint_ -= static_cast<int64_t>(heap_.steps - before);
+    spent += heap_.steps - before;
     for (const Callee& callee : calls_[call].callees) {
       Call& called = calls_[callee.call];
-      if (faint || callee.certainty == Certainty::Faint || !called.faint) continue;
-      called.faint = called.queued = false;
+      if (std::max(certainty, callee.certainty) >= called.certainty) continue;
+      called.certainty = std::max(certainty, callee.certainty);
+      called.queued = false;
       enqueue(callee.call);
     }
     for (const uint32_t reader : heap_.stale) enqueue(reader);
@@ -131,7 +161,7 @@ void Rehearsal::run(uint32_t call) {
   site_ = first_site_[calls_[call].function];
   for (const UsageFact& fact : body(call).facts) {
     if (++heap_.steps > 2 * limit_) {
-      cut_short_ = cut_short_.value_or(calls_[call].file);
+      cut_short_ = true;
       return;
     }
     perform(fact);
@@ -233,14 +263,20 @@ void Rehearsal::write(const UsageFact& fact) {
   Things values = is_callback ? made_optional(evaluate(fact.value)) : evaluate(fact.value);
   // A write to one of many tables, as in a library's loop over all its users, would give each of
   // them the tables of all the others.
-  const bool is_mixed = owners.size() > (wanted.any ? 1 : kMostTablesWritten);
+  const bool is_mixed = owners.size() > most(wanted.any ? 1 : kMostTablesWritten);
   if (is_mixed && (values.size() > kMostTablesWritten || !wanted.any)) {
     std::erase_if(values, [&](ThingId id) {
       return wanted.any || heap_.thing(id).kind == Thing::Kind::Table;
     });
   }
+  // A function's new table has these fields before anyone can get at it, whichever file calls
+  // first. And the records that a package keeps for its callers do not tie those to each other.
+  const UsageTerm& owner = term_at(term.of);
+  const bool is_incidental =
+      (owner.kind == TermKind::Table && owner.scope != 0 && scope_of(owner) == call_) ||
+      (input_.files[holder(call_)].origin == SortFile::Origin::Library && !is_direct(fact.term));
   Access access{fact.kind == FactKind::Default ? AccessKind::Default : AccessKind::Define,
-                wanted.words.size() > 1 ? Certainty::Faint : fact.certainty,
+                wanted.words.size() > 1 || is_incidental ? Certainty::Faint : fact.certainty,
                 is_direct(fact.term) && owners.size() == 1, source == TermKind::Function,
                 fact.term};
   for (const ThingId table : owners) {
@@ -248,7 +284,7 @@ void Rehearsal::write(const UsageFact& fact) {
       heap_.store(heap_.field(table, everything_), values);
     for (const NameId key : wanted.words) write_field(fact, table, key, values, access);
     if (!wanted.any) continue;
-    const bool appends = fact.kind == FactKind::Update || term_at(term.of).kind == TermKind::Table;
+    const bool appends = fact.kind == FactKind::Update || owner.kind == TermKind::Table;
     record({appends && table >= kFirstOwnTerm && term.index == kNoTerm ? AccessKind::Append
                                                                        : AccessKind::Computed,
             fact.certainty, access.direct, false, fact.term, heap_.field(table, items_)});
@@ -272,7 +308,7 @@ void Rehearsal::write_field(const UsageFact& fact, ThingId table, NameId key, co
   access.cell = heap_.field(table, key);
   // Each file that calls a function makes tables of its own there. A few stand for them all.
   const auto is_table = [&](ThingId id) { return heap_.thing(id).kind == Thing::Kind::Table; };
-  if (access.direct || heap_.cell(access.cell).things.size() < kMostTablesWritten ||
+  if (access.direct || heap_.cell(access.cell).things.size() < most(kMostTablesWritten) ||
       !std::ranges::all_of(values, is_table)) {
     heap_.store(access.cell, values);
   }
@@ -289,7 +325,7 @@ void Rehearsal::write_field(const UsageFact& fact, ThingId table, NameId key, co
 std::vector<Rehearsal::Visit> Rehearsal::visits(uint32_t file) {
   std::vector<Visit> found;
   if (top_levels_[file] == 0) return found;
-  std::array<std::vector<Visit>, 3> queues;  // by certainty
+  std::array<std::vector<Visit>, kCertainties> queues;
   queues[0].push_back({top_levels_[file], 0, Certainty::Sure, kNoTerm});
   for (const std::vector<Visit>& queue : queues) {
     // Visiting one call adds others.

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <deque>
-#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -25,8 +24,10 @@ namespace wowlua {
 //   Call each, with arguments and new tables of their own, and so do two places in one file.
 // - Only the last run of a call counts. It replaces the call's accesses and callees.
 // - The work is bounded by the size of the summaries. If it is cut short, that is reported.
-//   Faint calls, which are most of it in a large addon, come last and have a small share of their
-//   own. They only state preferences, so running out of that is not reported.
+//   Faint and Guessed calls, which are most of it in a large addon, come last and have a small
+//   share each. Running out of that is reported only for a Faint call of the addon's own code.
+// - The addon's own code is followed with all its values, or gets a TooMany. A library's functions
+//   serve everyone and would mix all values up, so there only the first few count; see most().
 class Rehearsal {
  public:
   using ThingId = Heap::ThingId;
@@ -47,6 +48,7 @@ class Rehearsal {
       Loose,     // a write of the cell's key to a table that is not known
       SetEnvironment,
       RunText,
+      TooMany,  // values pass through the function, so the rest were not followed
     };
 
     Kind kind;
@@ -81,13 +83,17 @@ class Rehearsal {
   const UsageFunction& body(uint32_t call) const;
   Later later(CellId cell) const;
 
+  // The LibStub library that the file is a copy of, if any. LibStub itself counts.
+  NameId library(uint32_t file) const { return libraries_[file]; }
+
   const Heap& heap() const { return heap_; }
   ThingId root(TermId term) const { return term; }
   const Names& words() const { return words_; }
-  // A file whose calls were not all followed, if the limit was reached.
-  std::optional<uint32_t> cut_short() const { return cut_short_; }
+  // Whether a limit on the work left some calls not followed.
+  bool cut_short() const { return cut_short_; }
 
  private:
+  static constexpr auto kCertainties = static_cast<size_t>(Certainty::Unneeded);
   using Things = Heap::Things;
   using Thing = Heap::Thing;
   using Arguments = std::vector<Things>;  // from `self` on
@@ -111,7 +117,7 @@ class Rehearsal {
     uint64_t steps = 0;     // of all its runs
     bool queued = false;
     bool visited = false;
-    bool faint = true;  // no chain of calls to it has been surer than that
+    Certainty certainty = Certainty::Guessed;  // of the surest chain of calls to it, Likely at best
     Stage waits_for = Stage::Facts;
     std::vector<Access> accesses;
     std::vector<Callee> callees;
@@ -126,7 +132,8 @@ class Rehearsal {
   struct Outcome {
     Things first;
     Things later;
-    bool known = false;  // the callee is a function or a class of the addon
+    bool known = false;    // the callee is a function or a class of the addon
+    bool dropped = false;  // it did not get all of its arguments
   };
   struct Keys {
     std::vector<NameId> words;
@@ -147,6 +154,8 @@ class Rehearsal {
   void record(Access access);
   bool has_reached(Stage stage);
   void find_later();
+  bool is_own(uint32_t call) const;
+  size_t most(size_t in_library) const { return is_own(call_) ? SIZE_MAX : in_library; }
 
   // rehearsal_values.cpp: what a term may be.
   const Things& evaluate(TermId term);
@@ -174,13 +183,16 @@ class Rehearsal {
   Arguments arguments_of(const UsageFact& fact, bool method);
   bool is_deferred(TermId callee, uint32_t position) const;
   void guess_callbacks(const UsageFact& fact);
+  void guess_methods(ThingId table, TermId term);
   void apply(const Things& callees, const Arguments& arguments, Callee edge, Outcome& outcome);
   void invoke(ThingId function, const Arguments& arguments, Callee edge, Outcome& outcome);
   void construct(ThingId type, Arguments arguments, Callee edge, Outcome& outcome);
   void operate(const UsageFact& fact);
 
-  // A call's variables are numbered: its arguments, its results, then its terms.
+  // A call's variables are numbered: its arguments, its results, then its terms. The last argument
+  // stands for all later ones too.
   static constexpr uint32_t kMostArguments = 12;
+  static constexpr uint32_t kLastArgument = kMostArguments - 1;
   static constexpr uint32_t kFirstResult = kMostArguments;
   static constexpr uint32_t kLaterResults = kMostArguments + 1;
   static constexpr uint32_t kTerms = kMostArguments + 2;
@@ -198,6 +210,7 @@ class Rehearsal {
   // From a key to those of its accessors, as in kAccessorPrefixes.
   std::unordered_map<NameId, std::array<NameId, 4>> accessors_;
   std::vector<NameId> operators_;         // the metamethods for them that any file mentions
+  std::vector<NameId> libraries_;         // by file
   std::vector<uint32_t> first_function_;  // by file
   std::vector<uint32_t> holders_;         // by function
   std::vector<uint32_t> first_site_;      // by function: the number of its first fact
@@ -209,13 +222,13 @@ class Rehearsal {
   uint32_t context_count_ = 0;
   PairTable call_ids_{0};  // from a context and a function
   PairTable made_{0};      // from a call and a number to the thing that it makes
-  std::deque<uint32_t> queue_;
-  std::deque<uint32_t> faint_queue_;
+  std::array<std::deque<uint32_t>, kCertainties> queues_;
   std::unordered_map<CellId, Later> later_;
   Stage stage_ = Stage::Facts;
   uint64_t limit_;
-  int64_t steps_for_faint_;  // that are left
-  std::optional<uint32_t> cut_short_;
+  uint64_t faint_limit_;
+  std::array<uint64_t, kCertainties> steps_by_certainty_{};
+  bool cut_short_ = false;
   bool only_looks_ = false;  // evaluating a term calls nothing
 
   // About the call that is being run.

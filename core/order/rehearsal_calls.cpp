@@ -12,7 +12,6 @@ using TermKind = UsageTerm::Kind;
 constexpr uint64_t kStepsForCall = 24;    // a new one costs memory too
 constexpr size_t kMostLikelyCallees = 3;  // with more, the value is surely mixed up with others
 constexpr size_t kMostPassed = 24;  // values for one parameter, beyond which only functions count
-constexpr uint32_t kForwarded = 6;  // how many values of `...` are passed on
 
 }  // namespace
 
@@ -64,16 +63,16 @@ void Rehearsal::call(const UsageFact& fact) {
   if (!fact.arguments.empty() && fact.arguments.back().first == UsageFact::kLaterResults) {
     give(fact.arguments.back().second, outcome.later);
   }
-  if (!outcome.known && !hands_over) guess_callbacks(fact);
+  if ((!outcome.known || (outcome.dropped && is_own(call_))) && !hands_over) guess_callbacks(fact);
 }
 
 Rehearsal::Arguments Rehearsal::arguments_of(const UsageFact& fact, bool method) {
   Arguments arguments(method ? 1 : 0);
   const auto set = [&](uint32_t position, const Things& things) {
-    const size_t index = method ? position : position - 1;
-    if (things.empty() || index >= kMostArguments) return;
+    const size_t index = std::min(method ? position : position - 1, kLastArgument);
+    if (things.empty()) return;
     arguments.resize(std::max(arguments.size(), index + 1));
-    arguments[index] = things;
+    heap_.join(arguments[index], things);
   };
   for (const auto& [position, id] : fact.arguments) {
     if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
@@ -82,8 +81,9 @@ Rehearsal::Arguments Rehearsal::arguments_of(const UsageFact& fact, bool method)
       set(position, evaluate(id));
       continue;
     }
-    for (uint32_t i = 0; i < kForwarded && term.index + i < kMostArguments; ++i) {
-      set(position + i, content(heap_.variable(scope_of(term), term.index + i)));
+    for (uint32_t i = 0; i < kMostArguments; ++i) {
+      const uint32_t source = std::min(term.index + i, kLastArgument);
+      set(position + i, content(heap_.variable(scope_of(term), source)));
     }
   }
   return arguments;
@@ -110,13 +110,26 @@ void Rehearsal::guess_callbacks(const UsageFact& fact) {
     if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
     const Certainty guess =
         term_at(id).kind == TermKind::Function ? Certainty::Likely : Certainty::Faint;
-    for (const ThingId function : evaluate(id)) {
-      if (heap_.thing(function).kind != Thing::Kind::Function || !has_reached(Stage::Guesses)) {
-        continue;
+    for (const ThingId value : evaluate(id)) {
+      if (heap_.thing(value).kind == Thing::Kind::Table) {
+        guess_methods(value, id);
+      } else if (heap_.thing(value).kind == Thing::Kind::Function && has_reached(Stage::Guesses)) {
+        Outcome ignored;
+        invoke(value, {}, {0, std::max(fact.certainty, guess), id}, ignored);
       }
-      Outcome ignored;
-      invoke(function, {}, {0, std::max(fact.certainty, guess), id}, ignored);
     }
+  }
+}
+
+// It may also call any method of a table that it gets. Guesses do not build on each other.
+void Rehearsal::guess_methods(ThingId table, TermId term) {
+  if (!is_own(call_) || calls_[call_].certainty == Certainty::Guessed) return;
+  Found found;
+  search(table, everything_, found);
+  if (found.things.empty() || !has_reached(Stage::Guesses)) return;
+  Outcome ignored;
+  for (const ThingId function : found.things) {
+    invoke(function, {{table}}, {0, Certainty::Guessed, term}, ignored);
   }
 }
 
@@ -150,26 +163,29 @@ void Rehearsal::invoke(ThingId function, const Arguments& arguments, Callee edge
   edge.call = call_ids_.find(context, plain);
   if (edge.call == 0) {
     if ((heap_.steps += kStepsForCall) > limit_) {
-      cut_short_ = cut_short_.value_or(file);
+      cut_short_ = true;
       return;
     }
     edge.call = call_ids_.insert(context, plain, static_cast<uint32_t>(calls_.size()));
     calls_.push_back({.function = thing.id, .file = file, .outer = thing.scope});
     enqueue(edge.call);
   }
-  if (thing.optional) edge.certainty = Certainty::Faint;
+  if (thing.optional) edge.certainty = std::max(edge.certainty, Certainty::Faint);
   calls_[call_].callees.push_back(edge);
-  for (uint32_t i = 0; i < std::min<size_t>(arguments.size(), kMostArguments); ++i) {
+  for (uint32_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].empty()) continue;
-    // A function that walks through nested tables would otherwise be given all of them.
-    const CellId parameter = heap_.variable(edge.call, i);
+    // A library's function that walks through nested tables would otherwise be given all of them.
+    const CellId parameter = heap_.variable(edge.call, std::min(i, kLastArgument));
     const Things& held = heap_.cell(parameter).things;
     size_t count = held.size();
     Things passed;
     for (const ThingId each : arguments[i]) {
       if (std::ranges::binary_search(held, each)) continue;
-      if (heap_.thing(each).kind == Thing::Kind::Function || count++ < kMostPassed) {
+      if (heap_.thing(each).kind == Thing::Kind::Function || count++ < kMostPassed ||
+          is_own(edge.call)) {
         passed.push_back(each);
+      } else {
+        outcome.dropped = true;
       }
     }
     heap_.store(parameter, passed);

@@ -52,9 +52,9 @@ Heap::Things Rehearsal::compute(TermId id) {
                          .id = first_function_[holder(call_)] + term.index,
                          .scope = scope})};
     case TermKind::Parameter:
-      return term.index < kMostArguments ? content(heap_.variable(scope, term.index)) : things;
+      return content(heap_.variable(scope, std::min(term.index, kLastArgument)));
     case TermKind::Rest:
-      for (uint32_t i = term.index; i < kMostArguments; ++i) {
+      for (uint32_t i = std::min(term.index, kLastArgument); i < kMostArguments; ++i) {
         heap_.join(things, content(heap_.variable(scope, i)));
       }
       return things;
@@ -107,11 +107,12 @@ Heap::Things Rehearsal::compute_path(TermId id) {
       heap_.join(things, stand_in);
     }
   }
-  if (!wanted.any || !wanted.words.empty()) return things;
+  if (!wanted.any || (!wanted.words.empty() && !is_own(call_))) return things;
   for (const ThingId table : owners) {
     // A loop gets to every value. One key picks one, and among many that is no guess worth making.
     const Things& all = content(heap_.field(table, everything_));
-    if (term_at(id).index == kNoTerm || all.size() <= kMostCandidates) heap_.join(things, all);
+    if (term_at(id).index == kNoTerm || all.size() <= most(kMostCandidates))
+      heap_.join(things, all);
   }
   return things;
 }
@@ -140,7 +141,7 @@ Rehearsal::Keys Rehearsal::keys(TermId id) {
       found.words.push_back(key.as_key);
     }
   }
-  if (found.words.size() > kMostKeys) found.words.clear();
+  if (found.words.size() > most(kMostKeys)) found.words.clear();
   // It waits, as a key that is still on its way would find the table's values all mixed up.
   found.any = (found.words.empty() || may_be_other) &&
               (term.index == kNoTerm || has_reached(Stage::Guesses));

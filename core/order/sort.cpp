@@ -21,7 +21,7 @@ using Origin = SortFile::Origin;
 constexpr uint32_t kNoFile = UINT32_MAX;
 
 // Why one file should load before another. The most binding comes first.
-enum class Bond : uint8_t { List, LoadImport, RunImport, Sure, Likely, Faint };
+enum class Bond : uint8_t { List, LoadImport, RunImport, Sure, Likely, Faint, Guessed };
 
 struct Reason {
   Bond bond;
@@ -52,7 +52,7 @@ class Sorter {
                             needs.warnings().end());
     for (const uint32_t line : graph.order()) result_.order.push_back(lines_[line]);
     for (const Arc& arc : graph.arcs()) {
-      if (reasons_[arc.reason].bond == Bond::Faint) continue;
+      if (reasons_[arc.reason].bond >= Bond::Faint) continue;
       result_.constraints.emplace_back(lines_[arc.from], lines_[arc.to]);
     }
     find_lazy_imports();
@@ -192,7 +192,7 @@ class Sorter {
         if (need->certainty == Certainty::Sure && import != kNoFile) {
           found[import] = {Bond::LoadImport, need->provider, file, &*need};
         } else {
-          constexpr Bond kBonds[] = {Bond::Sure, Bond::Likely, Bond::Faint};
+          constexpr Bond kBonds[] = {Bond::Sure, Bond::Likely, Bond::Faint, Bond::Guessed};
           found.push_back(
               {kBonds[static_cast<size_t>(need->certainty)], need->provider, file, &*need});
         }
@@ -246,7 +246,7 @@ class Sorter {
     std::ranges::copy_if(arcs_, std::back_inserter(inferred),
                          [&](const Arc& arc) { return reasons_[arc.reason].bond != Bond::List; });
     const std::vector<uint32_t> knots = Precedence::components(line_count(), inferred);
-    std::vector<std::vector<Arc>> sorted(static_cast<size_t>(Bond::Faint) + 1);
+    std::vector<std::vector<Arc>> sorted(static_cast<size_t>(Bond::Guessed) + 1);
     for (const Arc& arc : arcs_) {
       const Reason& reason = reasons_[arc.reason];
       if (reason.bond == Bond::RunImport && knots[arc.from] == knots[arc.to]) continue;
@@ -283,7 +283,7 @@ class Sorter {
 
   void report(const Precedence::Refusal& refusal, std::set<uint32_t>& knots) {
     const Reason& reason = reasons_[refusal.cycle.front().reason];
-    if (reason.bond == Bond::Faint) return;
+    if (reason.bond >= Bond::Faint) return;
     // Between two listed files the list has the last word, whichever way the cycle was found.
     const auto listed = std::ranges::count_if(refusal.cycle, [&](const Arc& arc) {
       return files_[lines_[arc.from]].listed_at.has_value();

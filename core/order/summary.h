@@ -62,6 +62,7 @@ enum class Certainty : uint8_t {
   Sure,
   Likely,    // under a condition, or in a callback of a function that we cannot see
   Faint,     // the code copes without it, or the value may be another one
+  Guessed,   // code that we cannot see was handed the table that has the function
   Unneeded,  // a read that orders no files, such as a test. It still runs a getter.
 };
 

@@ -84,6 +84,7 @@ class SummaryDraft {
   uint32_t fact_count() const { return static_cast<uint32_t>(facts_.size()); }
   TermId result_of(uint32_t call, UsageTerm::Kind kind);
   TermId later_results_of(uint32_t call);
+  TermId callee_of(uint32_t call) const { return call != 0 ? facts_[call - 1].term : kNoTerm; }
   // Records what creating `frame` from these templates, separated by commas, needs.
   void instantiate(std::string_view templates, Certainty certainty, TermId frame);
   void require(std::string_view id) { required_.emplace_back(id); }

@@ -60,7 +60,105 @@ class Tangle {
   std::vector<std::string> paths_;
 };
 
+// The pattern once for each number from 1, which takes the place of `$`.
+std::string numbered(int count, std::string_view pattern) {
+  std::string text;
+  for (int i = 1; i <= count; ++i) {
+    for (const char c : pattern) text += c == '$' ? std::to_string(i) : std::string(1, c);
+  }
+  return text;
+}
+
+// Builds the files in `src`, and gives the codes of the diagnostics and then what the addon prints.
+std::string outcome_of(const Tree& sources, const std::string& profile = "dev") {
+  Tree files = Tangle({}).files;
+  for (const auto& [name, code] : sources) files["src/" + name] = "local _, ns = ...\n" + code;
+  const Sandbox box(files);
+  const Built built = box.json("build --no-daemon --profile " + profile);
+  UNSCOPED_INFO(built.diagnostics);
+  return join(built.codes, " ") + box.play(built.path + "/App.toc");
+}
+
 }  // namespace
+
+TEST_CASE("the last of many modules, keys or arguments is followed too", "[e2e][loading]") {
+  const std::string modules = "ns.all = {} " +
+                              numbered(40, "ns.all.m$ = {} function ns.all.m$:init() end ") +
+                              "function ns.all.m30:init() got(ns.v) end";
+  const std::string some = numbered(30, "ns.all.m$, ");
+  for (const std::string& user : Words{
+           "local function start(m) m:init() end for _, m in pairs(ns.all) do start(m) end",
+           "local function start(m) m:init() end local function add(m) start(m) end " +
+               numbered(30, "add(ns.all.m$) "),
+           "for _, m in pairs(ns.all) do m.db = ns.all.m30 end ns.all.m2.db:init()",
+           "ns.all[Which()]:init()",
+           "for _, name in ipairs({" + numbered(40, "'m$', ") + "}) do ns.all[name]:init() end",
+           "for _, name in ipairs({" + numbered(80, "'x$', ") +
+               "'m30'}) do if ns.all[name] then ns.all[name]:init() end end",
+           "local function start(...) for _, m in ipairs({...}) do m:init() end end "
+           "local function pass(...) start(...) end pass(" +
+               some + "nil)",
+           "local function start(" + numbered(29, "_$, ") + "m) m:init() end start(" + some +
+               "nil)",
+           "LibStub('Starter').start(ns.all, " + some + "nil)",
+       }) {
+    INFO(user);
+    CHECK(outcome_of({{"a.lua", user},
+                      {"lib.lua",
+                       "LibStub:NewLibrary('Starter', 1).start = function(all) "
+                       "local function one(m) m:init() end "
+                       "for _, m in pairs(all) do one(m) end end"},
+                      {"m.lua", modules},
+                      {"z.lua", "ns.v = 1"}}) == "got 1\n");
+  }
+}
+
+TEST_CASE("@hook needs its target, and so does a call of that need the hook", "[e2e][loading]") {
+  for (const char* profile : {"dev", "release"}) {
+    CHECK(outcome_of({{"a.lua", "Sell()"},
+                      {"b.wowlua",
+                       "import hook from \"wowlua:hooks\"\n"
+                       "@hook(\"Sell\") local function sold() got(ns.v) end"},
+                      {"c.lua", "function Sell() end"},
+                      {"z.lua", "ns.v = 1"}},
+                     profile) == "got 1\n");
+  }
+}
+
+TEST_CASE("calls through very many imports are followed", "[e2e][loading]") {
+  Tree files{{"a.wowlua", numbered(250, "import f$ from \"./m$\"\n") + numbered(250, "f$()\n")},
+             {"z.lua", "ns.v = 1"}};
+  for (int i = 1; i <= 250; ++i) {
+    files[std::format("m{}.wowlua", i)] =
+        std::format("export function f{}() {} end", i, i == 250 ? "got(ns.v)" : "");
+  }
+  CHECK(outcome_of(files) == "got 1\n");
+}
+
+TEST_CASE("a release keeps a module that is reached without an import", "[e2e][loading]") {
+  const std::string module = "export const unused = 1\n";
+  CHECK(outcome_of(
+            {{"a.lua", "got(LibStub('Lib').v) got(ns.app:GetModule('Bags').v) Sell() got(G().v)"},
+             {"b.lua", "ns.app = LibStub('Ace'):NewAddon('App') function Sell() end"},
+             {"dead.wowlua", module},
+             {"lib.wowlua", module + "local lib = LibStub:NewLibrary('Lib', 1) lib.v = 1"},
+             {"bags.wowlua", module + "local bags = ns.app:NewModule('Bags') bags.v = 2"},
+             {"hook.wowlua",
+              "import hook from \"wowlua:hooks\"\n"
+              "@hook(\"Sell\") export function sold() got(3) end"},
+             {"getter.wowlua",
+              "import four from \"./four\"\n"
+              "@global class G get v() return four() end end"},
+             {"four.wowlua", "export function four() return 4 end"}},
+            "release") == "W6002got 1\ngot 2\ngot 3\ngot 4\n");
+}
+
+TEST_CASE("files that call the same standard function do not need each other", "[e2e][loading]") {
+  const std::string code = "import on from \"wowlua:events\"\non(\"BAG_UPDATE\", print)";
+  const Sandbox box(
+      {{"wowlua.json", manifest_of_app("")}, {"src/a.wowlua", code}, {"src/b.wowlua", code}});
+  CHECK(box.json("build --no-daemon").codes.empty());
+}
 
 TEST_CASE("each way of using another file while loading is followed", "[e2e][loading]") {
   // Each way has three files to itself, whose paths are in the worst order.

@@ -252,6 +252,9 @@ TEST_CASE("what cannot be decided is a warning", "[sort]") {
       {"ab W1033:a", {"print(ns[key])", ""}},
       {"ab", {"print(ns[key])", ""}, "a"},
       {"ab W1033:a", {"setfenv(1, {})", ""}},
+      {"ab W1033:a", {"loadstring(Text())()", ""}},
+      {"ab W1033:b", {"function ns.f() end", "function ns.f() end"}},
+      {"ab", {"function ns.f() end", "function ns.f() end"}, "ab"},
       {"ab W1033:a", {"print(ns.x)", "ns[key] = 1"}},
       {"abc W1033:c", {"X = 1", "X = 2", "print(X)"}},
       {"abc", {"X = 1", "X = 2", "print(X)"}, "abc"},
@@ -272,6 +275,38 @@ TEST_CASE("what cannot be decided is a warning", "[sort]") {
   CHECK(package.outcome() == "ab");
   package.input.saved_variables = {"Other"};
   CHECK(package.outcome() == "ab W1034:a");
+}
+
+TEST_CASE("copies of one library are no rivals", "[sort]") {
+  const std::string stub =
+      "local NAME = 'LibStub' local stub = _G[NAME] if not stub or stub.minor < 2 then "
+      "stub = stub or {libs = {}} _G[NAME] = stub stub.minor = 2 "
+      "function stub:NewLibrary(name) self.libs[name] = self.libs[name] or {} "
+      "return self.libs[name] end end";
+  const auto library = [](const std::string& name) {
+    return "local lib = LibStub:NewLibrary('" + name +
+           "', 1) if not lib then return end "
+           "function lib.f() end ns.g = lib.f";
+  };
+  check({
+      {"debca", {"LibStub('X').f() ns.g()", library("X"), library("X"), stub, stub}},
+      {"dbca W1033:a", {"LibStub('Y') ns.g()", library("X"), library("Y"), stub}},
+  });
+}
+
+TEST_CASE("a table that the first caller makes does not tie the callers", "[sort]") {
+  check({{"cab",
+          {"ns.on('E')", "ns.on('E')",
+           "local all = {} function ns.on(e) if not all[e] then all[e] = {list = {}} end "
+           "tinsert(all[e].list, 1) end"}}});
+}
+
+TEST_CASE("a function that too many values pass through is reported", "[sort]") {
+  // Each run of `walk` gets one link further.
+  std::string chain = "local t = {} ";
+  for (int i = 0; i < 1000; ++i) chain += "t = {next = t} ";
+  chain += "local function walk(m) m:init() walk(m.next) end walk(t)";
+  check({{"ab W1033:a", {chain, ""}}, {"ab", {chain, ""}, "a"}});
 }
 
 TEST_CASE("XML uses and defines names", "[sort]") {

@@ -45,6 +45,22 @@ provide("hooksecurefunc", function(t, key, hook)
 end)
 provide("Mixin", function(t, from) for k, v in pairs(from) do t[k] = v end return t end)
 provide("Each", function(f) f() end)
+provide("Enroll", function(t) t:OnEnrolled() end)
+provide("Which", function() return "m30" end)
+provide("Panel", function()
+  local scripts = {}
+  return {
+    SetScript = function(_, name, f) scripts[name] = f end,
+    Show = function(self) scripts.OnShow(self) end,
+    Hide = function(self) scripts.OnHide(self) end,
+  }
+end)
+provide("Hooker", function()
+  return { SecureHook = function(self, t, key, handler)
+    if type(t) == "string" then t, key, handler = _G, t, key end
+    hooksecurefunc(t, key, type(handler) == "function" and handler or self[handler or key])
+  end }
+end)
 provide("got", function(value) print("got " .. tostring(value)) end)
 )lua";
 
@@ -104,6 +120,16 @@ inline const auto kWays = std::to_array<Way>({
      "function ns.f#() end"},
     {"a wrapper", "local old = ns.f# function ns.f#() old() got(#) end", "ns.f#()",
      "function ns.f#() end"},
+    {"AceHook", "function F#() end", "Hooker():SecureHook('F#', function() got(ns.v#) end) F#()"},
+    {"AceHook with a method's name",
+     "local h = Hooker() function h:On() got(#) end h:SecureHook(ns, 'f#', 'On')", "ns.f#()",
+     "function ns.f#() end"},
+    {"AceHook with no handler", "function F#() end",
+     "local h = Hooker() function h:F#() got(ns.v#) end h:SecureHook('F#') F#()"},
+    {"OnShow", "ns.p# = Panel() ns.p#:SetScript('OnShow', function() got(ns.v#) end)", "ns.p#:Show()"},
+    {"OnHide", "ns.p# = Panel() ns.p#:SetScript('OnHide', function() got(ns.v#) end)", "ns.p#:Hide()"},
+    {"a method that unseen code calls", "ns.M# = {} function ns.M#:OnEnrolled() got(ns.v#) end",
+     "Enroll(ns.M#)"},
     {"LibStub", "", "got(LibStub('Lib#-1.0').v)",
      "local MAJOR = 'Lib#-1.0' local lib = LibStub:NewLibrary(MAJOR, 1) "
      "if lib then lib.v = # end"},
@@ -131,6 +157,10 @@ inline const auto kWays = std::to_array<Way>({
      "ns.v# = #", true},
     {"an inherited getter", "@global class G# get v() return ns.v# end end",
      "class D# extends G# end got(D#().v)", "ns.v# = #", true},
+    {"a getter through super", "@global class G# get v() return ns.v# end end",
+     "class D# extends G# get v() return super.v end end got(D#().v)", "ns.v# = #", true},
+    {"a setter through super", "@global class G# set v(t) got(t.v#) end end",
+     "class D# extends G# function put() super.v = ns end end D#():put()", "ns.v# = #", true},
     {"a constructor that calls an override",
      "@global class G# constructor() self:step() end function step() end end",
      "class D# extends G# function step() got(ns.v#) end end D#()", "ns.v# = #", true},
