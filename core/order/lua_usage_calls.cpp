@@ -209,7 +209,8 @@ LuaUsage::Operand LuaUsage::runtime_call(KnownCall known, const CallSite& site) 
     const TermId view = draft_.make(TermKind::Table);
     for (Operand& source : all)
       draft_.add(FactKind::Inherit, Certainty::Sure, view, stored(source));
-    return {.term = view};
+    // A write to a table that goes nowhere would be dropped, but this one may run a setter.
+    return either(view, kNoTerm);
   }
   if (known == KnownCall::Accessors) {
     const std::string prefix = std::format("<{}> ", literal(all.back().string).value_or(""));

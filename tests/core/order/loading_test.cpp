@@ -72,7 +72,13 @@ std::string numbered(int count, std::string_view pattern) {
 // Builds the files in `src`, and gives the codes of the diagnostics and then what the addon prints.
 std::string outcome_of(const Tree& sources, const std::string& profile = "dev") {
   Tree files = Tangle({}).files;
-  for (const auto& [name, code] : sources) files["src/" + name] = "local _, ns = ...\n" + code;
+  for (const auto& [name, code] : sources) {
+    files["src/" + name] = code;
+    // Imports must come first.
+    const size_t import = code.rfind("import ");
+    const size_t start = import == std::string::npos ? 0 : code.find('\n', import) + 1;
+    files["src/" + name].insert(start, "local _, ns = ...\n");
+  }
   const Sandbox box(files);
   const Built built = box.json("build --no-daemon --profile " + profile);
   UNSCOPED_INFO(built.diagnostics);
