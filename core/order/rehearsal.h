@@ -183,7 +183,7 @@ class Rehearsal {
   Arguments arguments_of(const UsageFact& fact, bool method);
   bool is_deferred(TermId callee, uint32_t position) const;
   void guess_callbacks(const UsageFact& fact);
-  void guess_methods(ThingId table, TermId term);
+  void guess_methods(const UsageFact& fact);
   void apply(const Things& callees, const Arguments& arguments, Callee edge, Outcome& outcome);
   void invoke(ThingId function, const Arguments& arguments, Callee edge, Outcome& outcome);
   void construct(ThingId type, Arguments arguments, Callee edge, Outcome& outcome);

@@ -63,7 +63,9 @@ void Rehearsal::call(const UsageFact& fact) {
   if (!fact.arguments.empty() && fact.arguments.back().first == UsageFact::kLaterResults) {
     give(fact.arguments.back().second, outcome.later);
   }
-  if ((!outcome.known || (outcome.dropped && is_own(call_))) && !hands_over) guess_callbacks(fact);
+  if (hands_over) return;
+  if (!outcome.known) guess_callbacks(fact);
+  if (outcome.dropped || (!outcome.known && is_own(call_))) guess_methods(fact);
 }
 
 Rehearsal::Arguments Rehearsal::arguments_of(const UsageFact& fact, bool method) {
@@ -110,26 +112,31 @@ void Rehearsal::guess_callbacks(const UsageFact& fact) {
     if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
     const Certainty guess =
         term_at(id).kind == TermKind::Function ? Certainty::Likely : Certainty::Faint;
-    for (const ThingId value : evaluate(id)) {
-      if (heap_.thing(value).kind == Thing::Kind::Table) {
-        guess_methods(value, id);
-      } else if (heap_.thing(value).kind == Thing::Kind::Function && has_reached(Stage::Guesses)) {
-        Outcome ignored;
-        invoke(value, {}, {0, std::max(fact.certainty, guess), id}, ignored);
+    for (const ThingId function : evaluate(id)) {
+      if (heap_.thing(function).kind != Thing::Kind::Function || !has_reached(Stage::Guesses)) {
+        continue;
       }
+      Outcome ignored;
+      invoke(function, {}, {0, std::max(fact.certainty, guess), id}, ignored);
     }
   }
 }
 
-// It may also call any method of a table that it gets. Guesses do not build on each other.
-void Rehearsal::guess_methods(ThingId table, TermId term) {
-  if (!is_own(call_) || calls_[call_].certainty == Certainty::Guessed) return;
-  Found found;
-  search(table, everything_, found);
-  if (found.things.empty() || !has_reached(Stage::Guesses)) return;
-  Outcome ignored;
-  for (const ThingId function : found.things) {
-    invoke(function, {{table}}, {0, Certainty::Guessed, term}, ignored);
+// Code that we do not follow may call any method of a table that it gets. Guesses do not build on
+// each other.
+void Rehearsal::guess_methods(const UsageFact& fact) {
+  if (calls_[call_].certainty == Certainty::Guessed) return;
+  for (const auto& [position, id] : fact.arguments) {
+    if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
+    for (const ThingId table : tables(id)) {
+      Found found;
+      search(table, everything_, found);
+      if (found.things.empty() || !has_reached(Stage::Guesses)) continue;
+      Outcome ignored;
+      for (const ThingId function : found.things) {
+        invoke(function, {{table}}, {0, Certainty::Guessed, id}, ignored);
+      }
+    }
   }
 }
 

@@ -74,6 +74,7 @@ std::string outcome_of(const Tree& sources, const std::string& profile = "dev") 
   Tree files = Tangle({}).files;
   for (const auto& [name, code] : sources) {
     files["src/" + name] = code;
+    if (!contains(code, "ns.")) continue;  // the line would keep a module from being dropped
     // Imports must come first.
     const size_t import = code.rfind("import ");
     const size_t start = import == std::string::npos ? 0 : code.find('\n', import) + 1;
@@ -90,23 +91,23 @@ std::string outcome_of(const Tree& sources, const std::string& profile = "dev") 
 TEST_CASE("the last of many modules, keys or arguments is followed too", "[e2e][loading]") {
   const std::string modules = "ns.all = {} " +
                               numbered(40, "ns.all.m$ = {} function ns.all.m$:init() end ") +
-                              "function ns.all.m30:init() got(ns.v) end";
-  const std::string some = numbered(30, "ns.all.m$, ");
+                              "ns.all.z = {} function ns.all.z:init() got(ns.v) end";
+  const std::string some = numbered(29, "ns.all.m$, ") + "ns.all.z";
   for (const std::string& user : Words{
            "local function start(m) m:init() end for _, m in pairs(ns.all) do start(m) end",
            "local function start(m) m:init() end local function add(m) start(m) end " +
-               numbered(30, "add(ns.all.m$) "),
-           "for _, m in pairs(ns.all) do m.db = ns.all.m30 end ns.all.m2.db:init()",
+               numbered(30, "add(ns.all.m$) ") + "add(ns.all.z)",
+           "for _, m in pairs(ns.all) do m.db = ns.all.z end ns.all.m2.db:init()",
            "ns.all[Which()]:init()",
-           "for _, name in ipairs({" + numbered(40, "'m$', ") + "}) do ns.all[name]:init() end",
+           "for _, name in ipairs({" + numbered(40, "'m$', ") + "'z'}) do ns.all[name]:init() end",
            "for _, name in ipairs({" + numbered(80, "'x$', ") +
-               "'m30'}) do if ns.all[name] then ns.all[name]:init() end end",
+               "'z'}) do if ns.all[name] then ns.all[name]:init() end end",
            "local function start(...) for _, m in ipairs({...}) do m:init() end end "
            "local function pass(...) start(...) end pass(" +
-               some + "nil)",
+               some + ")",
            "local function start(" + numbered(29, "_$, ") + "m) m:init() end start(" + some +
                "nil)",
-           "LibStub('Starter').start(ns.all, " + some + "nil)",
+           "LibStub('Starter').start(ns.all)",
        }) {
     INFO(user);
     CHECK(outcome_of({{"a.lua", user},

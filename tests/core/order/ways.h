@@ -46,7 +46,7 @@ end)
 provide("Mixin", function(t, from) for k, v in pairs(from) do t[k] = v end return t end)
 provide("Each", function(f) f() end)
 provide("Enroll", function(t) t:OnEnrolled() end)
-provide("Which", function() return "m30" end)
+provide("Which", function() return "z" end)
 provide("Panel", function()
   local scripts = {}
   return {
