@@ -254,7 +254,8 @@ void Rehearsal::read(const UsageFact& fact) {
 
 void Rehearsal::write(const UsageFact& fact) {
   const UsageTerm& term = term_at(fact.term);
-  if (!term.is_path()) return;
+  // What a guess stored would spread to the calls that are sure.
+  if (!term.is_path() || calls_[call_].certainty == Certainty::Guessed) return;
   const Things owners = tables(term.of);
   const Keys wanted = keys(fact.term);
   const TermKind source = term_at(fact.value).kind;

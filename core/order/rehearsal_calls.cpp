@@ -65,7 +65,7 @@ void Rehearsal::call(const UsageFact& fact) {
   }
   if (hands_over) return;
   if (!outcome.known) guess_callbacks(fact);
-  if (outcome.dropped || (!outcome.known && is_own(call_))) guess_methods(fact);
+  if ((outcome.dropped || !outcome.known) && is_own(call_)) guess_methods(fact);
 }
 
 Rehearsal::Arguments Rehearsal::arguments_of(const UsageFact& fact, bool method) {

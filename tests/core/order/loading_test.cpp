@@ -105,18 +105,15 @@ TEST_CASE("the last of many modules, keys or arguments is followed too", "[e2e][
            "local function start(...) for _, m in ipairs({...}) do m:init() end end "
            "local function pass(...) start(...) end pass(" +
                some + ")",
-           "local function start(" + numbered(29, "_$, ") + "m) m:init() end start(" + some +
-               "nil)",
-           "LibStub('Starter').start(ns.all)",
+           "local function start(" + numbered(29, "_$, ") + "m) m:init() end start(" + some + ")",
+           "for _, m in pairs(ns.all) do LibStub('Starter').start(m) end",
        }) {
     INFO(user);
-    CHECK(outcome_of({{"a.lua", user},
-                      {"lib.lua",
-                       "LibStub:NewLibrary('Starter', 1).start = function(all) "
-                       "local function one(m) m:init() end "
-                       "for _, m in pairs(all) do one(m) end end"},
-                      {"m.lua", modules},
-                      {"z.lua", "ns.v = 1"}}) == "got 1\n");
+    CHECK(outcome_of(
+              {{"a.lua", user},
+               {"lib.lua", "LibStub:NewLibrary('Starter', 1).start = function(m) m:init() end"},
+               {"m.lua", modules},
+               {"z.lua", "ns.v = 1"}}) == "got 1\n");
   }
 }
 
