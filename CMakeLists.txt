@@ -95,7 +95,7 @@ endif()
 
 # These only direct the work of other folders, so optimizing them further gains nothing.
 set(light_folders core/link core/pipeline core/project daemon/commands daemon/server daemon/session
-    daemon/vcs daemon/workspace)
+    daemon/vcs daemon/workbench daemon/workspace)
 include(scripts/cmake/targets.cmake)
 include(scripts/cmake/embed.cmake)
 

@@ -1,5 +1,5 @@
 folder_library(client)
-target_link_libraries(client PUBLIC schema PRIVATE CLI11::CLI11)
+target_link_libraries(client PUBLIC schema system PRIVATE CLI11::CLI11)
 
 program(wowlua main.cpp)
 target_link_libraries(wowlua PRIVATE client)

@@ -21,175 +21,6 @@ Exit status: 0 success, 1 an error in the addon, 2 a bad command line, 101 a fau
 
 constexpr std::array<const char*, 4> kFormats = {"human", "short", "json", "github"};
 
-void add_list(CLI::App& app, const char* name, std::vector<std::string>& list, const char* help) {
-  app.add_option(name, list, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
-}
-
-void add_text(CLI::App& app, const char* name, std::string& text, const char* type,
-              const char* help) {
-  app.add_option(name, text, help)->type_name(type);
-}
-
-CLI::Option* add_choice(CLI::App& app, const char* name, std::string& text,
-                        const std::vector<std::string>& choices, const char* help) {
-  return app.add_option(name, text, help)
-      ->check(CLI::IsMember(choices).description(""))
-      ->type_name(CLI::detail::join(choices, "|"));
-}
-
-void add_common(CLI::App& app, Arguments& arguments, std::string& format) {
-  protocol::Request& request = arguments.request;
-  add_text(app, "--manifest", request.manifest, "FILE", "Use this wowlua.json");
-  add_text(app, "-p,--package", request.package, "NAME", "Only this addon of the repository");
-  add_list(app, "--features", request.features, "Turn on features of the manifest");
-  app.add_flag_callback(
-      "--no-default-features", [&] { request.default_features = false; },
-      "Turn off the default ones");
-  app.add_flag("--locked", request.locked, "Fail if wowlua.lock would change");
-  app.add_flag("--offline", request.offline, "Fail if a library would have to be fetched");
-  app.add_flag_callback(
-      "--frozen", [&] { request.locked = request.offline = true; }, "Both --locked and --offline");
-  app.add_flag("--deny-warnings", request.deny_warnings, "On a warning, fail and write nothing");
-  add_choice(app, "--message-format", format, {kFormats.begin(), kFormats.end()},
-             "How to print diagnostics");
-  add_choice(app, "--color", arguments.color, {"auto", "always", "never"}, "When to use colors");
-  app.add_flag("-q,--quiet", arguments.quiet, "Print only errors and warnings");
-  app.add_flag("-v,--verbose", arguments.verbose, "Also print the work of each pass");
-  app.add_option("-j,--jobs", request.jobs, "Threads to use (default: the cores, at most 8)")
-      ->check(CLI::Range(1U, 1024U).description(""))
-      ->type_name("N");
-  app.add_flag("--no-daemon", arguments.no_daemon,
-               "Leave no process running (default if CI is set)");
-  app.add_flag("--no-cache", arguments.no_cache, "Reuse and store nothing; implies --no-daemon");
-}
-
-void add_flavors(CLI::App& command, protocol::Request& request) {
-  add_list(command, "--flavor", request.flavors, "Only these flavors: retail, mists, vanilla, ...");
-}
-
-// Only `build` takes several.
-void add_profile(CLI::App& command, protocol::Request& request) {
-  if (command.get_name() == "build") {
-    add_list(command, "--profile", request.profiles, "The profiles (default: dev)");
-  } else {
-    command.add_option("--profile", request.profiles, "The profile (default: dev)")
-        ->expected(1)
-        ->allow_extra_args(false)
-        ->type_name("NAME");
-  }
-  command
-      .add_flag_callback(
-          "--release", [&] { request.profiles = {"release"}; }, "--profile release")
-      ->excludes("--profile");
-  add_flavors(command, request);
-}
-
-void add_wow(CLI::App& command, protocol::Request& request) {
-  add_text(command, "--wow", request.wow, "DIR",
-           "The game's folder (default: WOWLUA_WOW_PATH, or the usual places)");
-}
-
-void add_game(CLI::App& command, protocol::Request& request) {
-  add_wow(command, request);
-  add_list(command, "--client", request.clients, "Only these clients: retail, classic_era, ...");
-}
-
-void add_force(CLI::App& command, protocol::Request& request) {
-  command.add_flag("--force", request.force,
-                   "Move a folder that wowlua did not write to the backups");
-}
-
-// With `only`, just the command of that name, if there is one.
-void add_commands(CLI::App& app, Arguments& arguments, std::string_view only) {
-  protocol::Request& request = arguments.request;
-  const auto add = [&](const char* name, const char* help, const auto& add_options) {
-    if (!only.empty() && only != name) return;
-    add_options(*app.add_subcommand(name, help)->footer("See `wowlua --help` for common options."));
-  };
-  add("build", "Build the addon into dist/<profile>/<Name>", [&](CLI::App& command) {
-    add_profile(command, request);
-    command
-        .add_flag("--matrix", request.matrix,
-                  "dev, release, and every other profile and publish target")
-        ->excludes("--profile", "--release");
-    command.add_flag("--watch", request.watch, "Build again on every change");
-    add_text(command, "--out", request.out, "DIR", "Make DIR the AddOn folder");
-    add_force(command, request);
-    command.add_flag("--stats", request.stats, "Print the output's size and Lua's time to load it");
-    command.add_flag("--why", request.why, "Name each pass that ran, and the input that changed");
-    add_text(command, "--report", request.report, "FILE",
-             "Write an HTML treemap of bytes per file");
-    command.add_flag("--reproducible", request.reproducible, "Let nothing depend on the clock");
-  });
-  add("dev", "Install into the game, and again on every save", [&](CLI::App& command) {
-    command.callback([&] { request.watch = true; });
-    add_flavors(command, request);
-    add_game(command, request);
-    add_force(command, request);
-    command.add_flag("--link", request.link, "Link to dist instead of copying");
-  });
-  add("install", "Build once and copy into the game", [&](CLI::App& command) {
-    add_profile(command, request);
-    add_game(command, request);
-    add_force(command, request);
-  });
-  add("package", "Make the release zips in dist/packages", [&](CLI::App& command) {
-    add_list(command, "--target", request.targets, "Only these publish targets");
-    add_flavors(command, request);
-    add_force(command, request);
-  });
-  add("update", "Move the pins of git and svn libraries to their newest", [&](CLI::App& command) {
-    command.add_option("library", request.libraries, "Only these (default: all)");
-  });
-  add("uninstall", "Take what was installed out of the game",
-      [&](CLI::App& command) { add_game(command, request); });
-  add("clean", "Delete what was built into dist", [](CLI::App&) {});
-  add("toc", "Print the TOC files that a build would write",
-      [&](CLI::App& command) { add_profile(command, request); });
-  add("new", "Start a new addon or library", [&](CLI::App& command) {
-    NewPackage& package = arguments.package;
-    command.add_option("path", package.path, "A folder that is absent or empty")->required();
-    add_choice(command, "--kind", package.kind, {"addon", "library", "lua-library", "types"},
-               "Default: addon");
-    add_text(command, "--name", package.name, "NAME", "The package's name (default: the folder's)");
-    add_list(command, "--flavors", package.flavors, "The flavors to target (default: retail)");
-    add_choice(command, "--ci", package.ci, {"github"}, "Add a workflow that builds it");
-    command.add_flag("--no-git", package.no_git, "Do not run git init");
-  });
-  add("init", "Write down what the TOC files say as wowlua.json", [&](CLI::App& command) {
-    command.add_flag("--dry-run", request.dry_run, "Show what was inferred, and write nothing");
-  });
-  add("trace", "Lead an error from the game back to its source line", [&](CLI::App& command) {
-    CLI::Option* file =
-        command.add_option("file", arguments.trace_file, "The error (default: standard input)");
-    command.add_flag("--clipboard", arguments.clipboard, "Read it from the clipboard")
-        ->excludes(file);
-    add_text(command, "--build", request.build, "ID", "The build's id, or the start of it");
-    add_text(command, "--maps", request.maps, "ZIP", "Read the maps from this zip");
-  });
-  add("explain", "Describe a diagnostic code", [&](CLI::App& command) {
-    command.add_option("code", arguments.code, "Such as E5002 (default: list them all)");
-  });
-  add("daemon", "Start, stop or look at the background process", [](CLI::App& command) {
-    command.require_subcommand(1);
-    command.add_subcommand("start", "Start it now; any command does when it needs it");
-    command.add_subcommand("stop", "Have it write out its cache and exit");
-    command.add_subcommand("status", "Show it; the exit status is 1 if none is running");
-  });
-  add("cache", "Look at or empty the cache", [](CLI::App& command) {
-    command.require_subcommand(1);
-    command.add_subcommand("stats", "Show its place and size");
-    command.add_subcommand("clear", "Empty it");
-  });
-  add("doctor", "Show the daemon, the cache, the watcher and the game's clients",
-      [&](CLI::App& command) { add_wow(command, request); });
-  add("completions", "Print a shell's completion script", [&](CLI::App& command) {
-    add_choice(command, "shell", arguments.shell, {"bash", "zsh", "fish", "powershell"},
-               "The shell")
-        ->required();
-  });
-}
-
 // Shows only an option's value, and none of the rules that a mistake brings up anyway.
 class PlainFormatter final : public CLI::Formatter {
  public:
@@ -199,45 +30,142 @@ class PlainFormatter final : public CLI::Formatter {
   }
 };
 
-void define(CLI::App& app, Arguments& arguments, std::string& format, std::string_view first_word) {
-  app.name("wowlua")->description("wowlua builds World of Warcraft addons.");
-  app.fallthrough()->require_subcommand(0, 1)->footer(kFooter);
-  app.formatter(std::make_shared<PlainFormatter>())->get_formatter()->column_width(28);
-  app.set_version_flag("-V,--version", "wowlua " + std::string(tool_version()),
-                       "Print the version");
-  add_common(app, arguments, format);
-  // Setting them all up would be a fifth of a build with nothing to do.
-  add_commands(app, arguments, first_word);
-  if (app.get_subcommands({}).empty()) add_commands(app, arguments, "");
-}
-
-CommandOutline outline(const CLI::App& app) {
-  CommandOutline command{app.get_name(), app.get_description()};
-  for (const CLI::Option* option : app.get_options()) {
-    CommandOutline::Option& entry = command.options.emplace_back();
-    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
-    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
-    entry.help = option->get_description();
-    if (option->get_items_expected_max() > 0) entry.value = option->get_type_name();
+// Teaches CLI11 the command line. The options of a row in command_table.h are statements in
+// add_commands(), so they may use all that this class has.
+class Grammar {
+ public:
+  // If `first_word` is a command, it is the only one that is added. Setting them all up would be a
+  // fifth of a build with nothing to do.
+  Grammar(CLI::App& program, Arguments& parsed, std::string_view first_word)
+      : arguments(parsed), request(parsed.request), program_(program), current_(&program) {
+    program.name("wowlua")->description("wowlua builds World of Warcraft addons.");
+    program.fallthrough()->require_subcommand(0, 1)->footer(kFooter);
+    program.formatter(std::make_shared<PlainFormatter>())->get_formatter()->column_width(28);
+    program.set_version_flag("-V,--version", "wowlua " + std::string(tool_version()),
+                             "Print the version");
+    add_common_options();
+    add_commands(first_word);
+    if (current_ == &program) add_commands("");
   }
-  for (const CLI::App* below : app.get_subcommands({})) command.commands.push_back(outline(*below));
-  return command;
-}
+
+ private:
+  void add_common_options() {
+    text("--manifest", request.manifest, "FILE", "Use this wowlua.json");
+    text("-p,--package", request.choice.package, "NAME", "Only this addon of the repository");
+    list("--features", request.choice.features, "Turn on features of the manifest");
+    program_.add_flag_callback(
+        "--no-default-features", [&chosen = request.choice] { chosen.default_features = false; },
+        "Turn off the default ones");
+    protocol::Request::Fetching& fetching = request.fetching;
+    flag("--locked", fetching.locked, "Fail if wowlua.lock would change");
+    flag("--offline", fetching.offline, "Fail if a library would have to be fetched");
+    program_.add_flag_callback(
+        "--frozen", [&fetching] { fetching.locked = fetching.offline = true; },
+        "Both --locked and --offline");
+    flag("--deny-warnings", request.compiling.deny_warnings,
+         "On a warning, fail and write nothing");
+    choice("--message-format", arguments.format_name, {kFormats.begin(), kFormats.end()},
+           "How to print diagnostics");
+    choice("--color", arguments.color, {"auto", "always", "never"}, "When to use colors");
+    flag("-q,--quiet", arguments.quiet, "Print only errors and warnings");
+    flag("-v,--verbose", arguments.verbose, "Also print the work of each pass");
+    program_
+        .add_option("-j,--jobs", request.jobs, "Threads to use (default: the cores, at most 8)")
+        ->check(CLI::Range(1U, 1024U).description(""))
+        ->type_name("N");
+    flag("--no-daemon", arguments.no_daemon, "Leave no process running (default if CI is set)");
+    flag("--no-cache", arguments.no_cache, "Reuse and store nothing; implies --no-daemon");
+  }
+
+  void add_commands(std::string_view only) {
+#define COMMAND(scope, function, name, traits, help, ...) \
+  if (begin(name, help, only)) {                          \
+    __VA_ARGS__                                           \
+  }
+#define COMMAND_GROUP(name, help) \
+  if (begin(name, help, only)) current_->require_subcommand(1);
+#include "command_table.h"
+  }
+
+  // Adds a command, which gets the options that follow. False if it is not wanted.
+  bool begin(std::string_view name, const char* help, std::string_view only) {
+    const std::string first(name.substr(0, name.find('/')));
+    if (!only.empty() && only != first) return false;
+    CLI::App* parent = first == name ? &program_ : program_.get_subcommand(first);
+    current_ = parent->add_subcommand(std::string(name.substr(name.find('/') + 1)), help);
+    current_->footer("See `wowlua --help` for common options.");
+    return true;
+  }
+
+  // The kinds of option.
+
+  CLI::Option* flag(const char* name, bool& value, const char* help) {
+    return current_->add_flag(name, value, help);
+  }
+  template <class Value>
+  CLI::Option* operand(const char* name, Value& value, const char* help) {
+    return current_->add_option(name, value, help);
+  }
+  CLI::Option* text(const char* name, std::string& value, const std::string& type,
+                    const char* help) {
+    return operand(name, value, help)->type_name(type);
+  }
+  CLI::Option* list(const char* name, std::vector<std::string>& values, const char* help) {
+    return operand(name, values, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+  }
+  CLI::Option* choice(const char* name, std::string& value, const std::vector<std::string>& choices,
+                      const char* help) {
+    return text(name, value, CLI::detail::join(choices, "|"), help)
+        ->check(CLI::IsMember(choices).description(""));
+  }
+  // Sets `value` whenever the command is typed. A command may have one of these.
+  void always(bool& value) {
+    current_->callback([&value] { value = true; });
+  }
+
+  // The options that several commands have.
+
+  void flavors() {
+    list("--flavor", request.choice.flavors, "Only these flavors: retail, mists, vanilla, ...");
+  }
+  void profile() {
+    CLI::Option* one = operand("--profile", request.choice.profiles, "The profile (default: dev)");
+    profile(one->expected(1)->allow_extra_args(false)->type_name("NAME"));
+  }
+  // Adds what goes with a `--profile`.
+  void profile(CLI::Option* option) {
+    const auto release = [&chosen = request.choice] { chosen.profiles = {"release"}; };
+    current_->add_flag_callback("--release", release, "--profile release")->excludes(option);
+    flavors();
+  }
+  void wow() {
+    text("--wow", request.game.wow, "DIR",
+         "The game's folder (default: WOWLUA_WOW_PATH, or the usual places)");
+  }
+  void game() {
+    wow();
+    list("--client", request.game.clients, "Only these clients: retail, classic_era, ...");
+  }
+  void force() {
+    flag("--force", request.writing.force,
+         "Move a folder that wowlua did not write to the backups");
+  }
+
+  Arguments& arguments;
+  protocol::Request& request;
+  CLI::App& program_;
+  CLI::App* current_;  // what options are added to
+};
 
 }  // namespace
 
-CommandOutline outline_program() {
-  CLI::App app;
-  Arguments unused;
-  std::string format;
-  define(app, unused, format, "");
-  return outline(app);
+void define_all_commands(CLI::App& program, Arguments& arguments) {
+  const Grammar grammar(program, arguments, "");
 }
 
 std::optional<int> parse_arguments(int count, char** values, Arguments& arguments) {
   CLI::App app;
-  std::string format = kFormats[0];
-  define(app, arguments, format, count > 1 ? values[1] : "");
+  const Grammar grammar(app, arguments, count > 1 ? values[1] : "");
   try {
     app.parse(count, values);
   } catch (const CLI::ParseError& answer) {
@@ -256,7 +184,7 @@ std::optional<int> parse_arguments(int count, char** values, Arguments& argument
     arguments.request.command += "/" + action->get_name();
   }
   arguments.format = static_cast<MessageFormat>(
-      std::find(kFormats.begin(), kFormats.end(), format) - kFormats.begin());
+      std::find(kFormats.begin(), kFormats.end(), arguments.format_name) - kFormats.begin());
   return std::nullopt;
 }
 

@@ -1,8 +1,9 @@
-#include "completions.h"
-
+#include <CLI/App.hpp>
 #include <algorithm>
 #include <array>
 #include <map>
+
+#include "handlers.h"
 
 // Every shell gets the same table, of what may follow a command or an option, and a few lines that
 // look things up in it. Where the table has nothing, the shell offers files.
@@ -120,28 +121,33 @@ Offers choices(std::string_view value) {
   return offers;
 }
 
-void tabulate(const CommandOutline& command, const std::string& key, Offers options, Table& table) {
-  for (const CommandOutline::Option& option : command.options) {
-    if (option.names.empty()) table[key].merge(choices(option.value));
-    for (const std::string& name : option.names) {
-      options[name] = option.help;
-      if (!option.value.empty()) table[name] = choices(option.value);
-    }
+// `options` are those of the commands above, which count here too.
+void tabulate(const CLI::App& command, const std::string& key, Offers options, Table& table) {
+  for (const CLI::Option* option : command.get_options()) {
+    const bool takes_value = option->get_items_expected_max() > 0;
+    const auto add = [&](const std::string& name) {
+      options[name] = option->get_description();
+      if (takes_value) table[name] = choices(option->get_type_name());
+    };
+    for (const std::string& name : option->get_snames()) add("-" + name);
+    for (const std::string& name : option->get_lnames()) add("--" + name);
+    if (option->get_positional()) table[key].merge(choices(option->get_type_name()));
   }
   table[key].insert(options.begin(), options.end());
-  for (const CommandOutline& below : command.commands) {
-    table[key][below.name] = below.help;
-    tabulate(below, key + ' ' + below.name, options, table);
+  for (const CLI::App* below : command.get_subcommands({})) {
+    table[key][below->get_name()] = below->get_description();
+    tabulate(*below, key + ' ' + below->get_name(), options, table);
   }
 }
 
 }  // namespace
 
-std::string completion_script(const CommandOutline& program, const std::string& shell) {
-  const Shell& syntax =
-      *std::ranges::find_if(kShells, [&](const Shell& each) { return each.name == shell; });
+int run_completions(Arguments& arguments, Terminal& terminal) {
+  const Shell& syntax = *std::ranges::find(kShells, arguments.subject, &Shell::name);
+  CLI::App program;
+  define_all_commands(program, arguments);
   Table table;
-  tabulate(program, program.name, {}, table);
+  tabulate(program, program.get_name(), {}, table);
   std::string script(syntax.head);
   for (const auto& [key, offers] : table) {
     std::string list;
@@ -151,7 +157,8 @@ std::string completion_script(const CommandOutline& program, const std::string& 
     }
     script += replaced(replaced(syntax.row, "@key", key), "@offers", list);
   }
-  return script.append(syntax.tail);
+  terminal.show(protocol::Output{script.append(syntax.tail)});
+  return protocol::kSuccess;
 }
 
 }  // namespace wowlua

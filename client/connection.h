@@ -8,13 +8,13 @@
 
 namespace wowlua {
 
-// A line to a daemon. Failures throw std::runtime_error.
+// The client's end of a connection to a daemon. Failures throw std::runtime_error.
 class Connection {
  public:
   // Null if none is running.
   static std::unique_ptr<Connection> find(const std::string& home);
   static std::unique_ptr<Connection> find_or_start(const std::string& home);
-  // To a process of our own, which has ended when this is destroyed.
+  // Starts a `wowluad` that serves only this connection. The destructor waits for its exit.
   static std::unique_ptr<Connection> run_once(const std::string& home, bool use_cache);
 
   explicit Connection(Native stream, Native child = -1) : stream_(stream), child_(child) {}
@@ -41,7 +41,7 @@ class Connection {
   size_t taken_ = 0;
 };
 
-// Beside this program.
+// The path of `wowluad`, which lies beside this program.
 const std::string& daemon_program();
 
 }  // namespace wowlua

@@ -1,5 +1,3 @@
-#include "scaffold.h"
-
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -7,6 +5,7 @@
 
 #include "child.h"
 #include "flavors.h"
+#include "handlers.h"
 #include "system.h"
 #include "utf8_path.h"
 
@@ -16,40 +15,40 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Template {
-  std::string_view kinds;  // between spaces
+  WordList kinds;  // the values of --kind or --ci that get it
   std::string_view path;
   std::string_view text;
 };
 
 // `$name`, `$Name` and the like are filled in, in paths too.
 constexpr Template kTemplates[] = {
-    {"addon", "wowlua.json", R"({
+    {{"addon"}, "wowlua.json", R"({
   "package": { "name": "$name", "version": "0.1.0", "authors": [$author] },
   "flavors": { $flavors }
 }
 )"},
-    {"library lua-library types", "wowlua.json", R"({
+    {{"library", "lua-library", "types"}, "wowlua.json", R"({
   "package": { "name": "$name", "version": "0.1.0", "kind": "$kind", "authors": [$author] }$rest
 }
 )"},
-    {"addon", "README.md", R"(# $Name
+    {{"addon"}, "README.md", R"(# $Name
 
     wowlua dev               # install into the game, and again on every save
     wowlua build --release   # build into dist/release
 )"},
-    {"library lua-library types", "README.md", R"(# $Name
+    {{"library", "lua-library", "types"}, "README.md", R"(# $Name
 
 To use it in an addon, add it to `dependencies` in that addon's `wowlua.json`.
 )"},
-    {"addon", ".gitignore", "dist/\n"},
-    {"library lua-library types", ".gitignore", "dist/\nwowlua.lock\n"},
-    {"addon", "CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\n- First version.\n"},
-    {"addon", "locales/enUS.json", R"({
+    {{"addon"}, ".gitignore", "dist/\n"},
+    {{"library", "lua-library", "types"}, ".gitignore", "dist/\nwowlua.lock\n"},
+    {{"addon"}, "CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\n- First version.\n"},
+    {{"addon"}, "locales/enUS.json", R"({
   "LOADED": "Version {version} is loaded. Try /$name.",
   "HELLO": "Hello, {name}!"
 }
 )"},
-    {"addon", "src/main.wowlua", R"(import onLogin from "wowlua:lifecycle"
+    {{"addon"}, "src/main.wowlua", R"(import onLogin from "wowlua:lifecycle"
 import L from "wowlua:locale"
 import print from "wowlua:log"
 import addon from "wowlua:meta"
@@ -65,11 +64,11 @@ function greet(message: string)
   print(L.HELLO({ name = message ~= "" and message or "Azeroth" }))
 end
 )"},
-    {"library", "src/init.wowlua", R"(export function greeting(name: string): string
+    {{"library"}, "src/init.wowlua", R"(export function greeting(name: string): string
   return `Hello, {name}!`
 end
 )"},
-    {"lua-library", "$Name.lua", R"(local _, ns = ...
+    {{"lua-library"}, "$Name.lua", R"(local _, ns = ...
 
 ns["$Name"] = {
   greeting = function(name)
@@ -77,8 +76,8 @@ ns["$Name"] = {
   end,
 }
 )"},
-    {"types", "types/index.d.wowlua", "declare function Greeting(name: string): string\n"},
-    {"github", ".github/workflows/ci.yml", R"(name: CI
+    {{"types"}, "types/index.d.wowlua", "declare function Greeting(name: string): string\n"},
+    {{"github"}, ".github/workflows/ci.yml", R"(name: CI
 on: [push, pull_request]
 
 jobs:
@@ -164,7 +163,9 @@ std::string fill(std::string_view text, const std::map<std::string_view, std::st
 
 }  // namespace
 
-std::string create_package(const NewPackage& package) {
+// It compiles nothing, so it needs no daemon.
+int run_new(Arguments& arguments, Terminal& terminal) {
+  const Arguments::NewPackage& package = arguments.package;
   const fs::path folder = utf8_path(whole_path(fs::current_path(), utf8_path(package.path)));
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw std::runtime_error(
@@ -191,7 +192,7 @@ std::string create_package(const NewPackage& package) {
       {"$flavors", flavors.empty() ? flavor_members({"standard"}) : flavors},
       {"$rest", rest}};
   for (const Template& each : kTemplates) {
-    if (!has_word(each.kinds, package.kind) && each.kinds != package.ci) continue;
+    if (!is_one_of(package.kind, each.kinds) && !is_one_of(package.ci, each.kinds)) continue;
     const fs::path path = folder / fill(each.path, values);
     fs::create_directories(path.parent_path());
     if (!(std::ofstream(path, std::ios::binary) << fill(each.text, values) << std::flush)) {
@@ -200,8 +201,9 @@ std::string create_package(const NewPackage& package) {
   }
   const bool no_git = !package.no_git && !git(folder, {"rev-parse", "--git-dir"}).ok &&
                       !git(folder, {"init", "--quiet"}).ok;
-  return package.kind + " " + name + " in " + package.path +
-         (no_git ? ", but no git repository" : "");
+  terminal.show(protocol::Status{"Created", package.kind + " " + name + " in " + package.path +
+                                                (no_git ? ", but no git repository" : "")});
+  return protocol::kSuccess;
 }
 
 }  // namespace wowlua

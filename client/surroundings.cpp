@@ -39,12 +39,11 @@ protocol::Config read_config(const std::string& path) {
   }
 }
 
-std::string read_error_report(const Arguments& arguments) {
-  if (arguments.clipboard) return read_clipboard();
-  if (arguments.trace_file.empty() || arguments.trace_file == "-")
-    return read_all(stdin, "the input");
-  if (auto text = read_file(arguments.trace_file)) return std::move(*text);
-  throw std::runtime_error("cannot read " + arguments.trace_file);
+std::string read_input(const Arguments::Input& input) {
+  if (input.clipboard) return read_clipboard();
+  if (input.file.empty() || input.file == "-") return read_all(stdin, "the input");
+  if (auto text = read_file(input.file)) return std::move(*text);
+  throw std::runtime_error("cannot read " + input.file);
 }
 
 std::string find_home(const protocol::Request& request) {
@@ -66,18 +65,19 @@ std::string add_surroundings(Arguments& arguments) {
   std::string home = find_home(request);
 
   const protocol::Config config = read_config(home + "/config.json");
-  if (request.wow.empty()) request.wow = environment("WOWLUA_WOW_PATH");
-  if (request.wow.empty()) request.wow = config.wow_path;
+  if (request.game.wow.empty()) request.game.wow = environment("WOWLUA_WOW_PATH");
+  if (request.game.wow.empty()) request.game.wow = config.wow_path;
   const std::string jobs = environment("WOWLUA_JOBS");
   if (request.jobs == 0) std::from_chars(jobs.data(), jobs.data() + jobs.size(), request.jobs);
   if (request.jobs == 0) request.jobs = config.jobs;
   const std::string time = environment("SOURCE_DATE_EPOCH");
-  std::from_chars(time.data(), time.data() + time.size(), request.time);
-  request.link = request.link || (config.link && request.command == "dev");
+  std::from_chars(time.data(), time.data() + time.size(), request.compiling.time);
+  // The setting is for a watch. What is installed once must not change with later builds.
+  if (config.link && request.watch) request.writing.link = true;
 
   // A daemon's memory is a cache too.
   arguments.no_daemon = arguments.no_daemon || arguments.no_cache || !environment("CI").empty();
-  if (request.command == "trace") request.text = read_error_report(arguments);
+  if (arguments.input.is_wanted) request.tracing.text = read_input(arguments.input);
   return home;
 }
 

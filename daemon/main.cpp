@@ -2,8 +2,8 @@
 #include <print>
 #include <span>
 
+#include "own_process.h"
 #include "server/server.h"
-#include "system/process.h"
 
 // Only the client starts this program: `wowluad HOME daemon|once|once-uncached`.
 int main(int count, char** values) try {

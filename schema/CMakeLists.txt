@@ -1,5 +1,5 @@
 folder_library(schema)
-target_link_libraries(schema PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(schema PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
                             WOWLUA_VERSION="${PROJECT_VERSION}")
 

@@ -10,18 +10,23 @@ namespace wowlua::protocol {
 
 using Json = nlohmann::ordered_json;
 
-// Each message's members, under their own names on the wire. Long lists come last, as an object
-// copies its members whenever it grows.
+// FIELDS names the members of a message, which have the same names on the wire. Long lists come
+// last, as an object copies its members whenever it grows.
 #define FIELD(name) visit(#name, &Message::name);
 #define FIELDS(Type, ...)                                         \
   template <std::same_as<Type> Message, class Visit>              \
   void each_field(const Visit& visit) {                           \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FIELD, __VA_ARGS__)) \
   }
-FIELDS(Request, directory, user_home, umask, jobs, progress, manifest, package, profiles, matrix,
-       targets, libraries, flavors, features, default_features, locked, offline, deny_warnings,
-       time, reproducible, watch, out, stats, why, report, wow, clients, force, link, dry_run, text,
-       build, maps, environment)
+FIELDS(Request::Choice, package, profiles, matrix, targets, flavors, features, default_features)
+FIELDS(Request::Fetching, libraries, locked, offline)
+FIELDS(Request::Compiling, deny_warnings, time, reproducible)
+FIELDS(Request::Writing, out, force, link, dry_run)
+FIELDS(Request::Game, wow, clients)
+FIELDS(Request::Insight, stats, why, report)
+FIELDS(Request::Tracing, text, build, maps)
+FIELDS(Request, directory, manifest, user_home, umask, jobs, progress, watch, choice, fetching,
+       compiling, writing, game, insight, tracing, environment)
 FIELDS(Hello, binary)
 FIELDS(Diagnostic, severity, code, message, file, line, column, end_column, help, notes,
        source_line, source_column)
@@ -34,7 +39,7 @@ FIELDS(Summary, ok, ms, written, removed, outputs, passes)
 FIELDS(Goodbye, reason)
 FIELDS(Done, exit)
 
-// Of a text, or of a list of them.
+// Applies `change` to a string, or to each string of a list.
 static void each_text(Json& value, void (*change)(std::string&)) {
   for (Json& each : value) {
     if (each.is_string()) change(each.get_ref<std::string&>());
@@ -44,26 +49,36 @@ static void each_text(Json& value, void (*change)(std::string&)) {
 template <class T>
 concept Message = requires(void (*visit)(...)) { each_field<T>(visit); };
 
+// A member that is itself a message is only a group, whose members go into the same object.
+template <Message T>
+void add_request_members(Json& json, const T& message) {
+  const T defaults;
+  each_field<T>([&]<class Value>(const char* name, Value T::* member) {
+    if constexpr (Message<Value>) {
+      add_request_members(json, message.*member);
+    } else if (message.*member != defaults.*member) {  // a request has many, and sets few
+      each_text(json[name] = message.*member, escape_bytes);
+    }
+  });
+}
+
 template <Message T>
 void to_json(Json& json, const T& message) {
   constexpr size_t kUsualMembers = 12;
   json = Json::object();
   json.get_ref<Json::object_t&>().reserve(kUsualMembers);
-  const T defaults;
-  each_field<T>([&](const char* name, auto member) {
-    // A request has many members, and sets few.
-    if constexpr (std::is_same_v<T, Request>) {
-      if (message.*member == defaults.*member) return;
-    }
-    Json& value = json[name] = message.*member;
-    if constexpr (std::is_same_v<T, Request>) each_text(value, escape_bytes);
-  });
+  if constexpr (std::is_same_v<T, Request>) {
+    add_request_members(json, message);
+  } else {
+    each_field<T>([&](const char* name, auto member) { json[name] = message.*member; });
+  }
 }
 
 // A member that is absent keeps its default.
 template <Message T>
 void from_json(const Json& json, T& message) {
   each_field<T>([&]<class Value>(const char* name, Value T::* member) {
+    if constexpr (Message<Value>) return from_json(json, message.*member);
     const auto found = json.find(name);
     if (found == json.end()) return;
     if (std::is_integral_v<Value> && found->is_number_float()) {
@@ -132,7 +147,7 @@ Reply notification(std::string_view method, const Json& params) {
 
 }  // namespace
 
-std::string encode(const Hello& hello) { return call("", "hello", hello); }
+std::string encode(const Hello& hello) { return call("", kHelloMethod, hello); }
 
 std::string encode(const Request& request) { return call("1", request.command, request); }
 
@@ -166,7 +181,7 @@ Call decode_call(std::string_view line) {
     result.method = json["method"].get<std::string>();
     result.fault = Fault::InvalidParams;
     demand(!params.is_array(), "`params` must be an object");
-    if (result.method == "hello") {
+    if (result.method == kHelloMethod) {
       result.body = params.get<Hello>();
     } else {
       for (Json& value : params) each_text(value, restore_bytes);

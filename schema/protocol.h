@@ -15,47 +15,81 @@ constexpr size_t kLargestMessage = size_t{16} << 20;
 
 enum Exit : uint8_t { kSuccess = 0, kUserError = 1, kUsageError = 2, kInternalError = 101 };
 
-// Carries all of the client's surroundings that matter: the daemon's own are never consulted.
+// The methods that are about the connection. Each of the others is a command of command_table.h.
+constexpr std::string_view kHelloMethod = "hello";
+constexpr std::string_view kStopMethod = "daemon/stop";
+
+// A command, with its options and all that matters of the client's surroundings. One daemon serves
+// many terminals, so it never consults its own directory, environment or umask.
+//
+// The options are grouped by the step that reads them. On the wire they are all members of one
+// object, so a name must be unique across the groups. protocol.cpp lists them once more.
 struct Request {
-  std::string command;    // the method: `build`, `daemon/stop`, …
+  // Which addons to build, and how.
+  struct Choice {
+    std::string package;                // one member of a workspace
+    std::vector<std::string> profiles;  // none is `dev`
+    bool matrix = false;
+    std::vector<std::string> targets;
+    std::vector<std::string> flavors;
+    std::vector<std::string> features;
+    bool default_features = true;
+  };
+
+  struct Fetching {
+    std::vector<std::string> libraries;  // those whose pins are to move
+    bool locked = false;
+    bool offline = false;
+  };
+
+  struct Compiling {
+    bool deny_warnings = false;
+    int64_t time = -1;  // SOURCE_DATE_EPOCH
+    bool reproducible = false;
+  };
+
+  struct Writing {
+    std::string out;
+    bool force = false;
+    bool link = false;
+    bool dry_run = false;
+  };
+
+  struct Game {
+    std::string wow;  // its folder
+    std::vector<std::string> clients;
+  };
+
+  // What to tell about a build besides its summary.
+  struct Insight {
+    bool stats = false;
+    bool why = false;
+    std::string report;
+  };
+
+  struct Tracing {
+    std::string text;  // the error from the game
+    std::string build;
+    std::string maps;
+  };
+
+  std::string command;    // the method
   std::string directory;  // absolute; other paths may be relative to it
+  std::string manifest;
   std::string user_home;
   std::vector<std::string> environment;  // `NAME=value`, for git and svn
   uint32_t umask = 022;
   uint32_t jobs = 0;  // 0 is the default
   bool progress = false;
-
-  std::string manifest;
-  std::string package;                // one member of a workspace
-  std::vector<std::string> profiles;  // none is `dev`
-  bool matrix = false;
-  std::vector<std::string> targets;    // for `package`
-  std::vector<std::string> libraries;  // for `update`
-  std::vector<std::string> flavors;
-  std::vector<std::string> features;
-  bool default_features = true;
-  bool locked = false;
-  bool offline = false;
-  bool deny_warnings = false;
-
-  int64_t time = -1;  // SOURCE_DATE_EPOCH
-  bool reproducible = false;
-
   bool watch = false;
-  std::string out;
-  bool stats = false;
-  bool why = false;
-  std::string report;
 
-  std::string wow;
-  std::vector<std::string> clients;
-  bool force = false;
-  bool link = false;
-
-  bool dry_run = false;
-  std::string text;   // for `trace`
-  std::string build;  // likewise
-  std::string maps;
+  Choice choice;
+  Fetching fetching;
+  Compiling compiling;
+  Writing writing;
+  Game game;
+  Insight insight;
+  Tracing tracing;
 };
 
 // A client's optional first message. Its form never changes, so that any two versions can find out

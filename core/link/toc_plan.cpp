@@ -78,7 +78,7 @@ class SingleToc {
       const std::string type(whole_family ? row.family->name : row.name);
       if (std::ranges::count(types, type) == 0) types.push_back(type);
       require(std::format("the game type `{}`", type), [&](const GameClient& client) {
-        return whole_family || has_word(client.game_types, type);
+        return whole_family || is_one_of(type, client.game_types);
       });
     }
     return known->second = "[AllowLoadGameType " + join(types, " ") + ']';
@@ -154,7 +154,7 @@ class SingleToc {
 
 bool all_clients_read(FlavorId flavor, std::string_view suffix) {
   return std::ranges::all_of(clients_of(flavor), [&](const GameClient* client) {
-    return has_word(client->suffixes, suffix);
+    return is_one_of(suffix, client->suffixes);
   });
 }
 

@@ -24,8 +24,7 @@ std::string help_with_flavor(const std::string& text) {
   if (family != 0) return std::format("name one or more of `{}`", join(names, "`, `"));
   std::vector<std::string> aliases;
   for (const Flavor& flavor : flavor_table()) {
-    if (flavor.aliases.empty()) continue;
-    for (const std::string_view alias : split(flavor.aliases, " ")) aliases.emplace_back(alias);
+    aliases.insert(aliases.end(), flavor.aliases.begin(), flavor.aliases.end());
   }
   const std::string near_alias = suggest(text, aliases);
   return near_alias.ends_with('?') ? near_alias : suggest(text, names);

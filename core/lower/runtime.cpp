@@ -63,8 +63,9 @@ std::string flavor_detection(const RuntimeRequest& request) {
 std::string flavor_aliases() {
   std::string text = "do\nlocal ids = {\n";
   for (const Flavor& flavor : flavor_table()) {
-    const std::string names = std::format("{} {}", flavor.name, flavor.aliases);
-    for (const std::string_view name : split(trim(names), " "))
+    std::vector<std::string_view> names{flavor.name};
+    names.insert(names.end(), flavor.aliases);
+    for (const std::string_view name : names)
       text += std::format("[\"{}\"] = \"{}\",\n", name, flavor.name);
   }
   return text +

@@ -52,7 +52,7 @@ std::string suggest_flavor(std::string_view name) {
   std::vector<std::string> names;
   for (const Flavor& flavor : flavor_table()) {
     names.emplace_back(flavor.name);
-    for (const std::string_view alias : split(flavor.aliases, " ")) names.emplace_back(alias);
+    for (const std::string_view alias : flavor.aliases) names.emplace_back(alias);
   }
   return suggest(name, names);
 }
@@ -84,7 +84,7 @@ std::vector<std::string> default_client_folders(FlavorId flavor) {
   std::vector<std::string> folders;
   for (const GameClient& client : client_table()) {
     if (client.flavor != flavor_name(flavor)) continue;
-    for (const std::string_view folder : split(client.folders, " ")) folders.emplace_back(folder);
+    for (const std::string_view folder : client.folders) folders.emplace_back(folder);
   }
   return folders;
 }

@@ -89,7 +89,7 @@ FlavorSet suffix_flavors(std::string_view suffix) {
   FlavorSet flavors = 0;
   for (size_t id = 0; id < flavor_table().size(); ++id) {
     const Flavor& flavor = flavor_table()[id];
-    if (suffix.empty() || has_word(flavor.toc_suffixes, suffix) ||
+    if (suffix.empty() || is_one_of(suffix, flavor.toc_suffixes) ||
         has_word(flavor.variable, suffix.substr(1))) {
       flavors |= flavor_bit(id);
     }
@@ -116,11 +116,11 @@ std::optional<size_t> choose_toc(const std::vector<Claim>& claims, FlavorId flav
   };
   const Flavor& row = flavor_table()[flavor];
   std::optional<size_t> chosen;
-  for (const std::string_view suffix : split(row.toc_suffixes, " ")) {
+  for (const std::string_view suffix : row.toc_suffixes) {
     if (!chosen) chosen = find(suffix);
   }
   if (!chosen) chosen = find("");
-  if (has_word(row.toc_suffixes, row.suffix)) return chosen;
+  if (is_one_of(row.suffix, row.toc_suffixes)) return chosen;
   // A suffix that few clients know yet serves only where the others have nothing meant for them.
   if (chosen && claims[*chosen].interfaces.contains(flavor)) return chosen;
   const std::optional<size_t> own = find(row.suffix);
@@ -147,7 +147,7 @@ std::vector<DirEntry> list_tocs(Snapshot& snapshot, const std::string& folder) {
 
 std::optional<FlavorId> packager_game(std::string_view name) {
   for (const Flavor& flavor : flavor_table()) {
-    if (has_word(flavor.packager_names, name)) return find_flavor(flavor.name);
+    if (is_one_of(name, flavor.packager_names)) return find_flavor(flavor.name);
   }
   return find_flavor(name);
 }

@@ -93,7 +93,7 @@ std::string_view flavor_suffix(std::string_view stem) {
   if (at == std::string_view::npos || at == 0) return "";
   const std::string_view suffix = stem.substr(at);
   for (const Flavor& flavor : flavor_table()) {
-    if (has_word(flavor.toc_suffixes, suffix) || has_word(flavor.variable, suffix.substr(1))) {
+    if (is_one_of(suffix, flavor.toc_suffixes) || has_word(flavor.variable, suffix.substr(1))) {
       return suffix;
     }
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "commands/commands.h"
-#include "commands/selection.h"
+#include "commands/handlers.h"
 #include "support/path.h"
+#include "workbench/selection.h"
 
 namespace wowlua {
 namespace {
@@ -24,7 +24,7 @@ constexpr std::string_view kWorkspaceManifest = R"({
 
 bool run_init(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
-  const Hashed<Workspace> workspace = bench.workspace(session);
+  const Hashed<Workspace> workspace = fetched_workspace(bench, session);
   if (!workspace) return false;
   const std::string manifest = ProjectRequest().manifest;
   if (workspace->has_manifest) {
@@ -36,10 +36,10 @@ bool run_init(Workbench& bench, Session& session) {
   bool has_root = false;
   for (const Member& member : workspace->members) {
     if (!member.base.empty() || !member.membership.inferred) continue;
-    LiveBuild& live = bench.build(member, {}, request);
+    LiveBuild& live = bench.builds.get(member, {}, request);
     const InitResult result = init_project(
         live.view->inputs,
-        {.folder_name = bench.folder_name(member),
+        {.folder_name = bench.builds.folder_name(member),
          .target = {.nolib = std::ranges::any_of(member.targets, &PublishTarget::nolib)},
          .membership = member.membership});
     report_from(live, with_excerpts(result.diagnostics, live.view->inputs), session);
@@ -52,7 +52,7 @@ bool run_init(Workbench& bench, Session& session) {
     }
   }
   if (!has_root) files.emplace_back(manifest, kWorkspaceManifest);
-  if (request.dry_run) {
+  if (request.writing.dry_run) {
     session.reply(protocol::Output{summary});
     return true;
   }
@@ -62,9 +62,9 @@ bool run_init(Workbench& bench, Session& session) {
   }
   // The pins that were kept in wowlua's home now belong beside the manifest.
   if (!workspace->remotes.empty() && !disk::read_file(join_path(bench.root(), kLockFile))) {
-    bench.libraries().adopt_pins(workspace->remotes);
+    bench.live_workspace.adopt_pins(workspace->remotes);
     bench.catch_up();
-    bench.libraries().write_lock(*bench.libraries().read(manifest), request.umask);
+    bench.live_workspace.write_lock(*bench.live_workspace.read(manifest), request.umask);
     session.status("Created", kLockFile);
   }
   return true;

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <format>
 
-#include "commands/commands.h"
-#include "commands/selection.h"
+#include "commands/handlers.h"
 #include "support/path.h"
 #include "support/text.h"
+#include "workbench/selection.h"
 
 namespace wowlua {
 namespace {
@@ -101,19 +101,19 @@ void find_in_zip(std::vector<KnownBuild>& builds, const std::string& path) {
 
 bool run_trace(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
-  const std::string wanted = lowercase(request.build);
+  const std::string wanted = lowercase(request.tracing.build);
   std::vector<KnownBuild> builds;
-  if (!request.maps.empty()) {
-    find_in_zip(builds, disk::absolute(request.maps, request.directory));
+  if (!request.tracing.maps.empty()) {
+    find_in_zip(builds, disk::absolute(request.tracing.maps, request.directory));
   } else {
     // A project that no longer loads may still have the maps of its last good build.
-    const Hashed<Workspace> workspace = bench.libraries().read(manifest_name(request));
+    const Hashed<Workspace> workspace = bench.live_workspace.read(manifest_name(request));
     for (const std::string& out : output_folders(*workspace, bench, request))
-      find_in_dist(builds, bench.dist(out));
+      find_in_dist(builds, bench.destinations.dist(out));
     // The archive serves only a build that is asked for by its id.
-    const std::string archive = join_path(bench.shared().home, "maps");
+    const std::string archive = join_path(bench.shared.home, "maps");
     for (const DirEntry& id : disk::list_folder(archive)) {
-      if (wanted.empty() ? request.text.contains(id.name) : id.name.starts_with(wanted)) {
+      if (wanted.empty() ? request.tracing.text.contains(id.name) : id.name.starts_with(wanted)) {
         find_in_archive(builds, join_path(archive, id.name));
       }
     }
@@ -127,7 +127,7 @@ bool run_trace(Workbench& bench, Session& session) {
                                              join({matches.begin(), matches.end()}, ", ")))};
   }
 
-  const Traced traced = trace(request.text, builds, wanted);
+  const Traced traced = trace(request.tracing.text, builds, wanted);
   session.reply(protocol::Output{traced.text});
   constexpr const char* kHelp =
       "build the same sources again, which gives the same id, or name a zip of its maps with "

@@ -1,10 +1,10 @@
-
 #include <algorithm>
 #include <format>
 
-#include "commands/commands.h"
+#include "commands/handlers.h"
 #include "project/model.h"
 #include "support/suggest.h"
+#include "workbench/fetching.h"
 
 namespace wowlua {
 namespace {
@@ -23,8 +23,9 @@ std::vector<Fetch> due(const Workspace& workspace, const protocol::Request& requ
                        std::set<std::string>& done) {
   std::vector<Fetch> libraries;
   for (const Fetch& library : workspace.remotes) {
-    const bool named = request.libraries.empty() ||
-                       std::ranges::any_of(request.libraries, std::bind_front(is_named, library));
+    const bool named =
+        request.fetching.libraries.empty() ||
+        std::ranges::any_of(request.fetching.libraries, std::bind_front(is_named, library));
     if (!named || !done.insert(source_text(library.remote)).second) continue;
     libraries.push_back(library);
     libraries.back().pin.clear();
@@ -36,7 +37,7 @@ void check_names(const Workspace& workspace, const protocol::Request& request) {
   std::vector<std::string> names;
   names.reserve(workspace.remotes.size());
   for (const Fetch& library : workspace.remotes) names.push_back(library.name);
-  for (const std::string& name : request.libraries) {
+  for (const std::string& name : request.fetching.libraries) {
     if (std::ranges::count(names, library_name(name)) > 0) continue;
     throw Failure{error("E4102", std::format("no library `{}` is fetched from git or svn", name),
                         {}, suggest(name, names))};
@@ -45,7 +46,7 @@ void check_names(const Workspace& workspace, const protocol::Request& request) {
 
 bool update(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
-  const auto read = [&] { return bench.libraries().read(manifest_name(request)); };
+  const auto read = [&] { return bench.live_workspace.read(manifest_name(request)); };
   std::map<std::string, std::string> before;
   std::set<std::string> done;
   // A library's new version may bring libraries of its own.
@@ -56,13 +57,13 @@ bool update(Workbench& bench, Session& session) {
     std::vector<Fetch> libraries = due(*workspace, request, done);
     if (libraries.empty()) libraries = workspace->missing;
     if (libraries.empty()) break;
-    if (!bench.fetch(libraries, session)) return false;
+    if (!fetch_libraries(libraries, bench, session)) return false;
   }
-  const Hashed<Workspace> workspace = bench.workspace(session);
+  const Hashed<Workspace> workspace = unfetched_workspace(bench, session);
   if (!workspace) return false;
   check_names(*workspace, request);
-  if (request.locked && workspace->new_lock) throw Failure{lock_error()};
-  bench.libraries().write_lock(*workspace, request.umask);
+  if (request.fetching.locked && workspace->new_lock) throw Failure{lock_error()};
+  bench.live_workspace.write_lock(*workspace, request.umask);
   for (const Fetch& library : workspace->remotes) {
     const std::string& old = before[source_text(library.remote)];
     if (old == shown_pin(library)) continue;
@@ -78,10 +79,10 @@ bool update(Workbench& bench, Session& session) {
 
 bool run_update(Workbench& bench, Session& session) {
   // No later build may go on with half of an update.
-  bench.libraries().drop_new_pins();
-  const uint32_t exit = session.attempt([&] { return update(bench, session); });
-  bench.libraries().drop_new_pins();
-  return exit == protocol::kSuccess;
+  bench.live_workspace.drop_new_pins();
+  const bool updated = session.attempt([&] { return update(bench, session); });
+  bench.live_workspace.drop_new_pins();
+  return updated;
 }
 
 }  // namespace wowlua

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <format>
 
+#include "own_process.h"
 #include "support/diagnostic.h"
 #include "support/path.h"
-#include "system/process.h"
 
 namespace wowlua::disk {
 namespace {

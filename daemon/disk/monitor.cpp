@@ -82,7 +82,7 @@ bool Monitor::watch_some_files() {
 void Monitor::replacing(const std::string& path) {
   const std::lock_guard lock(mutex_);
   enter(path, disk::Status{});
-  // If it is deleted before the next sweep, it looks just as it does now.
+  // If the new file is deleted before the next sweep, the path would seem never to have changed.
   if (const auto found = swept_.find(path); found != swept_.end()) found->second.young = true;
 }
 
@@ -101,7 +101,8 @@ void Monitor::replaced(const std::string& path) {
 }
 
 void Monitor::made(const std::string& folder) {
-  // What was looked for in it while it was missing has been swept, and need be no longer.
+  // While it was missing, the paths in it had to be swept. Forgetting them lets a watch take over,
+  // but must not count as a change.
   std::set<std::string> changed = std::exchange(changed_, {});
   forget(folder);
   changed_ = std::move(changed);
@@ -137,7 +138,7 @@ Monitor::Stamp Monitor::stamp(const std::string& path, bool identity_only) const
   const std::string absolute = join_path(root_, path);
   Stamp stamp{.status = probe_(absolute), .identity_only = identity_only};
   stamp.young = is_young(stamp.status);
-  // With no watcher there is only one build, which has no use for it.
+  // With no watcher there is only one build, so no later listing to compare with.
   if (stamp.status.kind == disk::Kind::Folder && !identity_only && role_ == Role::Sources &&
       watcher_ != nullptr) {
     stamp.listing = hash_listing(absolute);
@@ -178,12 +179,12 @@ void Monitor::take_in(const std::string& path, Watcher::Event event) {
   const auto found = known_.find(path);
   const bool known = found != known_.end();
   const bool watched_folder = known && found->second.watched_folder;
-  // All in a folder is lost with the right to enter it.
+  // A folder that we may no longer enter is as good as gone, with all that it holds.
   if (watched_folder && event == Touched &&
       disk::status(join_path(root_, path) + "/.").kind != disk::Kind::Folder)
     event = FolderGone;
   if (watched_folder && (event == NewFolder || event == Touched)) {
-    changed_.insert(path);  // its watch is younger than the event, or not affected
+    changed_.insert(path);  // its watch is still good, so what it holds need not be forgotten
     return;
   }
   if (watched_folder && event == FolderGone) return forget(path);

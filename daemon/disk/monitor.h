@@ -11,8 +11,17 @@
 
 namespace wowlua {
 
-// Knows which paths below one root may have changed since they were looked at: from events where
-// these can be trusted, and from a sweep of `stat` calls elsewhere.
+// Knows which paths below one root may have changed since they were looked at.
+//
+// Asking the disk about every file would make each build take time in proportion to the addon, so
+// the Monitor relies on the Watcher's events. But events miss much: links, files with several
+// names, network drives, and folders for which no watch was left. Those paths are swept instead:
+// their `stat` result, or stamp, is compared with the one before.
+//
+// What must stay true:
+// - A path is told to the Monitor before it is read, so no change can fall between the two.
+// - Every known path is either in a watched folder or swept.
+// - It may report a change where there was none, which costs a read. It must never miss one.
 class Monitor final : private Watcher::Listener {
  public:
   enum class Urgency : uint8_t {
@@ -22,7 +31,8 @@ class Monitor final : private Watcher::Listener {
     Writing,    // a file that we use is still open
   };
 
-  // Of sources, folders are listed as well, and a file's change counts only once it is finished.
+  // For sources, a swept folder is also compared by its listing, and a change to a file is held
+  // back while a program is still writing it.
   enum class Role : uint8_t { Outputs, Sources };
   using Probe = disk::Status (*)(const std::string&);
 
@@ -33,7 +43,8 @@ class Monitor final : private Watcher::Listener {
 
   // To be called before a folder is listed, or a path's kind is asked. Thread-safe.
   void look(const std::string& path);
-  // The same before a file is read, which may yet get another name and be written through that.
+  // To be called before a file is read. It also notices if the file gets a hard link, through which
+  // it could be written with no event in its own folder.
   void look_closely(const std::string& path);
   // Before and after we put a new file in the place of whatever is there. Thread-safe.
   void replacing(const std::string& path);
@@ -63,7 +74,7 @@ class Monitor final : private Watcher::Listener {
   struct Known {
     std::optional<int> watch;
     bool watched_folder = false;
-    bool close = false;  // its other names are looked after
+    bool close = false;  // it needs nothing more for look_closely()
   };
 
   void on_event(const std::string& path, Watcher::Event event) override;
@@ -87,9 +98,9 @@ class Monitor final : private Watcher::Listener {
   // Their status tells if they get another name.
   std::map<std::string, disk::Status> waiting_;
   std::map<std::string, disk::Status> unwatched_;
-  std::set<std::string> changed_;
-  std::set<std::string> replaced_;  // changed, and perhaps no longer the same kind of thing
-  std::set<std::string> open_;
+  std::set<std::string> changed_;     // since the last take_changes(), like those below
+  std::set<std::string> replaced_;    // changed, and perhaps no longer the same kind of thing
+  std::set<std::string> open_;        // being written
   std::set<std::string> unfinished_;  // their change is held back
   std::set<std::string> removed_;
   bool saved_ = false;

@@ -13,7 +13,12 @@
 
 namespace wowlua {
 
-// The system's file events, for the folders of one project and its outputs.
+// The system's file events, for the folders of one project and its outputs. It hides how inotify
+// and Windows differ, and shares out the watches, of which a user has few. It does not know what an
+// event means for a build: each Monitor listens for its own folders, and decides that.
+//
+// Once drain() returns, every change that was complete before the call has been passed on. That is
+// what lets a command trust the events.
 class Watcher {
  public:
   enum class Event : uint8_t {
@@ -27,8 +32,8 @@ class Watcher {
 
   // Why changes are being asked for.
   enum class Occasion : uint8_t {
-    Command,  // it is to see all that has happened
-    Poll,     // a watch, which can wait for a file to be finished
+    Command,  // a command, which must see all that has happened
+    Poll,     // `dev` or `--watch`, which can wait for a file to be finished
     Save,     // likewise, and it must not take time in proportion to the files
   };
 
@@ -71,7 +76,7 @@ class Watcher {
   void remove(int watch, Listener& listener, const std::string& label);
 
   // A watch for each file would slow a first build, so listeners put those off until nobody waits.
-  // These two say that one has done so, and that it is gone. Thread-safe.
+  // put_off() says that a listener has some to add, and leave() that it is gone. Thread-safe.
   void put_off(Listener& listener);
   void leave(Listener& listener);
   bool has_waiting_files() const { return !waiting_.empty(); }

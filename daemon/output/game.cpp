@@ -42,8 +42,8 @@ bool is_client(std::string_view folder, std::string_view name) {
 }  // namespace
 
 std::string find_game(const protocol::Request& request) {
-  if (!request.wow.empty()) {
-    std::string game = disk::absolute(request.wow, request.directory);
+  if (!request.game.wow.empty()) {
+    std::string game = disk::absolute(request.game.wow, request.directory);
     if (is_folder(game)) return game;
     throw Failure{
         error("E4342", std::format("the game folder {} does not exist", game), {}, kHelp)};
@@ -55,8 +55,8 @@ std::string find_game(const protocol::Request& request) {
 }
 
 bool wants_client(const protocol::Request& request, std::string_view client) {
-  return request.clients.empty() ||
-         std::ranges::any_of(request.clients,
+  return request.game.clients.empty() ||
+         std::ranges::any_of(request.game.clients,
                              [&](const std::string& wanted) { return is_client(client, wanted); });
 }
 
@@ -66,7 +66,7 @@ std::vector<AddonsFolder> find_addon_folders(const protocol::Request& request,
   const std::vector<DirEntry> clients = disk::list_folder(game);
   std::vector<AddonsFolder> folders;
   std::vector<std::string> without_client;
-  std::vector<std::string> unmatched = request.clients;
+  std::vector<std::string> unmatched = request.game.clients;
   for (size_t i = 0; i < loaded.client_folders.size(); ++i) {
     bool found = false;
     for (const std::string& name : loaded.client_folders[i]) {
@@ -87,7 +87,7 @@ std::vector<AddonsFolder> find_addon_folders(const protocol::Request& request,
   if (!unmatched.empty()) {
     notes.push_back(note(std::format("{} has no client `{}` for this addon's flavors", game,
                                      join(unmatched, "`, `"))));
-  } else if (request.clients.empty() && !without_client.empty()) {
+  } else if (request.game.clients.empty() && !without_client.empty()) {
     notes.push_back(note(std::format("{} has no client for {}", game, join(without_client, ", "))));
     if (folders.empty()) notes.back().help = kHelp;
   }
@@ -101,9 +101,9 @@ std::set<std::string> outranking_tocs(std::string_view name, FlavorSet flavors,
   for (size_t id = 0; id < flavor_table().size(); ++id) {
     if ((flavors & flavor_bit(id)) == 0) continue;
     const Flavor& flavor = flavor_table()[id];
-    const std::string own =
-        std::format("{} -{} {}", flavor.suffix, flavor.suffix.substr(1), flavor.toc_suffixes);
-    std::vector<std::string_view> suffixes = split(own, " ");
+    const std::string with_dash = std::format("-{}", flavor.suffix.substr(1));
+    std::vector<std::string_view> suffixes{flavor.suffix, with_dash};
+    suffixes.insert(suffixes.end(), flavor.toc_suffixes);
     suffixes.emplace_back();
     std::vector<std::string> earlier;
     for (const std::string_view suffix : suffixes) {

@@ -1,22 +1,18 @@
 #include "output/litter.h"
 
 #include <algorithm>
-#include <array>
 
+#include "flavors.h"
 #include "support/path.h"
-#include "support/text.h"
 
 namespace wowlua {
 
 using disk::Kind;
 
 bool is_litter(std::string_view name) {
-  constexpr std::array<std::string_view, 4> kNames = {".DS_Store", "Thumbs.db", "ehthumbs.db",
-                                                      "desktop.ini"};
   // On a drive that has no room for a file's attributes, macOS keeps them in `._<name>`.
-  return name.starts_with("._") || std::ranges::any_of(kNames, [&](std::string_view each) {
-           return equal_ignoring_case(name, each);
-         });
+  return name.starts_with("._") ||
+         is_one_of(name, {".DS_Store", "Thumbs.db", "ehthumbs.db", "desktop.ini"});
 }
 
 bool is_bare(WriterDisk& disk, const std::string& folder) {

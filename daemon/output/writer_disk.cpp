@@ -1,21 +1,44 @@
 #include "output/writer_disk.h"
 
+#include <cerrno>
+
 #include "support/diagnostic.h"
 #include "support/path.h"
 
 namespace wowlua {
+namespace {
+
+// The system takes one large write in half the time of many small ones.
+void write_pieces(const disk::Handle& file, const std::vector<Piece>& pieces) {
+  constexpr size_t kEnough = size_t{512} << 10;
+  thread_local std::string gathered;
+  gathered.clear();
+  for (const Piece& piece : pieces) {
+    const bool alone = pieces.size() == 1 || piece.bytes().size() > kEnough;
+    if (!alone) gathered += piece.bytes();
+    if (!alone && gathered.size() < kEnough) continue;
+    file.write(gathered);
+    gathered.clear();
+    if (alone) file.write(piece.bytes());
+  }
+  file.write(gathered);
+}
+
+Hash write_copy(const disk::Handle& file, const std::string& source) {
+  Hasher hasher;
+  const bool found = disk::read_in_parts(source, [&](std::string_view part) {
+    hasher.add(part);
+    file.write(part);
+  });
+  if (!found) disk::fail("read", source, ENOENT);
+  return hasher.finish();
+}
+
+}  // namespace
 
 WriterDisk& WriterDisk::system() {
   static WriterDisk real;
   return real;
-}
-
-disk::Status WriterDisk::status(const std::string& path) { return disk::link_status(path); }
-
-Hash WriterDisk::hash(const std::string& path) { return disk::hash_file(path); }
-
-std::optional<std::string> WriterDisk::read(const std::string& path) {
-  return disk::read_file(path);
 }
 
 WriterDisk::Listing WriterDisk::list(const std::string& folder) {
@@ -25,8 +48,6 @@ WriterDisk::Listing WriterDisk::list(const std::string& folder) {
   return entries;
 }
 
-disk::Handle WriterDisk::lock(const std::string& folder) { return disk::lock_folder(folder); }
-
 bool WriterDisk::make_folder(const std::string& path, uint32_t umask) {
   disk::make_folders(std::string(parent_path(path)), umask);
   return disk::make_folder(path, umask);
@@ -34,39 +55,18 @@ bool WriterDisk::make_folder(const std::string& path, uint32_t umask) {
 
 Hash WriterDisk::create(const std::string& path, const Content& content, const SourceOf& source_of,
                         uint32_t umask) {
-  return write_content(path, content, source_of, umask);
-}
-
-void WriterDisk::write(const std::string& path, std::string_view bytes, uint32_t umask) {
-  disk::write_file(path, bytes, umask);
+  disk::Handle file = disk::create_file(path, umask);
+  write_pieces(file, content.pieces);
+  const Hash hash =
+      content.copy_of.empty() ? content.hash : write_copy(file, source_of(content.copy_of));
+  file.close();
+  return hash;
 }
 
 void WriterDisk::append(const std::string& path, std::string_view bytes) {
   disk::Handle file = disk::append_to_file(path);
   file.write(bytes);
   file.close();
-}
-
-void WriterDisk::copy_tree(const std::string& from, const std::string& to) {
-  disk::copy_tree(from, to);
-}
-
-bool WriterDisk::rename(const std::string& from, const std::string& to) {
-  return disk::rename(from, to);
-}
-
-bool WriterDisk::exchange(const std::string& one, const std::string& other) {
-  return disk::exchange(one, other);
-}
-
-void WriterDisk::replace(const std::string& temporary, const std::string& target) {
-  disk::replace(temporary, target);
-}
-
-void WriterDisk::remove_file(const std::string& path) { disk::remove_file(path); }
-
-bool WriterDisk::remove_if_empty(const std::string& folder) {
-  return disk::remove_if_empty(folder);
 }
 
 OnDisk WriterDisk::look(const std::string& path) {

@@ -1,9 +1,10 @@
 #include "server/live_project.h"
 
 #include <algorithm>
-#include <array>
 
-#include "system/process.h"
+#include "command.h"
+#include "commands/handlers.h"
+#include "own_process.h"
 #include "vcs/activity.h"
 
 namespace wowlua {
@@ -22,51 +23,24 @@ constexpr int kRestPerSweep = 3;
 constexpr auto kTidyDelay = 1000ms;
 constexpr size_t kSpareBytes = size_t{16} << 20;  // of results that no live build uses
 
-struct Command {
-  std::string_view name;
-  bool (*run)(Workbench&, Session&);  // null for those that build
-};
-
-constexpr std::array<Command, 10> kCommands = {{{"build", nullptr},
-                                                {"install", nullptr},
-                                                {"dev", nullptr},
-                                                {"package", nullptr},
-                                                {"update", run_update},
-                                                {"uninstall", run_uninstall},
-                                                {"clean", run_clean},
-                                                {"toc", run_toc},
-                                                {"init", run_init},
-                                                {"trace", run_trace}}};
-
-auto find_command(std::string_view name) {
-  return std::ranges::find_if(kCommands, [&](const Command& each) { return each.name == name; });
-}
-
-// What reaches the project's loop would end the daemon, and with it every other project's watch.
-uint32_t build_or_report(Workbench& bench, Session& session, WatchState& state) {
-  uint32_t exit = protocol::kSuccess;
-  const uint32_t thrown = session.attempt([&] {
-    exit = run_build(bench, session, state);
-    return true;
-  });
-  if (thrown != protocol::kSuccess) session.reply(protocol::Summary{});
-  return std::max(exit, thrown);
+bool perform(Workbench& bench, Session& session) {
+  bench.serve(session);
+#define PROJECT_COMMAND(function, name, ...) \
+  if (session.request().command == (name)) return function(bench, session);
+#include "command_table.h"
+  return false;  // the server has refused every other name
 }
 
 }  // namespace
 
 LiveProject::LiveProject(const std::string& root, Shared& shared, bool watching)
     : bench_(root, shared, watching), settle_(loop_), poll_(loop_), retry_(loop_), tidy_(loop_) {
-  if (watching && bench_.watcher()->descriptor() >= 0) {
-    loop_.on_readable(bench_.watcher()->descriptor(), [this] { on_events(); });
+  if (watching && bench_.watcher->descriptor() >= 0) {
+    loop_.on_readable(bench_.watcher->descriptor(), [this] { on_events(); });
   }
 }
 
 LiveProject::~LiveProject() { loop_.finish(); }
-
-bool LiveProject::knows(std::string_view command) {
-  return find_command(command) != kCommands.end();
-}
 
 void LiveProject::submit(std::shared_ptr<Session> session) {
   ++sessions_;
@@ -77,61 +51,53 @@ void LiveProject::dismiss_watchers() {
   loop_.post([this] {
     for (const Watch& watch : std::exchange(watches_, {})) {
       watch.session->status("Stopped", "watching, as the daemon was told to stop");
-      watch.session->finish(protocol::kSuccess);
+      watch.session->finish(true);
     }
   });
 }
 
 void LiveProject::run(const std::shared_ptr<Session>& session) {
   const protocol::Request& request = session->request();
-  const bool doubted = bench_.retry();
+  const bool doubted = bench_.graph.retry();
   const bool changed = catch_up(Occasion::Command) || doubted;
-  serve(*session);
-  const auto command = find_command(request.command)->run;
-  WatchState state;
-  const uint32_t exit = command != nullptr
-                            ? session->attempt([&] { return command(bench_, *session); })
-                            : build_or_report(bench_, *session, state);
+  const bool succeeded = session->attempt([&] { return perform(bench_, *session); });
   // An author can mend the sources while we watch, but not the command line.
-  if (command == nullptr && request.watch && !state.hopeless) {
+  if (request.watch && find_command(request.command)->has(Command::kWatches) &&
+      !session->watch.hopeless) {
     session->status("Watching", bench_.root() + " (Ctrl-C stops)");
     session->flush();
-    watches_.push_back({session, std::move(state)});
+    watches_.push_back({session});
     follow_changes(Occasion::Poll);
     retry_later();
   } else {
     --sessions_;
-    session->finish(exit);
+    session->finish(succeeded);
   }
   if (changed) rebuild();
   watch_files_later();
   tidy_later();
 }
 
-void LiveProject::serve(const Session& session) {
-  bench_.serve(session);
-  bench_.repositories().set_wanted([&session] { return session.is_open(); });
-}
-
 bool LiveProject::catch_up(Occasion occasion) {
-  if (bench_.watcher() != nullptr) bench_.watcher()->set_occasion(occasion);
+  if (bench_.watcher != nullptr) bench_.watcher->set_occasion(occasion);
   caught_up_at_ = std::chrono::system_clock::now();
   return bench_.catch_up();
 }
 
 void LiveProject::on_events() {
-  bench_.watcher()->drain();
+  bench_.watcher->drain();
   if (!watches_.empty()) {
     using enum Monitor::Urgency;
-    const Monitor::Urgency urgency = bench_.urgency();
+    const Monitor::Urgency urgency = bench_.trees.urgency();
     if (urgency == Saved) {
       follow_changes(Occasion::Save);
     } else if (urgency != None && std::exchange(waiting_for_, urgency) != urgency) {
       settle_.start(urgency == Writing ? kWritingWait : kUnsettledWait,
                     [this] { follow_changes(Occasion::Poll); });
     }
-  } else if (bench_.urgency() != Monitor::Urgency::None) {
-    // Only marks what is stale, so that a long day's events do not pile up.
+  } else if (bench_.trees.urgency() != Monitor::Urgency::None) {
+    // Nobody is watching, so nothing is built. But the changes are taken in, or a long day's events
+    // would pile up.
     tidy_later();
   }
 }
@@ -164,11 +130,12 @@ void LiveProject::poll() {
 void LiveProject::rebuild() {
   for (Watch& watch : watches_) {
     if (!watch.session->is_open()) continue;
-    serve(*watch.session);
-    // What is said only once may be in a report that the client will never get.
-    if (watch.session->is_holding() && watch.session->is_behind()) watch.state.said.clear();
-    watch.failed = build_or_report(bench_, *watch.session, watch.state) != protocol::kSuccess;
-    watch.session->hold();
+    Session& session = *watch.session;
+    // A standing note is said only once. If that was in the report which this one is about to
+    // replace, the client will never get it, so it must be said again.
+    if (session.is_holding() && session.is_behind()) session.watch.said.clear();
+    watch.failed = !session.attempt([&] { return perform(bench_, session); });
+    session.hold();
     report(watch);
     tidy_later();
   }
@@ -184,9 +151,10 @@ void LiveProject::report(Watch& watch) {
   watch.session->flush();
 }
 
-// A few at a time, so that a command or a save that comes meanwhile goes first.
+// Gives files the watches of their own that the build has put off. It adds a few at a time, so that
+// a command or a save that comes meanwhile goes first.
 void LiveProject::watch_files_later() {
-  Watcher* watcher = bench_.watcher();
+  Watcher* watcher = bench_.watcher.get();
   if (watcher == nullptr || !watcher->has_waiting_files()) return;
   if (std::exchange(will_watch_files_, true)) return;
   loop_.post([this, watcher] {
@@ -199,11 +167,11 @@ void LiveProject::watch_files_later() {
 
 // No event tells that a disk has room again, or that the game's folder is back.
 void LiveProject::retry_later() {
-  const auto is_stuck = [](const Watch& watch) { return watch.state.stuck; };
+  const auto is_stuck = [](const Watch& watch) { return watch.session->watch.stuck; };
   if (std::ranges::none_of(watches_, is_stuck)) return retry_.cancel();
   retry_.start(kRetryInterval, [this] {
     if (settle_.is_waiting()) return retry_later();
-    bench_.retry();
+    bench_.graph.retry();
     catch_up(Occasion::Poll);
     rebuild();
   });
@@ -213,7 +181,7 @@ void LiveProject::tidy_later() {
   if (tidy_.is_waiting()) return;
   tidy_.start(kTidyDelay, [this] {
     if (watches_.empty()) catch_up(Occasion::Poll);
-    bench_.shared().cache.trim(kSpareBytes);
+    bench_.shared.cache.trim(kSpareBytes);
     release_free_memory();
   });
 }

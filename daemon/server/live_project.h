@@ -1,19 +1,22 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 
-#include "commands/commands.h"
 #include "server/loop.h"
+#include "workbench/workbench.h"
 
 namespace wowlua {
 
 // One project and its thread, which runs its commands in turn and rebuilds for those that watch.
+//
+// With a thread for each project, a long build of one addon does not hold up a save in another, and
+// the Workbench needs no locks. So all that touches it is a task on `loop_`: commands, file events
+// and the timers.
 class LiveProject {
  public:
   LiveProject(const std::string& root, Shared& shared, bool watching);
   ~LiveProject();
-
-  static bool knows(std::string_view command);
 
   // These may be called from any thread.
   void submit(std::shared_ptr<Session> session);
@@ -26,12 +29,10 @@ class LiveProject {
  private:
   struct Watch {
     std::shared_ptr<Session> session;
-    WatchState state;
     bool failed = false;  // its last build
   };
 
   void run(const std::shared_ptr<Session>& session);
-  void serve(const Session& session);
   bool catch_up(Watcher::Occasion occasion);
   void on_events();
   void follow_changes(Watcher::Occasion occasion);
@@ -50,10 +51,10 @@ class LiveProject {
   std::chrono::system_clock::time_point caught_up_at_;
   bool will_watch_files_ = false;
   Loop loop_;
-  Loop::Timer settle_;
-  Loop::Timer poll_;
-  Loop::Timer retry_;
-  Loop::Timer tidy_;
+  Loop::Timer settle_;  // waits for the rest of a change
+  Loop::Timer poll_;    // looks for what events miss, while a command watches
+  Loop::Timer retry_;   // builds again for a watch that is stuck
+  Loop::Timer tidy_;    // gives back memory after work
 };
 
 }  // namespace wowlua

@@ -9,8 +9,8 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "disk/disk.h"
+#include "own_process.h"
 #include "server/transport.h"
-#include "system/process.h"
 
 namespace wowlua {
 namespace {
@@ -20,10 +20,12 @@ using Error = boost::system::error_code;
 using namespace std::chrono_literals;
 
 constexpr auto kProjectLife = 20min;
-constexpr int kIdleLives = 3;  // an hour
+constexpr int kIdleLives = 3;  // with no client for this many of those, the daemon exits
 constexpr auto kAcceptPause = 50ms;
 constexpr size_t kMostRequests = 16;  // of one client at a time
 
+// The daemon's main thread. It accepts connections, checks each message, and hands the commands to
+// the Service. It does no building itself, so it always has time for the next client.
 class Server {
  public:
   explicit Server(const ServiceOptions& options) : options_(options), service_(options) {}
@@ -37,15 +39,15 @@ class Server {
       accept();
       wait_until_idle(kIdleLives);
     } else {
-      add(client_on_standard_input(io_));
+      add(peer_on_standard_input(io_));
     }
     io_.run();
 
     service_.shut_down(dismiss_watchers_);
-    if (options_.is_daemon) give_up(options_.endpoint);
-    for (const auto& session : stoppers_) session->finish(protocol::kSuccess);
-    for (const auto& each : connections_) {
-      if (const auto client = each.lock()) say_goodbye(*client);
+    if (options_.is_daemon) give_up_endpoint(options_.endpoint);
+    if (stopper_) stopper_->finish(true);
+    for (const auto& each : peers_) {
+      if (const auto peer = each.lock()) say_goodbye(*peer);
     }
     io_.restart();
     io_.poll();
@@ -55,9 +57,9 @@ class Server {
 
  private:
   void accept() {
-    listener_->accept_one([this](const std::shared_ptr<Client>& client) {
-      if (client) {
-        stopping_ ? say_goodbye(*client) : add(client);
+    listener_->accept_one([this](const std::shared_ptr<Peer>& peer) {
+      if (peer) {
+        stopping_ ? say_goodbye(*peer) : add(peer);
         return accept();
       }
       if (stopping_) return;
@@ -67,55 +69,58 @@ class Server {
     });
   }
 
-  void add(const std::shared_ptr<Client>& client) {
-    ++clients_;
-    std::erase_if(connections_, [](const auto& each) { return each.expired(); });
-    connections_.push_back(client);
-    client->start(std::bind_front(&Server::on_line, this));
+  void add(const std::shared_ptr<Peer>& peer) {
+    ++open_peers_;
+    std::erase_if(peers_, [](const auto& each) { return each.expired(); });
+    peers_.push_back(peer);
+    peer->start(std::bind_front(&Server::on_line, this));
   }
 
-  void say_goodbye(Client& client) const {
-    client.send(protocol::encode(protocol::Goodbye{dismiss_watchers_ ? "stopped" : "ending"}, ""));
+  void say_goodbye(Peer& peer) const {
+    peer.send(protocol::encode(protocol::Goodbye{dismiss_watchers_ ? "stopped" : "ending"}, ""));
   }
 
-  void on_line(const std::shared_ptr<Client>& client, std::optional<std::string_view> line) {
+  void on_line(const std::shared_ptr<Peer>& peer, std::optional<std::string_view> line) {
     if (stopping_) return;
     if (!line) {
-      --clients_;
+      --open_peers_;
       return options_.is_daemon ? wait_until_idle(kIdleLives) : stop(false);
     }
-    take(client, protocol::decode_call(*line));
+    take(peer, protocol::decode_call(*line));
   }
 
-  void take(const std::shared_ptr<Client>& client, protocol::Call call) {
+  void take(const std::shared_ptr<Peer>& peer, protocol::Call call) {
     using enum protocol::Fault;
     const bool is_notification = call.id.empty();
     const auto refuse = [&](protocol::Fault fault, std::string_view reason) {
-      if (!is_notification) client->send(protocol::encode_error(reason, call.id, fault));
+      if (!is_notification) peer->send(protocol::encode_error(reason, call.id, fault));
     };
     if (const auto* hello = std::get_if<protocol::Hello>(&call.body)) {
       if (hello->binary != identity_) return stop(false);
-      if (!is_notification) client->send(protocol::encode(protocol::Done{}, call.id));
+      if (!is_notification) peer->send(protocol::encode(protocol::Done{}, call.id));
       return;
     }
     auto* request = std::get_if<protocol::Request>(&call.body);
     if (request == nullptr && call.fault != InvalidParams) return refuse(call.fault, call.error);
-    const bool stops = call.method == "daemon/stop";
-    if (!stops && call.method != "hello" && !Service::knows(call.method)) {
+    const Command* command = find_command(call.method);
+    const bool stops = call.method == protocol::kStopMethod;
+    if (!stops && call.method != protocol::kHelloMethod &&
+        (command == nullptr || command->scope == Command::Scope::Client)) {
       return refuse(UnknownMethod, "no such method");
     }
     if (request == nullptr) return refuse(InvalidParams, call.error);
-    if (LiveProject::knows(call.method) && !disk::is_absolute(request->directory)) {
+    if (!stops && command->scope == Command::Scope::Project &&
+        !disk::is_absolute(request->directory)) {
       return refuse(InvalidParams, "a request needs an absolute `directory`");
     }
-    std::erase_if(client->sessions, [](const auto& each) { return each.expired(); });
-    if (client->sessions.size() == kMostRequests) {
+    std::erase_if(peer->sessions, [](const auto& each) { return each.expired(); });
+    if (peer->sessions.size() == kMostRequests) {
       return refuse(Busy, "too many requests are under way");
     }
-    const auto session = std::make_shared<Session>(std::move(*request), call.id, client);
-    client->sessions.push_back(session);
-    if (!stops) return service_.handle(session);
-    stoppers_.push_back(session);
+    const auto session = std::make_shared<Session>(std::move(*request), call.id, peer);
+    peer->sessions.push_back(session);
+    if (!stops) return service_.handle(*command, session);
+    stopper_ = session;
     stop(true);
   }
 
@@ -124,7 +129,7 @@ class Server {
     idle_.async_wait([this, lives](Error error) {
       if (error) return;
       service_.let_go(kProjectLife);
-      if (clients_ > 0) return wait_until_idle(kIdleLives);
+      if (open_peers_ > 0) return wait_until_idle(kIdleLives);
       lives > 1 ? wait_until_idle(lives - 1) : stop(false);
     });
   }
@@ -143,9 +148,9 @@ class Server {
   asio::steady_timer idle_{io_};
   Service service_;
   std::string identity_;
-  std::vector<std::weak_ptr<Client>> connections_;
-  std::vector<std::shared_ptr<Session>> stoppers_;
-  size_t clients_ = 0;
+  std::vector<std::weak_ptr<Peer>> peers_;
+  std::shared_ptr<Session> stopper_;  // the request to stop, which is answered last
+  size_t open_peers_ = 0;
   bool stopping_ = false;
   bool dismiss_watchers_ = false;
 };
@@ -158,7 +163,7 @@ void serve(ServiceOptions options) {
   Native listener = -1;
   if (options.is_daemon) {
     options.endpoint = endpoint(options.home, program);
-    listener = claim(options.endpoint);
+    listener = take_endpoint(options.endpoint);
     if (listener == -1) return;
     detach();
   }

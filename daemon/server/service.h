@@ -3,8 +3,8 @@
 #include <chrono>
 #include <map>
 
+#include "command.h"
 #include "server/live_project.h"
-#include "store.h"
 #include "workspace/root.h"
 
 namespace wowlua {
@@ -22,8 +22,7 @@ class Service {
  public:
   explicit Service(const ServiceOptions& options);
 
-  static bool knows(std::string_view command);
-  void handle(const std::shared_ptr<Session>& session);
+  void handle(const Command& command, const std::shared_ptr<Session>& session);
 
   // Frees the projects that no one has used for `age`.
   void let_go(std::chrono::seconds age);
@@ -37,14 +36,8 @@ class Service {
   };
 
   LiveProject& project_for(const protocol::Request& request);
-  void report_status(Session& session) const;
-  void manage_cache(Session& session);
 
-  std::unique_ptr<Store> store_;
-  Cache cache_;
-  Workers workers_;
   Shared shared_;
-  std::string endpoint_;
   RootFinder roots_;
   std::map<std::string, Entry> projects_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "endpoint.h"
-#include "server/client.h"
+#include "server/peer.h"
 
 namespace boost::asio {
 class io_context;
@@ -15,14 +15,14 @@ using boost::asio::io_context;
 // Makes this the one daemon of `endpoint` until it exits, or gives -1 if there is another. Clients
 // may connect from now on, and wait to be accepted. It needs no io_context, as none survives a
 // fork.
-Native claim(const std::string& endpoint);
+Native take_endpoint(const std::string& endpoint);
 // Just before the exit.
-void give_up(const std::string& endpoint);
+void give_up_endpoint(const std::string& endpoint);
 
 class Listener {
  public:
   // Gets null for another user's connection, and when the system is out of resources.
-  using Handler = std::function<void(std::shared_ptr<Client>)>;
+  using Handler = std::function<void(std::shared_ptr<Peer>)>;
 
   Listener(io_context& io, Native listener, const std::string& endpoint);
   ~Listener();
@@ -34,7 +34,7 @@ class Listener {
   std::unique_ptr<State> state_;
 };
 
-std::shared_ptr<Client> client_on_standard_input(io_context& io);
+std::shared_ptr<Peer> peer_on_standard_input(io_context& io);
 
 // For as long as `io` runs. `source`, a descriptor or an event, stays the caller's.
 void call_when_ready(io_context& io, Native source, std::function<void()> task);

@@ -9,7 +9,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 
 #include "disk/disk.h"
-#include "server/stream_client.h"
+#include "server/stream_peer.h"
 #include "server/transport.h"
 #include "support/path.h"
 
@@ -21,9 +21,9 @@ using Descriptor = boost::asio::posix::stream_descriptor;
 using Error = boost::system::error_code;
 
 // A child of ours that inherited a socket would keep it open after we have gone.
-std::shared_ptr<Client> client_on(Local::socket socket) {
+std::shared_ptr<Peer> peer_on(Local::socket socket) {
   fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
-  return std::make_shared<StreamClient<Local::socket>>(std::move(socket));
+  return std::make_shared<StreamPeer<Local::socket>>(std::move(socket));
 }
 
 void wait(const std::shared_ptr<Descriptor>& source, std::function<void()> task) {
@@ -43,7 +43,7 @@ disk::Handle take_turn(const std::string& endpoint) {
 
 }  // namespace
 
-Native claim(const std::string& endpoint) {
+Native take_endpoint(const std::string& endpoint) {
   const disk::Handle turn = take_turn(endpoint);
   const std::string path = endpoint + ".lock";
   // A daemon whose socket has been tidied away cannot be reached, and must not be waited for.
@@ -59,7 +59,7 @@ Native claim(const std::string& endpoint) {
   return listener;
 }
 
-void give_up(const std::string& endpoint) {
+void give_up_endpoint(const std::string& endpoint) {
   const disk::Handle turn = take_turn(endpoint);
   if (disk::link_status(endpoint) != own_socket) return;
   for (const std::string& path : {endpoint, endpoint + ".lock"}) unlink(path.c_str());
@@ -76,13 +76,13 @@ Listener::~Listener() = default;
 
 void Listener::accept_one(Handler handler) {
   state_->acceptor.async_accept([handler = std::move(handler)](Error error, Local::socket socket) {
-    handler(!error && peer_is_this_user(socket.native_handle()) ? client_on(std::move(socket))
+    handler(!error && peer_is_this_user(socket.native_handle()) ? peer_on(std::move(socket))
                                                                 : nullptr);
   });
 }
 
-std::shared_ptr<Client> client_on_standard_input(io_context& io) {
-  return client_on(Local::socket(io, Local(), STDIN_FILENO));
+std::shared_ptr<Peer> peer_on_standard_input(io_context& io) {
+  return peer_on(Local::socket(io, Local(), STDIN_FILENO));
 }
 
 void call_when_ready(io_context& io, Native source, std::function<void()> task) {

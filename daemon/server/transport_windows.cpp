@@ -6,7 +6,7 @@
 #include <boost/asio/windows/stream_handle.hpp>
 
 #include "native_windows.h"
-#include "server/stream_client.h"
+#include "server/stream_peer.h"
 #include "server/transport.h"
 
 namespace wowlua {
@@ -30,11 +30,11 @@ Native listen_at(const std::string& endpoint) {
 
 }  // namespace
 
-Native claim(const std::string& endpoint) {
+Native take_endpoint(const std::string& endpoint) {
   return windows::try_lock(endpoint).release() != nullptr ? listen_at(endpoint) : -1;
 }
 
-void give_up(const std::string& /*endpoint*/) {}  // a pipe goes with its process
+void give_up_endpoint(const std::string& /*endpoint*/) {}  // a pipe goes with its process
 
 struct Listener::State {
   io_context& io;
@@ -53,7 +53,7 @@ void Listener::accept_one(Handler handler) {
     Stream next(state.io, windows::handle_of(listen_at(state.endpoint)));
     Stream stream = std::exchange(state.waiting, std::move(next));
     const bool ours = !error && peer_is_this_user(reinterpret_cast<Native>(stream.native_handle()));
-    handler(ours ? std::make_shared<StreamClient<Stream>>(std::move(stream)) : nullptr);
+    handler(ours ? std::make_shared<StreamPeer<Stream>>(std::move(stream)) : nullptr);
   };
   boost::asio::windows::overlapped_ptr connecting(state_->io, on_connected);
   if (ConnectNamedPipe(state_->waiting.native_handle(), connecting.get()) != 0 ||
@@ -65,8 +65,8 @@ void Listener::accept_one(Handler handler) {
   }
 }
 
-std::shared_ptr<Client> client_on_standard_input(io_context& io) {
-  return std::make_shared<StreamClient<Stream>>(Stream(io, GetStdHandle(STD_INPUT_HANDLE)));
+std::shared_ptr<Peer> peer_on_standard_input(io_context& io) {
+  return std::make_shared<StreamPeer<Stream>>(Stream(io, GetStdHandle(STD_INPUT_HANDLE)));
 }
 
 void call_when_ready(io_context& io, Native source, std::function<void()> task) {

@@ -24,7 +24,7 @@ void Session::report(const Diagnostic& diagnostic, const Excerpt& excerpt) {
   constexpr std::array<const char*, 3> kSeverities = {"error", "warning", "note"};
   const Place& place = diagnostic.place;
   obstacle_ = obstacle_ || (diagnostic.severity == Severity::Error &&
-                            has_word("E4331 E4340 E4342 E4361", diagnostic.code));
+                            is_one_of(diagnostic.code, {"E4331", "E4340", "E4342", "E4361"}));
   reply(protocol::Diagnostic{kSeverities[static_cast<size_t>(diagnostic.severity)], diagnostic.code,
                              diagnostic.message, place.file, place.line, place.column,
                              place.end_column, diagnostic.help, diagnostic.notes, excerpt.text,
@@ -45,9 +45,9 @@ void Session::progress(const protocol::Progress& progress) const {
   if (!id_.empty() && !is_behind()) channel_->send(protocol::encode(progress, id_));
 }
 
-uint32_t Session::attempt(const std::function<bool()>& work) {
+bool Session::attempt(const std::function<bool()>& work) {
   try {
-    return work() ? protocol::kSuccess : protocol::kUserError;
+    return work();
   } catch (const Failure& failure) {
     report(failure.diagnostic);
   } catch (const std::filesystem::filesystem_error& failure) {
@@ -58,9 +58,9 @@ uint32_t Session::attempt(const std::function<bool()>& work) {
   } catch (const std::exception& failure) {
     report(error("", std::string("internal error: ") + failure.what(), {},
                  "this is a fault in wowlua; please report it"));
-    return protocol::kInternalError;
+    failure_exit_ = protocol::kInternalError;
   }
-  return protocol::kUserError;
+  return false;
 }
 
 void Session::hold() {
@@ -79,8 +79,8 @@ void Session::flush() {
   if (!lines.empty() && !id_.empty()) channel_->send(std::move(lines));
 }
 
-void Session::finish(uint32_t exit) {
-  reply(protocol::Done{exit});
+void Session::finish(bool succeeded) {
+  reply(protocol::Done{succeeded ? protocol::kSuccess : failure_exit_});
   flush();
 }
 

@@ -11,10 +11,17 @@ namespace wowlua {
 namespace {
 
 // A git hook that runs wowlua hands down the first ones, which would lead git to its repository.
-constexpr std::string_view kDropped =
-    "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_PREFIX "
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_NAMESPACE GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS "
-    "SSH_ASKPASS_REQUIRE";
+constexpr WordList kDropped = {"GIT_DIR",
+                               "GIT_WORK_TREE",
+                               "GIT_INDEX_FILE",
+                               "GIT_COMMON_DIR",
+                               "GIT_OBJECT_DIRECTORY",
+                               "GIT_PREFIX",
+                               "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                               "GIT_NAMESPACE",
+                               "GIT_TERMINAL_PROMPT",
+                               "GIT_OPTIONAL_LOCKS",
+                               "SSH_ASKPASS_REQUIRE"};
 
 // On Windows a child has a hidden console, where ssh would ask for a passphrase and wait for ever.
 // With this, it asks through the user's askpass program, or fails if there is none.
@@ -38,7 +45,7 @@ Clients::Clients(const std::vector<std::string>& environment, std::function<bool
       is_wanted_(std::move(is_wanted)),
       deadline_(std::make_shared<Deadline>(kNoDeadline)) {
   for (const std::string& variable : environment) {
-    if (!has_word(kDropped, variable.substr(0, variable.find('='))))
+    if (!is_one_of(variable.substr(0, variable.find('=')), kDropped))
       environment_.push_back(variable);
   }
 }
@@ -96,7 +103,7 @@ ChildResult Clients::changes(const std::string& work_tree) const {
   const std::vector<std::string_view> fields = split(listed, std::string_view("\0", 1));
   CommandLine arguments;
   for (size_t i = 0; i + 1 < fields.size(); i += 2) {
-    if (!has_word("local worktree", fields[i])) continue;
+    if (!is_one_of(fields[i], {"local", "worktree"})) continue;
     const std::string filter(fields[i + 1].substr(0, fields[i + 1].rfind('.')));
     // Unlike `-c`, this takes a name with `=` in it.
     for (const char* key : {".clean", ".process", ".required"}) {

@@ -1,10 +1,11 @@
 #include "workspace/live_workspace.h"
 
 #include <format>
-#include <future>
+#include <mutex>
 
 #include "codec.h"
 #include "project/references.h"
+#include "session/workers.h"
 #include "support/path.h"
 #include "vcs/fetch.h"
 
@@ -31,17 +32,6 @@ std::vector<Job> make_jobs(const std::vector<Fetch>& libraries) {
     jobs[position->second].libraries.push_back(&library);
   }
   return jobs;
-}
-
-void run_side_by_side(size_t count, const std::function<void(size_t)>& work) {
-  std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> threads(std::min(count, kMostFetches));
-  for (std::future<void>& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      for (size_t index = next++; index < count; index = next++) work(index);
-    });
-  }
-  for (std::future<void>& thread : threads) thread.get();
 }
 
 }  // namespace
@@ -97,7 +87,9 @@ bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session)
   const Clients clients(session.request().environment, [&] { return session.is_open(); });
   std::mutex speaking;
   size_t started = 0;
-  run_side_by_side(jobs.size(), [&](size_t index) {
+  // These wait for servers and not for the processor, so they get threads of their own.
+  Workers fetchers(std::min(jobs.size(), kMostFetches));
+  fetchers.for_each(kMostFetches, jobs.size(), [&](size_t index) {
     Job& job = jobs[index];
     const Fetch& first = *job.libraries[0];
     {

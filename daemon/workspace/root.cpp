@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "command.h"
 #include "disk/project_files.h"
 #include "project/workspace.h"
 #include "support/path.h"
@@ -57,7 +58,7 @@ std::string RootFinder::find(const protocol::Request& request) {
     return file_name(manifest) == kDescriptions[0] ? workspace_of(folder) : folder;
   }
   std::string directory = disk::real_path(request.directory);
-  if (request.command == "init") return directory;
+  if (find_command(request.command)->has(Command::kInThisFolder)) return directory;
   try {
     for (std::string folder = directory; folder != parent_path(folder);
          folder = std::string(parent_path(folder))) {

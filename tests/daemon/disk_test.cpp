@@ -62,8 +62,8 @@ TEST_CASE("a line that is not a request gets an error", "[daemon]") {
   const protocol::Call call = protocol::decode_call(
       R"({"jsonrpc":"2.0","id":"x","method":"build","params":{"flavors":["tbc"]}})");
   CHECK(call.id == "\"x\"");
-  CHECK(std::get<protocol::Request>(call.body).flavors == std::vector<std::string>{"tbc"});
-  CHECK(std::get<protocol::Request>(call.body).default_features);
+  CHECK(std::get<protocol::Request>(call.body).choice.flavors == std::vector<std::string>{"tbc"});
+  CHECK(std::get<protocol::Request>(call.body).choice.default_features);
   for (const std::string& bad :
        {std::string("{\"method\":"), std::string("[]"), std::string(100000, '['),
         std::string(R"({"method":"build","params":{"jobs":"x"}})")}) {
