@@ -5,7 +5,7 @@
 
 #include "command.h"
 #include "server/live_project.h"
-#include "workspace/root.h"
+#include "sources/root.h"
 
 namespace wowlua {
 

@@ -7,7 +7,7 @@
 
 #include "pipeline/build.h"
 #include "protocol.h"
-#include "workspace/addon_files.h"
+#include "sources/addon_files.h"
 
 namespace wowlua {
 

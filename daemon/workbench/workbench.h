@@ -10,7 +10,7 @@
 #include "store.h"
 #include "workbench/builds.h"
 #include "workbench/destinations.h"
-#include "workspace/live_workspace.h"
+#include "sources/live_workspace.h"
 
 namespace wowlua {
 

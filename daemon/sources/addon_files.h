@@ -1,7 +1,7 @@
 #pragma once
 
 #include "project/workspace.h"
-#include "workspace/repositories.h"
+#include "sources/repositories.h"
 
 namespace wowlua {
 

@@ -2,7 +2,7 @@
 
 #include "project/workspace.h"
 #include "session/session.h"
-#include "workspace/trees.h"
+#include "sources/trees.h"
 
 namespace wowlua {
 

@@ -2,9 +2,9 @@
 #include <charconv>
 #include <chrono>
 
+#include "sources/repositories.h"
 #include "support/path.h"
 #include "support/text.h"
-#include "workspace/repositories.h"
 
 namespace wowlua {
 namespace {

@@ -1,4 +1,4 @@
-#include "workspace/repositories.h"
+#include "sources/repositories.h"
 
 #include <algorithm>
 #include <format>

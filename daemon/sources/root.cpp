@@ -1,4 +1,4 @@
-#include "workspace/root.h"
+#include "sources/root.h"
 
 #include <algorithm>
 

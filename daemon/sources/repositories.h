@@ -1,9 +1,9 @@
 #pragma once
 
 #include "project/history.h"
+#include "sources/git_settings.h"
+#include "sources/trees.h"
 #include "vcs/clients.h"
-#include "workspace/git_settings.h"
-#include "workspace/trees.h"
 
 namespace wowlua {
 

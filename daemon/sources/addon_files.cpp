@@ -1,4 +1,4 @@
-#include "workspace/addon_files.h"
+#include "sources/addon_files.h"
 
 #include <algorithm>
 

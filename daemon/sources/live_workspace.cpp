@@ -1,4 +1,4 @@
-#include "workspace/live_workspace.h"
+#include "sources/live_workspace.h"
 
 #include <format>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "workspace/git_settings.h"
+#include "sources/git_settings.h"
 
 #include <algorithm>
 #include <utility>

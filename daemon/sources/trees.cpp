@@ -1,4 +1,4 @@
-#include "workspace/trees.h"
+#include "sources/trees.h"
 
 #include "support/path.h"
 
