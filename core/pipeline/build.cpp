@@ -5,6 +5,7 @@
 
 #include "pipeline/texts.h"
 #include "project/files.h"
+#include "project/shipping.h"
 #include "version.h"
 
 namespace wowlua {
@@ -53,6 +54,7 @@ Build::Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request)
       settings_(graph, std::bind_front(&Build::digest_settings, this)),
       target_(graph, [this] { return hashed(digest_target(*load())); }),
       input_list_(graph, std::bind_front(&Build::list_inputs, this)),
+      link_findings_(graph, std::bind_front(&Build::check_input_links, this)),
       input_hashes_(graph, "reading", std::bind_front(&Build::hash_input, this)),
       input_roster_(graph, input_hashes_) {}
 
@@ -67,6 +69,17 @@ Hashed<std::vector<std::string>> Build::list_inputs() {
   std::erase_if(paths, is_built_in);
   if (!project->fallback_toc.empty()) paths.insert(project->fallback_toc);
   return hashed(std::vector<std::string>(paths.begin(), paths.end()));
+}
+
+Hashed<Diagnostics> Build::check_input_links() {
+  const Hashed<Project> project = project_.get();
+  std::vector<std::string> paths = *input_list_.get();
+  paths.append_range(project->license_files);
+  const auto describes = [](const DirEntry& each) {
+    return each.link && is_description(each.name);
+  };
+  for (const DirEntry& entry : stage_.inputs.list("", describes)) paths.push_back(entry.name);
+  return hashed(check_links(stage_.inputs, *project, paths));
 }
 
 // Of a source, the bytes that are compiled and not a second reading of the file.
@@ -103,7 +116,12 @@ bool Build::is_same_as(const Build& other) {
 Hashed<Findings> Build::diagnose() {
   const Hashed<LoadedProject> loaded = load();
   Diagnostics all = loaded->diagnostics;
-  if (loaded->project) append(all, planned_.get()->diagnostics);
+  if (loaded->project) {
+    const Hashed<Diagnostics> links = link_findings_.get();
+    append(all, *links);
+    // Other diagnostics could quote the private file, and a log may be public.
+    if (!has_errors(*links)) append(all, planned_.get()->diagnostics);
+  }
   return hashed(with_excerpts(apply_lints(std::move(all), loaded->lints), stage_.inputs));
 }
 

@@ -43,6 +43,7 @@ class Build {
  private:
   Hashed<Findings> diagnose();
   Hashed<std::vector<std::string>> list_inputs();
+  Hashed<Diagnostics> check_input_links();
   Hashed<Hash> hash_input(const std::string& path);
   Hashed<Hash> digest_settings();
   Hash digest_target(const LoadedProject& loaded);
@@ -74,6 +75,7 @@ class Build {
   Single<Hash> settings_;  // all but kTargetSettings
   Single<Hash> target_;    // those of them that the code reads
   Single<std::vector<std::string>> input_list_;
+  Single<Diagnostics> link_findings_;
   Table<Hash> input_hashes_;
   Roster<Hash> input_roster_;
   std::vector<Hash> summed_;  // each input's share of `sum_`

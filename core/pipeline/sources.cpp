@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <format>
-#include <ranges>
 #include <set>
 #include <unordered_set>
 
@@ -10,7 +9,6 @@
 #include "project/conditions.h"
 #include "project/keywords.h"
 #include "project/output_path.h"
-#include "project/shipping.h"
 
 namespace wowlua {
 namespace {
@@ -214,9 +212,6 @@ Hashed<Reach> Sources::find_reach() {
     }
   }
   for (const std::string& file : project->bindings) reach.files.try_emplace(file, kEveryFlavor);
-  std::vector<std::string> files(std::from_range, std::views::keys(reach.files));
-  if (!project->fallback_toc.empty()) files.push_back(project->fallback_toc);
-  append(reach.diagnostics, check_links(stage_.inputs, *project, files));
   drop_repeats(reach.diagnostics);
   return hashed(std::move(reach));
 }

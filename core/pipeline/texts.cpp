@@ -3,6 +3,7 @@
 #include "order/order.h"
 #include "project/keyword_values.h"
 #include "project/output_path.h"
+#include "project/shipping.h"
 
 namespace wowlua {
 namespace {
@@ -41,6 +42,10 @@ SourceText source_text(const Stage& stage, const std::string& path) {
   const Hashed<Project> project = stage.project.get();
   KeywordChanges common =
       keyword_changes(stage.inputs, project->keywords, use, path, result.diagnostics);
+  std::vector<std::string> phrase_files;
+  for (const auto& [locale, lua] : common.phrases)
+    phrase_files.push_back(find_phrases(stage.inputs, project->keywords, locale).value_or(""));
+  append(result.diagnostics, check_links(stage.inputs, *project, phrase_files));
   for (const std::string& name : use.values) {
     if (!project->keywords.release || !name.starts_with("build-")) continue;
     common.values[name] = time_value(name.substr(name.find('-') + 1), *stage.time.get());

@@ -22,14 +22,6 @@ bool is_foreign(const KeywordRules& rules, std::string_view path) {
                              [&](const std::string& folder) { return is_within(path, folder); });
 }
 
-std::string phrases_path(std::string pattern, const std::string& locale) {
-  constexpr std::string_view kSlot = "{locale}";
-  for (size_t at = 0; (at = pattern.find(kSlot, at)) != std::string::npos; at += locale.size()) {
-    pattern.replace(at, kSlot.size(), locale);
-  }
-  return normalize_path(pattern);
-}
-
 // An export begins by making its table, which in the addon is a local of the file.
 std::string_view without_table_line(std::string_view text) {
   std::string_view rest = text;
@@ -115,13 +107,23 @@ KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, co
   }
   for (const std::string& locale : use.locales) {
     if (rules.localization.empty() || foreign) break;
-    if (const auto found = snapshot.find(phrases_path(rules.localization, locale))) {
+    if (const auto found = find_phrases(snapshot, rules, locale)) {
       const auto text = read_text(snapshot, *found, "E5002");
       if (!text) continue;
       changes.phrases[locale] = LuaStrings(without_table_line(without_bom(*text))).on_one_line();
     }
   }
   return changes;
+}
+
+std::optional<std::string> find_phrases(Snapshot& snapshot, const KeywordRules& rules,
+                                        const std::string& locale) {
+  constexpr std::string_view kSlot = "{locale}";
+  std::string path = rules.localization;
+  for (size_t at = 0; (at = path.find(kSlot, at)) != std::string::npos; at += locale.size()) {
+    path.replace(at, kSlot.size(), locale);
+  }
+  return snapshot.find(normalize_path(path));
 }
 
 void add_flavor_changes(const KeywordUse& use, FlavorId flavor, KeywordChanges& changes) {

@@ -22,6 +22,9 @@ bool is_switch_on(Snapshot& snapshot, const KeywordRules& rules, std::string_vie
 // For the file at `path`, less what depends on the flavor or the time. Notes what has no value.
 KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, const KeywordUse& use,
                                const std::string& path, Diagnostics& diagnostics);
+// The file of `compat.localization` that has the phrases of `locale`, if there is one.
+std::optional<std::string> find_phrases(Snapshot& snapshot, const KeywordRules& rules,
+                                        const std::string& locale);
 void add_flavor_changes(const KeywordUse& use, FlavorId flavor, KeywordChanges& changes);
 
 // The text of a TOC, or of a value that goes into one, as a flavor reads it.

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "project/files.h"
-#include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -162,8 +161,12 @@ bool is_license_name(std::string_view name) {
              ending);
 }
 
+bool is_description(std::string_view path) {
+  return has_extension(path, ".toc") || path == "wowlua.json";
+}
+
 Diagnostics check_links(Snapshot& snapshot, const Project& project,
-                        const std::vector<std::string>& sources) {
+                        const std::vector<std::string>& paths) {
   Diagnostics diagnostics;
   LinkFinder finder(snapshot, project);
   std::set<std::string> named;
@@ -178,23 +181,20 @@ Diagnostics check_links(Snapshot& snapshot, const Project& project,
         {standing.leaving},
         "copy it into the project, or make it a `path` dependency; if it is meant, allow W4372"));
   };
-  for (const std::string& path : sources) {
-    const Standing* standing = is_built_in(path) ? nullptr : finder.behind_link(path);
+  for (const std::string& path : paths) {
+    const bool passed_rule = std::ranges::binary_search(project.assets, path) ||
+                             std::ranges::binary_search(project.license_files, path);
+    if (passed_rule && !project.keywords.release) continue;
+    const Standing* standing = finder.behind_link(path);
     if (standing == nullptr) continue;
     // Code that git ignores may be generated, and the author could as well have listed it.
-    const bool is_code = !standing->leak_is_hidden && is_source_name(standing->at.path);
-    if (standing->leak.empty() || is_code) {
+    const bool is_code = is_source_name(standing->at.path) || is_description(path);
+    if (passed_rule || standing->leak.empty() || (is_code && !standing->leak_is_hidden)) {
       name_if_leaving(*standing);
     } else if (named.insert(standing->link).second) {
       diagnostics.push_back(
           error("E4371", std::format("`{}` is a link to {}", standing->link, standing->leak),
                 {standing->link}, "if that is meant to ship, put a copy in the link's place"));
-    }
-  }
-  if (!project.keywords.release) return diagnostics;
-  for (const auto* files : {&project.assets, &project.license_files}) {
-    for (const std::string& path : *files) {
-      if (const Standing* standing = finder.behind_link(path)) name_if_leaving(*standing);
     }
   }
   return diagnostics;

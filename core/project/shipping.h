@@ -56,9 +56,12 @@ class ShippingRule {
 // `LICENSE`, `COPYING.LESSER` and `License-MIT.txt` are; `license.key` is not.
 bool is_license_name(std::string_view name);
 
-// A source is built wherever it lies, so one that is a link to something private is an error. In a
-// release, each link that leaves the project and ships a source or an asset is named.
+// Whether it is a TOC or the manifest. Neither is copied, but their values reach the built TOCs.
+bool is_description(std::string_view path);
+
+// For files whose bytes reach an output. A source is built wherever it lies, so one that is a link
+// to something private is an error. In a release, each link that leaves the project is named.
 Diagnostics check_links(Snapshot& snapshot, const Project& project,
-                        const std::vector<std::string>& sources);
+                        const std::vector<std::string>& paths);
 
 }  // namespace wowlua
