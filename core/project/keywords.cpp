@@ -108,8 +108,10 @@ class Rewriter {
   void fill(const Marker& marker) {
     const auto value = changes_.values.find(std::string(marker.name));
     if (value == changes_.values.end() || markup_ == Markup::Xml) return;
-    replace(marker.begin, marker.end,
-            markup_ == Markup::Lua ? strings_.fit(value->second, marker.begin) : value->second);
+    const std::optional<std::string> text =
+        markup_ == Markup::Lua ? strings_.fit(value->second, marker.begin) : value->second;
+    if (!text) diagnostics_.push_back(value_would_be_code(marker.name, place(marker).line));
+    replace(marker.begin, marker.end, text.value_or("nil"));
   }
 
   void localize(const Marker& marker) {
@@ -132,7 +134,10 @@ class Rewriter {
       replace(marker.begin, marker.begin, "");
       opened_ = std::max(opened_ + (marker.closes ? -1 : 1), 0);
     } else if (markup_ == Markup::Lua) {
-      if (!marker.closes && follows(marker, "--[===[")) replace(marker.begin - 5, marker.begin, "");
+      if (!marker.closes && follows(marker, "--[===[")) {
+        replace(marker.begin - 5, marker.begin, "");
+        strings_.move_comment_end(marker.begin - 7, line_end(marker));
+      }
       if (marker.closes && is_comment(marker) && precedes(marker, "]===]")) {
         replace(marker.end, marker.end + 5, "");
       }
@@ -186,6 +191,7 @@ class Rewriter {
                                                   : start.name == "debug" ? 2
                                                                           : 4);
     replace(start.begin, end->end, std::format("[{0}[{1}]{0}]", level, body));
+    strings_.move_comment_end(start.begin - 2, end->end);
   }
 
   std::string_view text_;
@@ -203,6 +209,11 @@ class Rewriter {
 };
 
 }  // namespace
+
+Diagnostic value_would_be_code(std::string_view name, uint32_t line) {
+  return error("E4345", std::format("the value of `@{}@` would be run as code here", name),
+               {.line = line}, "put the keyword in quotes");
+}
 
 std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml) {
   std::vector<std::pair<size_t, size_t>> blocks;
@@ -223,7 +234,7 @@ std::string apply_keywords(std::string_view text, Markup markup, const KeywordCh
   std::string result = Rewriter(text, markup, changes, diagnostics).run();
   // Blocks turn XML into comments and back, so only now is it known what each value stands in.
   if (markup == Markup::Xml && !changes.values.empty())
-    return fill_xml_values(result, changes.values);
+    return fill_xml_values(result, changes.values, diagnostics);
   return result;
 }
 

@@ -40,6 +40,9 @@ struct KeywordChanges {
 std::string apply_keywords(std::string_view text, Markup markup, const KeywordChanges& changes,
                            Diagnostics& diagnostics);
 
+// For the value keyword `name`, which stands on that line in code and has more than a number.
+Diagnostic value_would_be_code(std::string_view name, uint32_t line);
+
 // Where each starts and ends. Authors load tools of their own there, which the repository need not
 // have.
 std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml);

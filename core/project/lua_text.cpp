@@ -29,6 +29,13 @@ std::string escape(std::string_view value) {
   return text;
 }
 
+// `1234`, `1.2` or `v1.2.3`.
+bool is_plain_version(std::string_view value) {
+  if (value.starts_with('v')) value.remove_prefix(1);
+  return !value.empty() && value.find_first_not_of("0123456789.") == kNotFound &&
+         !value.starts_with('.') && !value.ends_with('.') && !value.contains("..");
+}
+
 }  // namespace
 
 void LuaStrings::advance() {
@@ -62,8 +69,13 @@ bool LuaStrings::holds(size_t position) {
   return kind_at(position) == Kind::Quoted || kind_ == Kind::Long;
 }
 
-std::string LuaStrings::fit(std::string_view value, size_t position) {
+void LuaStrings::move_comment_end(size_t begin, size_t end) {
+  if (kind_at(begin) == Kind::Comment && begin_ == begin) end_ = end;
+}
+
+std::optional<std::string> LuaStrings::fit(std::string_view value, size_t position) {
   if (is_quoted(position)) return escape(value);
+  if (kind_ == Kind::Code && !is_plain_version(value)) return std::nullopt;
   // No bracket of the value may join another, or what stands beside it, to open or close a long
   // string or comment, or to close CDATA.
   const auto may_join = [](char first, char second) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,8 +15,11 @@ class LuaStrings {
   // Whether the position is in a string.
   bool holds(size_t position);
   bool is_quoted(size_t position) { return kind_at(position) == Kind::Quoted; }
-  // `value`, spelled so that it cannot end the string or comment at that position.
-  std::string fit(std::string_view value, size_t position);
+  // `value`, spelled so that it cannot end the string or comment at that position. Outside those
+  // it would be code, so there it is null unless it is a number or a plain version.
+  std::optional<std::string> fit(std::string_view value, size_t position);
+  // For a comment that is rewritten: the one that starts at `begin`, if any, now ends at `end`.
+  void move_comment_end(size_t begin, size_t end);
 
   // The whole text on one line, without its comments.
   std::string on_one_line();

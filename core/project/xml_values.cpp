@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "project/keyword_markers.h"
+#include "project/keywords.h"
 #include "project/lua_text.h"
 #include "support/text.h"
 
@@ -81,26 +82,31 @@ struct XmlSlot {
 
 }  // namespace
 
-std::string fill_xml_values(std::string_view xml,
-                            const std::map<std::string, std::string>& values) {
+std::string fill_xml_values(std::string_view xml, const std::map<std::string, std::string>& values,
+                            Diagnostics& diagnostics) {
   std::vector<Marker> markers = find_markers(xml);
   std::erase_if(markers, [&](const Marker& marker) {
     return marker.kind != Marker::Kind::Value || !values.contains(std::string(marker.name));
   });
   std::string result;
   size_t done = 0;
-  std::string code;  // the text since the last tag, as Lua will get it
+  uint32_t line = 1;  // at `done`
+  std::string code;   // the text since the last tag, as Lua will get it
   std::vector<XmlSlot> slots;
   const auto fill = [&] {
     LuaStrings lua(code);
     for (const auto& [marker, part, in_code] : slots) {
       const std::string& value = values.at(std::string(marker.name));
-      result += xml.substr(done, marker.begin - done);
+      const std::string_view before = xml.substr(done, marker.begin - done);
+      result += before;
+      line += count_line_breaks(before);
       done = marker.end;
-      if (part == XmlPart::Cdata) {
-        result += for_cdata(lua.fit(value, in_code), lua.is_quoted(in_code));
-      } else if (part == XmlPart::Text) {
-        result += with_entities(lua.fit(value, in_code), "<>&\"'");
+      if (part == XmlPart::Cdata || part == XmlPart::Text) {
+        const std::optional<std::string> fitted = lua.fit(value, in_code);
+        if (!fitted) diagnostics.push_back(value_would_be_code(marker.name, line));
+        const std::string text = fitted.value_or("nil");
+        result += part == XmlPart::Cdata ? for_cdata(text, lua.is_quoted(in_code))
+                                         : with_entities(text, "<>&\"'");
       } else {
         const bool may_end_comment =
             part == XmlPart::Comment && (value.contains("--") || value.ends_with('-'));
