@@ -18,6 +18,7 @@ class Files {
   virtual Hash hash(const std::string& path) = 0;
   // In any order.
   virtual std::vector<DirEntry> list(const std::string& folder) = 0;
+  virtual Repository& repository() { return no_repository(); }
 };
 
 // The leaves of the graph: each file and folder is read once, and again only after changed().
@@ -28,6 +29,7 @@ class Inputs final : public Snapshot {
   std::shared_ptr<const std::string> read(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder, Filter keep) override;
   std::optional<std::string> find(const std::string& path) override;
+  Repository& repository() override { return files_.repository(); }
 
   // For a file that was found a moment ago; throws Failure if it has gone.
   Blob source(const std::string& path);

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <format>
 
-#include "project/history.h"
 #include "project/language.h"
 #include "support/glob.h"
 #include "support/path.h"
@@ -95,7 +94,7 @@ PerFlavor<Value> Meta::select(const std::vector<ValuePath>& paths, const Package
   Value build;
   if (reads_setting(paths, {"build", "id"})) build["id"] = Value::of(*stage_.id.get());
   if (reads_setting(paths, {"build", "dirty"}))
-    build["dirty"] = Value::boolean(!ask(stage_.inputs, Question::Dirty).empty());
+    build["dirty"] = Value::boolean(stage_.inputs.repository().is_dirty());
   if (reads_setting(paths, {"build", "timestamp"}))
     build["timestamp"] = Value::of(static_cast<double>(*stage_.time.get()));
   if (reads_setting(paths, {"build", "time"})) {

@@ -18,19 +18,14 @@ bool index_has(const std::vector<std::string>& index, const std::string& path, b
 
 GitView::WorkTree& GitView::work_tree(const std::string& top) {
   const auto [tree, added] = work_trees_.try_emplace(top);
-  if (added) {
-    tree->second.top = top;
-    tree->second.tracked = unpack_texts(ask(snapshot_, Question::Tracked, top));
-  }
+  if (added) tree->second = {top, repository_.tracked(top)};
   return tree->second;
 }
 
 const GitView::Settings& GitView::settings(WorkTree& tree) {
   if (tree.settings) return *tree.settings;
-  std::vector<std::string> answer = unpack_texts(ask(snapshot_, Question::GitSettings, tree.top));
-  answer.resize(2);
-  const bool ignore_case = !answer[0].empty();
-  Settings found{ignore_case, IgnoreRules("", answer[1], ignore_case), {}};
+  const auto [ignore_case, excludes] = repository_.ignore_settings(tree.top);
+  Settings found{ignore_case, IgnoreRules("", excludes, ignore_case), {}};
   if (ignore_case) {
     for (const std::string& path : tree.tracked) found.tracked_lowercase.push_back(lowercase(path));
     std::ranges::sort(found.tracked_lowercase);
@@ -40,11 +35,9 @@ const GitView::Settings& GitView::settings(WorkTree& tree) {
 
 GitView::Folder& GitView::folder(WorkTree& tree, const std::string& path) {
   if (const auto known = tree.folders.find(path); known != tree.folders.end()) return known->second;
-  std::vector<std::string> texts =
-      unpack_texts(ask(snapshot_, Question::IgnoreFiles, join_path(tree.top, path)));
-  texts.resize(2);
+  const IgnoreFiles texts = repository_.ignore_files(join_path(tree.top, path));
   const bool ignore_case = settings(tree).ignore_case;
-  Folder rules{{path, texts[0], ignore_case}, {path, texts[1], ignore_case}, std::nullopt};
+  Folder rules{{path, texts.git, ignore_case}, {path, texts.tools, ignore_case}, std::nullopt};
   return tree.folders.emplace(path, std::move(rules)).first->second;
 }
 

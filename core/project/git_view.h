@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "project/history.h"
 #include "support/git_ignore.h"
+#include "support/repository.h"
 
 namespace wowlua {
 
@@ -15,7 +15,7 @@ namespace wowlua {
 // all is tracked.
 class GitView {
  public:
-  explicit GitView(Snapshot& snapshot) : snapshot_(snapshot) {}
+  explicit GitView(Repository& repository) : repository_(repository) {}
 
   // False for a download of a repository, or for one to which nothing has been added.
   bool has_index(const std::string& top) { return !work_tree(top).tracked.empty(); }
@@ -52,7 +52,7 @@ class GitView {
   bool rules_match(WorkTree& tree, const std::string& path, bool is_folder);
   bool covers_folder(WorkTree& tree, const std::string& path);
 
-  Snapshot& snapshot_;
+  Repository& repository_;
   std::map<std::string, WorkTree> work_trees_;
 };
 

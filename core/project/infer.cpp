@@ -2,7 +2,6 @@
 
 #include "project/conditions.h"
 #include "project/directives.h"
-#include "project/history.h"
 #include "project/keywords.h"
 #include "project/language.h"
 #include "project/manifest.h"
@@ -98,7 +97,7 @@ Json default_manifest(Snapshot& snapshot, const RootTocs& tocs, const ProjectReq
   });
   if (library) manifest.member("profiles").member("release").set("bundle", Json(false));
   if (!request.membership.inherits) return manifest;
-  const Json root = parse_json(ask(snapshot, Question::RootManifest), request.manifest);
+  const Json root = parse_json(snapshot.repository().root_manifest(), request.manifest);
   inherit(manifest, root);
   if (const Json& phrases = root["compat"]["localization"]) {
     manifest.member("compat").set("localization", phrases);

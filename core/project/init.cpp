@@ -5,7 +5,6 @@
 #include <map>
 
 #include "project/conditions.h"
-#include "project/history.h"
 #include "project/init_fields.h"
 #include "project/init_survey.h"
 #include "project/lock.h"
@@ -43,8 +42,9 @@ std::string package_version(Snapshot& snapshot, const Project& project) {
     return each.key == "Version" && !is_only_for_debug(each.value);
   });
   std::string_view text = field == fields.end() ? std::string_view() : field->value;
-  const std::string described =
-      text.starts_with("@project-version@") ? ask(snapshot, Question::Description) : "";
+  const std::string described = text.starts_with("@project-version@")
+                                    ? snapshot.repository().history({History::Description})
+                                    : "";
   // Without a dot it is a commit's hash, and after a dash comes the distance from the tag.
   if (described.contains('.'))
     text = std::string_view(described).substr(0, described.find('-', described.find('.')));

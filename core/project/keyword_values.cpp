@@ -5,7 +5,6 @@
 #include <chrono>
 #include <format>
 
-#include "project/history.h"
 #include "project/lua_text.h"
 #include "project/root_tocs.h"
 #include "project/toc_file.h"
@@ -45,21 +44,20 @@ std::string keyword_value(Snapshot& snapshot, const KeywordRules& rules, std::st
   const bool foreign = is_foreign(rules, path);
   // One answer then serves all of the addon's own files.
   const std::string subject = of_file || foreign ? path : "";
-  const auto answer = [&](Question project, Question file) {
-    return ask(snapshot, of_file ? file : project, subject);
+  const auto answer = [&](History what) {
+    return snapshot.repository().history({what, subject, of_file});
   };
   name.remove_prefix(name.find('-') + 1);
   if (name == "version") {
-    return foreign || rules.version.empty() ? ask(snapshot, Question::Description, subject)
-                                            : rules.version;
+    return foreign || rules.version.empty() ? answer(History::Description) : rules.version;
   }
-  if (name == "author") return answer(Question::Author, Question::FileAuthor);
-  if (name == "revision") return answer(Question::Revision, Question::FileRevision);
+  if (name == "author") return answer(History::Author);
+  if (name == "revision") return answer(History::Revision);
   if (name.ends_with("hash")) {
-    const std::string hash = answer(Question::Commit, Question::FileCommit);
+    const std::string hash = answer(History::Commit);
     return name == "hash" ? hash : hash.substr(0, kShortHash);
   }
-  const std::string time = answer(Question::AuthorTime, Question::FileAuthorTime);
+  const std::string time = answer(History::AuthorTime);
   int64_t seconds = 0;
   std::from_chars(time.data(), time.data() + time.size(), seconds);
   return time.empty() ? "" : time_value(name, seconds);
@@ -68,7 +66,7 @@ std::string keyword_value(Snapshot& snapshot, const KeywordRules& rules, std::st
 std::string release_type(Snapshot& snapshot, const KeywordRules& rules) {
   if (!rules.release) return "alpha";
   const std::string tags =
-      lowercase(rules.packager ? ask(snapshot, Question::Tags) : rules.version);
+      lowercase(rules.packager ? snapshot.repository().history({History::Tags}) : rules.version);
   const std::string tag = tags.substr(0, tags.find('\n'));
   if (tag.empty() || tag.contains("alpha")) return "alpha";
   return tag.contains("beta") ? "beta" : "release";

@@ -2,7 +2,6 @@
 
 #include <format>
 
-#include "project/history.h"
 #include "project/language.h"
 #include "project/lock.h"
 #include "project/model.h"
@@ -125,7 +124,7 @@ void read_manifest_project(Snapshot& snapshot, const ProjectRequest& request, st
   check_manifest(manifest, report, membership.inherits);
   apply_pkgmeta(membership, manifest, report);
   if (membership.inherits) {
-    inherit(manifest, parse_json(ask(snapshot, Question::RootManifest), request.manifest));
+    inherit(manifest, parse_json(snapshot.repository().root_manifest(), request.manifest));
   }
   loaded.lints = read_lints(manifest);
   Project project{addon_name(manifest, membership)};

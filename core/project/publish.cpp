@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <format>
 
-#include "project/history.h"
 #include "project/manifest.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -94,16 +93,16 @@ void add_site_ids(const Json& manifest, FlavorPlan& flavor) {
 std::string build_version(Snapshot& snapshot, const Json& manifest, const ProjectRequest& request,
                           bool release, Report& report) {
   const Json& given = manifest["package"]["version"];
-  const std::string commit = ask(snapshot, Question::Commit).substr(0, 7);
+  const std::string commit = snapshot.repository().history({History::Commit}).substr(0, 7);
   if (release && !commit.empty()) {
-    if (request.membership.packager) return ask(snapshot, Question::Description);
-    const std::string tags = ask(snapshot, Question::Tags);
+    if (request.membership.packager) return snapshot.repository().history({History::Description});
+    const std::string tags = snapshot.repository().history({History::Tags});
     const std::vector<std::string_view> names = split(tags, "\n");
     const bool named = std::ranges::any_of(
         names, [&](std::string_view tag) { return tag == given.text || tag == 'v' + given.text; });
     // The members of a workspace are released one by one, so a tag may be another's.
     const bool matters = named || (!names.empty() && !request.membership.inherits);
-    if (matters && ask(snapshot, Question::Dirty).empty()) {
+    if (matters && !snapshot.repository().is_dirty()) {
       if (named) return given.text;
       report.fail(
           "E4319",

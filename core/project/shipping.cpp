@@ -57,15 +57,15 @@ class LinkFinder {
 
 ShippingRule::ShippingRule(Snapshot& snapshot, std::string libs_folder,
                            std::vector<std::string> libraries)
-    : snapshot_(snapshot),
-      git_(snapshot),
+    : repository_(snapshot.repository()),
+      git_(repository_),
       libs_folder_(std::move(libs_folder)),
       libraries_(std::move(libraries)) {
   if (!libs_folder_.empty()) libraries_.push_back(libs_folder_);
   std::ranges::sort(libraries_);
-  root_.at = locate(Question::Origin, "", {}, true);
+  root_.at = locate(repository_.origin("").value_or(Origin()), true);
   // Asked for now, or the save of the first untracked file would have to wait for git.
-  ask(snapshot_, Question::GitSettings, root_.at.top);
+  repository_.ignore_settings(root_.at.top);
 }
 
 bool ShippingRule::is_of_library(const std::string& path, bool is_folder) const {
@@ -79,9 +79,7 @@ std::string ShippingRule::target_path(const Standing& standing) const {
   return ours && !standing.link.empty() ? relative_path(standing.at.path, root_.at.path) : "";
 }
 
-Origin ShippingRule::locate(Question question, const std::string& path, Origin otherwise,
-                            bool is_folder) {
-  Origin at = unpack_origin(ask(snapshot_, question, path)).value_or(std::move(otherwise));
+Origin ShippingRule::locate(Origin at, bool is_folder) {
   git_.enter_submodules(at, is_folder);
   return at;
 }
@@ -98,7 +96,7 @@ Standing ShippingRule::enter(const Standing& folder, const std::string& path,
   // To git, a link is a file whatever it leads to.
   const bool is_folder = entry.folder && !entry.link;
   if (folder.at.merged) {
-    at = locate(Question::Origin, path, at, is_folder);
+    at = locate(repository_.origin(path).value_or(at), is_folder);
   } else if (is_folder) {
     git_.enter_submodules(at, true);
   }
@@ -117,7 +115,8 @@ Standing ShippingRule::enter(const Standing& folder, const std::string& path,
 }
 
 void ShippingRule::follow(const std::string& path, bool is_folder, Standing& standing) {
-  const Origin& target = standing.at = locate(Question::LinkTarget, path, standing.at, is_folder);
+  const Origin& target = standing.at =
+      locate(repository_.link_target(path).value_or(standing.at), is_folder);
   standing.link_ignored = standing.ignored || standing.ignored_as_library;
   standing.link_untracked = standing.untracked;
   standing.untracked = standing.untracked || is_untracked(target, is_folder);

@@ -42,11 +42,11 @@ class ShippingRule {
   bool has_index() { return git_.has_index(root_.at.top); }
 
  private:
-  Origin locate(Question question, const std::string& path, Origin otherwise, bool is_folder);
+  Origin locate(Origin at, bool is_folder);
   bool is_untracked(const Origin& at, bool is_folder);
   void follow(const std::string& path, bool is_folder, Standing& standing);
 
-  Snapshot& snapshot_;
+  Repository& repository_;
   GitView git_;
   std::string libs_folder_;
   std::vector<std::string> libraries_;

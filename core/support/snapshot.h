@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "support/repository.h"
+
 namespace wowlua {
 
 struct DirEntry {
@@ -30,6 +32,7 @@ class Snapshot {
   virtual std::vector<DirEntry> list(const std::string& folder, Filter keep) = 0;
   // The spelling on disk of the file at a normalized `path`, found ignoring letter case.
   virtual std::optional<std::string> find(const std::string& path) = 0;
+  virtual Repository& repository() { return no_repository(); }
 };
 
 }  // namespace wowlua

@@ -5,7 +5,6 @@
 #include "command.h"
 #include "commands/handlers.h"
 #include "own_process.h"
-#include "vcs/activity.h"
 
 namespace wowlua {
 namespace {
@@ -147,7 +146,7 @@ void LiveProject::rebuild() {
 // finish a checkout, half of which is bound to have errors. Each poll tries again.
 void LiveProject::report(Watch& watch) {
   if (!watch.session->is_holding() || watch.session->is_behind()) return;
-  if (watch.failed && git_was_at_work(bench_.root(), caught_up_at_)) return;
+  if (watch.failed && bench_.repositories.git_was_at_work(caught_up_at_)) return;
   watch.session->flush();
 }
 

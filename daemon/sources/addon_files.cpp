@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "codec.h"
 #include "project/files.h"
 #include "support/path.h"
 
@@ -15,13 +14,15 @@ AddonFiles::AddonFiles(Trees& trees, Repositories& repositories, const Member& m
       base_(member.base),
       folder_(member.folder),
       manifest_(std::move(manifest)),
-      inherits_(member.membership.inherits) {
+      inherits_(member.membership.inherits),
+      answers_(trees.graph(), "reading", std::bind_front(&AddonFiles::answer, this)),
+      origins_(trees.graph(), "reading", std::bind_front(&AddonFiles::find_origin, this, false)),
+      link_targets_(trees.graph(), "reading",
+                    std::bind_front(&AddonFiles::find_origin, this, true)) {
   for (const Layer& layer : member.layers) layers_.push_back({layer, trees.inputs(layer.base)});
 }
 
 Blob AddonFiles::read(const std::string& path) {
-  if (const auto question = as_question(path))
-    return hashed(answer(question->first, question->second));
   if (path.starts_with(".git/") || leaves_root(path)) return {};
   if (inherits_ && path == kLockFile) return trees_.inputs("").bytes(path);
   std::string real;
@@ -71,7 +72,7 @@ std::vector<DirEntry> AddonFiles::list(const std::string& folder) {
   return entries;
 }
 
-Origin AddonFiles::origin(const std::string& path, bool of_target) {
+Hashed<Origin> AddonFiles::find_origin(bool of_target, const std::string& path) {
   std::vector<std::pair<std::string, std::string>> places;  // the base and path of each that has it
   bool merged = false;
   bool is_file = false;
@@ -102,24 +103,33 @@ Origin AddonFiles::origin(const std::string& path, bool of_target) {
     origin.outside = !is_within(at, tree) && !is_within(at, trees_.root());
     origin.way = relative_path(at, folder);
   }
-  return origin;
+  return hashed(std::move(origin));
 }
 
-std::string AddonFiles::answer(Question question, const std::string& path) {
-  if (question == Question::Origin || question == Question::LinkTarget)
-    return pack_origin(origin(path, question == Question::LinkTarget));
-  if (question >= Question::Tracked) return repositories_.answer_for_folder(question, path);
-  if (question == Question::RootManifest) {
-    const Blob text = trees_.inputs("").bytes(manifest_);
-    return text ? *text : "{}";
-  }
+Blob AddonFiles::answer(const std::string& encoded_question) {
+  const auto [what, path, of_file] = decode<HistoryQuestion>(encoded_question);
   std::string real;
   for (const auto& [layer, tree] : layers_) {
-    if (!path.empty() && layer.locate(path, real) && tree.find(real)) {
-      return repositories_.answer(layer.base, question, real);
-    }
+    if (!path.empty() && layer.locate(path, real) && tree.find(real))
+      return hashed(repositories_.history(layer.base, {what, real, of_file}));
   }
-  return repositories_.answer(base_, question, folder_);
+  return hashed(repositories_.history(base_, {what, folder_, of_file}));
+}
+
+std::string AddonFiles::root_manifest() {
+  const Blob text = trees_.inputs("").bytes(manifest_);
+  return text ? *text : "{}";
+}
+
+IgnoreFiles AddonFiles::ignore_files(const std::string& folder) {
+  const auto [base, start] = trees_.place_of(folder);
+  Inputs& tree = trees_.inputs(base);
+  const auto text = [&](const std::string& path) {
+    // The project's folders are listed already, and most have neither file.
+    const Blob bytes = !base.empty() || tree.find(path) ? tree.bytes(path) : Blob();
+    return bytes ? *bytes : "";
+  };
+  return {text(join_path(start, ".gitignore")), text(join_path(start, ".ignore"))};
 }
 
 std::string AddonFiles::absolute(const std::string& path) const {

@@ -1,13 +1,17 @@
 #pragma once
 
+#include "codec.h"
 #include "project/workspace.h"
 #include "sources/repositories.h"
 
 namespace wowlua {
 
-// One addon's tree: its layers as a single folder, with the answers to its questions. It reads
-// through the nodes of the real trees, so it needs no word of their changes.
-class AddonFiles final : public Files {
+// One addon's tree as its build sees it. The packager would make that tree by copying: the addon's
+// own folder, with libraries placed in it and other folders moved out. Here each of those parts is
+// a Layer, and a path is looked up in each in turn, so nothing is copied.
+//
+// All is read through the nodes of the real trees, so this class needs no word of their changes.
+class AddonFiles final : public Files, private Repository {
  public:
   // `manifest` is the name of the root's.
   AddonFiles(Trees& trees, Repositories& repositories, const Member& member, std::string manifest);
@@ -15,6 +19,7 @@ class AddonFiles final : public Files {
   Blob read(const std::string& path) override;
   Hash hash(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder) override;
+  Repository& repository() override { return *this; }
 
   // Where the file is on disk, or would be. Not inside a node.
   std::string absolute(const std::string& path) const;
@@ -29,8 +34,25 @@ class AddonFiles final : public Files {
     Inputs& tree;
   };
 
-  std::string answer(Question question, const std::string& path);
-  Origin origin(const std::string& path, bool of_target);
+  std::string history(const HistoryQuestion& question) override {
+    return *answers_.get(encode(question));
+  }
+  bool is_dirty() override { return repositories_.is_dirty(base_); }
+  std::string root_manifest() override;
+  std::optional<Origin> origin(const std::string& path) override { return *origins_.get(path); }
+  std::optional<Origin> link_target(const std::string& path) override {
+    return *link_targets_.get(path);
+  }
+  std::vector<std::string> tracked(const std::string& top) override {
+    return repositories_.tracked(top);
+  }
+  IgnoreSettings ignore_settings(const std::string& top) override {
+    return repositories_.ignore_settings(top);
+  }
+  IgnoreFiles ignore_files(const std::string& folder) override;
+
+  Blob answer(const std::string& encoded_question);
+  Hashed<Origin> find_origin(bool of_target, const std::string& path);
 
   Trees& trees_;
   Repositories& repositories_;
@@ -39,6 +61,9 @@ class AddonFiles final : public Files {
   const std::string manifest_;
   const bool inherits_;
   std::vector<Mounted> layers_;
+  Table<std::string> answers_;
+  Table<Origin> origins_;
+  Table<Origin> link_targets_;
 };
 
 }  // namespace wowlua

@@ -41,8 +41,8 @@ std::string GitSettings::variable(const std::string& name) const {
   return found == variables_.end() ? "" : found->second;
 }
 
-GitSettings::Found GitSettings::read(const Clients& clients, const std::string& top,
-                                     const std::string& own) {
+IgnoreSettings GitSettings::read(const Clients& clients, const std::string& top,
+                                 const std::string& own) {
   const auto given = [&](const char* name, const std::string& otherwise) {
     return variable(name).empty() ? otherwise : disk::absolute(variable(name), top);
   };
@@ -57,7 +57,7 @@ GitSettings::Found GitSettings::read(const Clients& clients, const std::string& 
   // Where git cannot be run, its defaults hold.
   const std::string listed = clients.git(top, {"config", "-z", "--show-origin", "--list"}).out;
   const std::vector<std::string_view> fields = split(listed, std::string_view("\0", 1));
-  Found found;
+  IgnoreSettings found;
   std::string excludes = join_path(xdg, "ignore");
   for (size_t i = 0; i + 1 < fields.size(); i += 2) {
     const bool in_file = fields[i].starts_with("file:");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "disk/disk.h"
+#include "support/repository.h"
 #include "vcs/clients.h"
 
 namespace wowlua {
@@ -15,13 +16,8 @@ namespace wowlua {
 // they are checked with `stat` and not watched.
 class GitSettings {
  public:
-  struct Found {
-    bool ignore_case = false;
-    std::string excludes;  // the text of `core.excludesFile`
-  };
-
   // `own` is the work tree's `.git` folder. Thread-safe.
-  Found read(const Clients& clients, const std::string& top, const std::string& own);
+  IgnoreSettings read(const Clients& clients, const std::string& top, const std::string& own);
   // Each says whether what read() has given may now be wrong.
   bool use(const std::vector<std::string>& environment);
   bool catch_up();

@@ -1,6 +1,7 @@
 #include "sources/repositories.h"
 
 #include <algorithm>
+#include <charconv>
 #include <format>
 
 #include "codec.h"
@@ -11,7 +12,13 @@
 namespace wowlua {
 namespace {
 
-// Not watched, as the folders above a project can be busy.
+// A lock that is older was left by a crash, or belongs to a commit that waits for its message.
+constexpr std::chrono::seconds kLongestCheckout{30};
+// A file's times come from a coarser clock than ours.
+constexpr std::chrono::milliseconds kClockTick{20};
+
+// The nearest `.git` or `.svn` in or above `folder`. Not watched, as the folders above a project
+// can be busy.
 std::string find_mark(std::string folder) {
   for (; folder != parent_path(folder) && !folder.empty();
        folder = std::string(parent_path(folder))) {
@@ -42,6 +49,24 @@ std::vector<std::string> submodule_paths(const Blob& gitmodules) {
     if (!path.empty() && !leaves_root(path)) paths.push_back(std::move(path));
   }
   return paths;
+}
+
+std::string line_of(std::string_view text, int index) {
+  for (; index > 0; --index) take_line(text);
+  return std::string(take_line(text));
+}
+
+// Of `2027-03-09T18:05:00.000000Z`.
+std::string seconds_of(std::string_view time) {
+  std::vector<int> parts;
+  for (const std::string_view part : split(time, "-T:.")) {
+    std::from_chars(part.data(), part.data() + part.size(), parts.emplace_back());
+  }
+  if (parts.size() < 6) return "";
+  using namespace std::chrono;
+  const sys_seconds moment = sys_days(year(parts[0]) / parts[1] / parts[2]) + hours(parts[3]) +
+                             minutes(parts[4]) + seconds(parts[5]);
+  return std::to_string(moment.time_since_epoch().count());
 }
 
 }  // namespace
@@ -77,6 +102,20 @@ bool Repositories::catch_up() {
   return any;
 }
 
+// git holds `index.lock` for as long as it changes files, and then renames it to `index`.
+bool Repositories::git_was_at_work(std::chrono::system_clock::time_point since) try {
+  const std::string git = checkouts_.get("")->own;
+  if (git.empty()) return false;
+  const disk::Status lock = disk::status(join_path(git, "index.lock"));
+  const std::chrono::nanoseconds indexed(disk::status(join_path(git, "index")).changed_ns);
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const auto lock_age = std::chrono::abs(now - std::chrono::nanoseconds(lock.modified_ns));
+  return (lock.kind == disk::Kind::File && lock_age < kLongestCheckout) ||
+         (indexed >= since.time_since_epoch() - kClockTick && indexed <= now + kClockTick);
+} catch (const Failure&) {
+  return false;
+}
+
 Blob Repositories::read(const std::string& folder, const std::string& path) {
   const auto [base, start] = trees_.place_of(folder);
   return trees_.inputs(base).bytes(join_path(start, path));
@@ -107,16 +146,16 @@ Hashed<Repositories::Checkout> Repositories::find_checkout(const std::string& ba
   // A repository that tracks nothing here, such as one of a whole home folder, is not the addon's.
   const std::string prefix = relative_path(folder, found.top);
   const bool tracks_it = std::ranges::any_of(
-      tracked_files(found), [&](const std::string& path) { return is_within(path, prefix); });
+      *indexes_.get(found.own), [&](const std::string& path) { return is_within(path, prefix); });
   return hashed(tracks_it ? std::move(found) : Checkout());
 }
 
-std::vector<std::string> Repositories::tracked_files(const Checkout& checkout) {
-  return *indexes_.get(checkout.own);
+std::vector<std::string> Repositories::tracked(const std::string& top) {
+  return *indexes_.get(follow_pointers(top).own);
 }
 
 std::string Repositories::top_of(const std::string& path, const std::string& tree) {
-  const Hashed<Checkout> project = checkout("");
+  const Hashed<Checkout> project = checkouts_.get("");
   const bool in_project = is_within(path, trees_.root());
   if (tree == trees_.root() && in_project) return project->own.empty() ? tree : project->top;
   const std::string mark = find_mark(path);
@@ -127,33 +166,18 @@ std::string Repositories::top_of(const std::string& path, const std::string& tre
   return is_within(path, tree) ? tree : std::string(parent_path(path));
 }
 
-Blob Repositories::read_settings(const std::string& top) {
+Hashed<IgnoreSettings> Repositories::read_settings(const std::string& top) {
   const Checkout found = follow_pointers(top);
   // A setting may hold for one branch only.
-  if (!read(found.own, "HEAD")) return hashed(std::string());
+  if (!read(found.own, "HEAD")) return hashed(IgnoreSettings{});
+  // Git reads these itself. Reading them here makes this node run again when they change.
   read(found.shared, "config");
   settings_changes_.get();
-  const GitSettings::Found settings =
-      git_settings_.read(Clients(*environment_, is_wanted_), top, found.own);
+  IgnoreSettings settings = git_settings_.read(Clients(*environment_, is_wanted_), top, found.own);
   // Of two rules, the later one counts.
   const Blob own_rules = read(found.shared, "info/exclude");
-  const std::string rules =
-      std::format("{}\n{}", settings.excludes, own_rules ? without_bom(*own_rules) : "");
-  return hashed(pack_texts({settings.ignore_case ? "ignore case" : "", rules}));
-}
-
-std::string Repositories::answer_for_folder(Question question, const std::string& folder) {
-  if (question == Question::GitSettings) return *settings_.get(folder);
-  if (question == Question::Tracked) return pack_texts(tracked_files(follow_pointers(folder)));
-  std::vector<std::string> texts;
-  const auto [base, path] = trees_.place_of(folder);
-  for (const char* name : {".gitignore", ".ignore"}) {
-    // The project's folders are listed already, and most have neither file.
-    const bool may_exist = !base.empty() || trees_.inputs("").find(join_path(path, name));
-    const Blob text = may_exist ? read(folder, name) : Blob();
-    texts.push_back(text ? *text : "");
-  }
-  return pack_texts(texts);
+  settings.excludes += std::format("\n{}", own_rules ? without_bom(*own_rules) : "");
+  return hashed(std::move(settings));
 }
 
 Hashed<Repositories::State> Repositories::read_state(const std::string& top) {
@@ -183,7 +207,7 @@ Hashed<Repositories::State> Repositories::read_state(const std::string& top) {
 
 Blob Repositories::run(const std::string& query) {
   auto [base, arguments, folder] = decode<Query>(query);
-  const Hashed<Checkout> found = checkout(base);
+  const Hashed<Checkout> found = checkouts_.get(base);
   if (found->top.empty()) return hashed(std::string());
   bool unborn = states_.get(found->top)->unborn;
   // The file may be in a repository of its own.
@@ -195,7 +219,7 @@ Blob Repositories::run(const std::string& query) {
   if (unborn) return hashed(std::string());
   const Clients clients(*environment_, is_wanted_);
   if (arguments.empty()) {
-    std::vector<std::string> paths = tracked_files(*found);
+    std::vector<std::string> paths = tracked(found->top);
     std::erase_if(paths, [](const std::string& path) { return leaves_root(normalize_path(path)); });
     trees_.inputs(trees_.place_of(found->top).first).follow(paths);
   }
@@ -218,6 +242,81 @@ std::string Repositories::output(const Query& query) {
   const std::lock_guard lock(mutex_);
   kept_.insert(node);
   return *text;
+}
+
+std::string Repositories::ask_git(const std::string& base, History what, const std::string& file) {
+  // From the file's own folder, which may be a submodule's.
+  const auto git = [&](CommandLine arguments) {
+    if (!file.empty())
+      arguments.insert(arguments.begin(),
+                       {"--literal-pathspecs", "-C", std::string(parent_path(file))});
+    return output({base, std::move(arguments), std::string(parent_path(file))});
+  };
+  const auto last_commit = [&](int line) {
+    CommandLine log{"log",  "-1", "--no-follow", "--encoding=UTF-8", "--format=%H%n%at%n%ct%n%an",
+                    "HEAD", "--"};
+    if (!file.empty()) log.emplace_back(file_name(file));
+    return line_of(git(std::move(log)), line);
+  };
+  using enum History;
+  switch (what) {
+    case Commit: return last_commit(0);
+    case AuthorTime: return last_commit(1);
+    case CommitTime: return last_commit(2);
+    case Author: return last_commit(3);
+    case Revision: {
+      const std::string commit = file.empty() ? "HEAD" : last_commit(0);
+      return commit.empty() ? "" : git({"rev-list", "--count", commit, "--"});
+    }
+    case Tags:
+      return git({"for-each-ref", "--points-at=HEAD", "--sort=-version:refname",
+                  "--sort=-creatordate", "--format=%(refname:strip=2)", "refs/tags"});
+    case Description: break;
+  }
+  // The packager's way: an alpha tag names its own commit alone.
+  if (std::string tag = line_of(ask_git(base, Tags, ""), 0); !tag.empty()) return tag;
+  const std::string name =
+      git({"describe", "--tags", "--abbrev=7", "--always", "--exclude=*[Aa][Ll][Pp][Hh][Aa]*"});
+  return last_commit(0).starts_with(name) ? git({"describe", "--tags", "--abbrev=7", "--always"})
+                                          : name;
+}
+
+std::string Repositories::ask_svn(const std::string& base, History what, const std::string& file) {
+  const auto item = [&](const char* name) {
+    return output({base, {"info", "--show-item", name, "--", (file.empty() ? "." : file) + '@'}});
+  };
+  const auto tag = [&] {
+    constexpr std::string_view kTags = "/tags/";
+    const std::string url = item("relative-url") + '/';
+    const size_t at = url.find(kTags);
+    const size_t start = at == std::string::npos ? url.size() : at + kTags.size();
+    return url.substr(start, url.find('/', start) - start);
+  };
+  using enum History;
+  switch (what) {
+    case Author: return item("last-changed-author");
+    case AuthorTime:
+    case CommitTime: return seconds_of(item("last-changed-date"));
+    case Revision: return item("last-changed-revision");
+    case Tags: return tag();
+    case Description: {
+      const std::string revision = item("last-changed-revision");
+      return !tag().empty() || revision.empty() ? tag() : 'r' + revision;
+    }
+    default: return "";
+  }
+}
+
+std::string Repositories::history(const std::string& base, const HistoryQuestion& question) {
+  const Hashed<Checkout> found = checkouts_.get(base);
+  if (found->top.empty()) return "";
+  const std::string file = question.of_file ? trees_.absolute(base, question.path) : "";
+  return found->own.empty() ? ask_svn(base, question.what, file)
+                            : ask_git(base, question.what, file);
+}
+
+bool Repositories::is_dirty(const std::string& base) {
+  return !checkouts_.get(base)->own.empty() && !output({base}).empty();
 }
 
 }  // namespace wowlua

@@ -1,23 +1,20 @@
 #pragma once
 
-#include "project/history.h"
+#include <chrono>
+
 #include "sources/git_settings.h"
 #include "sources/trees.h"
 #include "vcs/clients.h"
 
 namespace wowlua {
 
-// What git and svn say of the trees. An answer is a node that has read the repository's own files,
-// so a client is started again only when those have changed.
+// What git and svn say of the trees. Starting either program takes longer than a whole save may, so
+// each run is a node of the graph, and is repeated only when its answer could differ.
+//
+// For that, a node must read every file of the repository that its answer depends on before it
+// starts the program: HEAD, the refs, the configuration. read_state() is that list.
 class Repositories {
  public:
-  // Absolute folders; all are empty where there is no version control.
-  struct Checkout {
-    std::string top;
-    std::string own;     // `.git`, or a work tree's part of it; empty for svn
-    std::string shared;  // with the refs
-  };
-
   Repositories(Graph& graph, Trees& trees);
 
   // For the clients that are started from now on. It must outlive them.
@@ -29,14 +26,27 @@ class Repositories {
   // Why git or svn could not be asked, if one could not since the last call.
   std::string take_trouble() { return std::exchange(trouble_, {}); }
 
-  // These are for use inside a node. `path` is in the tree of `base`.
-  Hashed<Checkout> checkout(const std::string& base) { return checkouts_.get(base); }
-  std::string answer(const std::string& base, Question question, const std::string& path);
-  std::string answer_for_folder(Question question, const std::string& folder);
+  // Whether the user's git is changing the project's work tree, or has done so after `since`. What
+  // was read from the tree meanwhile may be half of one commit and half of another.
+  bool git_was_at_work(std::chrono::system_clock::time_point since);
+
+  // As in Repository, for the tree of `base`. These are for use inside a node.
+  std::string history(const std::string& base, const HistoryQuestion& question);
+  bool is_dirty(const std::string& base);
+  std::vector<std::string> tracked(const std::string& top);
+  IgnoreSettings ignore_settings(const std::string& top) { return *settings_.get(top); }
   // The top that an Origin has for the real, absolute `path`, which was reached from `tree`.
   std::string top_of(const std::string& path, const std::string& tree);
 
  private:
+  // Absolute folders; all are empty where there is no version control.
+  struct Checkout {
+    std::string top;
+    std::string own;     // `.git`, or a work tree's part of it; empty for svn
+    std::string shared;  // with the refs
+  };
+
+  // One run of git or svn.
   struct Query {
     std::string base;
     CommandLine arguments;  // none asks whether it is dirty
@@ -52,15 +62,14 @@ class Repositories {
 
   // A file in or below an absolute folder.
   Blob read(const std::string& folder, const std::string& path);
-  Blob read_settings(const std::string& top);
+  Hashed<IgnoreSettings> read_settings(const std::string& top);
   Hashed<Checkout> find_checkout(const std::string& base);
-  std::vector<std::string> tracked_files(const Checkout& checkout);
   Checkout follow_pointers(const std::string& top);
   Hashed<State> read_state(const std::string& top);
   Blob run(const std::string& query);
   std::string output(const Query& query);
-  std::string ask_git(const std::string& base, Question question, const std::string& file);
-  std::string ask_svn(const std::string& base, Question question, const std::string& file);
+  std::string ask_git(const std::string& base, History what, const std::string& file);
+  std::string ask_svn(const std::string& base, History what, const std::string& file);
 
   Trees& trees_;
   const std::vector<std::string>* environment_ = nullptr;
@@ -71,7 +80,7 @@ class Repositories {
   GitSettings git_settings_;
   Single<uint64_t> settings_changes_;  // read by each of `settings_`, so that all can be rerun
   uint64_t settings_count_ = 0;
-  Table<std::string> settings_;              // by top
+  Table<IgnoreSettings> settings_;           // by top
   Table<std::vector<std::string>> indexes_;  // by `.git` folder
   std::mutex mutex_;
   std::string trouble_;

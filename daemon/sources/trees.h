@@ -16,6 +16,7 @@ class Trees {
   // These are thread-safe.
   Inputs& inputs(const std::string& base) { return open(base).inputs; }
   ProjectFiles& files(const std::string& base) { return open(base).files; }
+  Graph& graph() const { return graph_; }
   const std::string& root() const { return root_; }
   std::string absolute(const std::string& base, const std::string& path = "") const;
   // The base and the path of an absolute folder.

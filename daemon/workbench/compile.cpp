@@ -72,7 +72,7 @@ Hashed<Findings> update(const Selected& cell, const protocol::Request& request) 
 
 int64_t reproducible_time(const Selected& cell, const protocol::Request& request) {
   if (request.compiling.time >= 0) return request.compiling.time;
-  const std::string text = ask(cell.live->view->inputs, Question::CommitTime);
+  const std::string text = cell.live->view->inputs.repository().history({History::CommitTime});
   int64_t seconds = 0;
   std::from_chars(text.data(), text.data() + text.size(), seconds);
   return seconds;

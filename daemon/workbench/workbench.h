@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "session/workers.h"
+#include "sources/live_workspace.h"
 #include "store.h"
 #include "workbench/builds.h"
 #include "workbench/destinations.h"
-#include "sources/live_workspace.h"
 
 namespace wowlua {
 

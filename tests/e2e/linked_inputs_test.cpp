@@ -4,7 +4,8 @@ namespace wowlua::test {
 
 TEST_CASE("no kind of input ships through a link to something private", "[e2e][shipping][links]") {
   const Tree files{
-      {"wowlua.json", R"({"package": {"name": "tally", "version": "1.0.0"}, "flavors": {"retail": {}},
+      {"wowlua.json",
+       R"({"package": {"name": "tally", "version": "1.0.0"}, "flavors": {"retail": {}},
          "compat": {"packager-keywords": true, "localization": "phrases/{locale}.lua"}})"},
       {"src/Main.wowlua",
        "import L from \"wowlua:locale\"\nimport word from \"../extra/Word\"\n"

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "project/history.h"
 #include "support/git_index.h"
 #include "support/path.h"
 #include "support/snapshot.h"
@@ -16,15 +15,12 @@ namespace wowlua::test {
 using Files = std::map<std::string, std::string>;
 
 // A project in memory, which records what was asked of it.
-class MemorySnapshot : public Snapshot {
+class MemorySnapshot : public Snapshot, private Repository {
  public:
   explicit MemorySnapshot(Files contents = {}) : files(std::move(contents)) {}
 
   std::shared_ptr<const std::string> read(const std::string& path) override {
     reads.push_back(path);
-    if (const auto question = as_question(path); question && question->first >= Question::Tracked)
-      return std::make_shared<const std::string>(
-          pack_texts(answer(question->first, question->second)));
     const auto found = files.find(follow_links(path));
     return found == files.end() ? nullptr : std::make_shared<const std::string>(found->second);
   }
@@ -46,22 +42,29 @@ class MemorySnapshot : public Snapshot {
     return std::nullopt;
   }
 
+  Repository& repository() override { return *this; }
+
   Files files;
   Files links;  // from a link's path to the folder that it leads to
   std::vector<std::string> reads;
   std::vector<std::pair<std::string, Filter>> listings;
 
  private:
-  std::vector<std::string> answer(Question question, const std::string& folder) {
-    const auto text = [&](const std::string& name) {
-      const auto found = files.find(join_path(folder, name));
-      return found == files.end() ? "" : found->second;
-    };
-    if (question == Question::GitSettings) return {"", text(".git/info/exclude")};
-    if (question == Question::IgnoreFiles) return {text(".gitignore"), text(".ignore")};
+  std::string text_at(const std::string& folder, const std::string& name) const {
+    const auto found = files.find(join_path(folder, name));
+    return found == files.end() ? "" : found->second;
+  }
+
+  std::vector<std::string> tracked(const std::string& top) override {
     return read_git_index([&](const std::string& name) {
-      return std::make_shared<const std::string>(text(".git/" + name));
+      return std::make_shared<const std::string>(text_at(top, ".git/" + name));
     });
+  }
+  IgnoreSettings ignore_settings(const std::string& top) override {
+    return {false, text_at(top, ".git/info/exclude")};
+  }
+  IgnoreFiles ignore_files(const std::string& folder) override {
+    return {text_at(folder, ".gitignore"), text_at(folder, ".ignore")};
   }
 
   std::string follow_links(const std::string& path) const {
