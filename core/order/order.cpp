@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "support/digraph.h"
 #include "support/path.h"
 
 namespace wowlua {
@@ -116,35 +117,23 @@ Order make_order(const OrderInput& input) {
 
 std::vector<std::string> unreached_cycles(const std::map<std::string, XmlLinks>& all,
                                           const std::map<std::string, XmlLinks>& reached) {
-  std::map<std::string, size_t> includers;
+  std::vector<std::string> paths;
   for (const auto& [path, xml] : all) {
-    if (!reached.contains(path)) includers[path] = 0;
+    if (!reached.contains(path)) paths.push_back(path);
   }
-  const auto for_included = [&](const std::string& path, const auto& visit) {
-    for (const Link& link : all.at(path).links) {
+  Digraph includes(paths.size());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    for (const Link& link : all.at(paths[i]).links) {
       for (const std::string& file : link.files) {
-        if (const auto found = includers.find(file); found != includers.end()) visit(*found);
+        const auto found = std::ranges::lower_bound(paths, file);
+        if (found != paths.end() && *found == file)
+          includes[i].push_back(static_cast<uint32_t>(found - paths.begin()));
       }
     }
-  };
-  for (const auto& each : includers) for_included(each.first, [](auto& file) { ++file.second; });
-  // Peels off the files that nothing includes until only loops hold up the rest.
-  std::vector<std::string> loose;
-  for (const auto& [path, count] : includers) {
-    if (count == 0) loose.push_back(path);
   }
-  while (!loose.empty()) {
-    const std::string path = std::move(loose.back());
-    loose.pop_back();
-    for_included(path, [&](auto& file) {
-      if (--file.second == 0) loose.push_back(file.first);
-    });
-  }
-  std::vector<std::string> held;
-  for (const auto& [path, count] : includers) {
-    if (count > 0) held.push_back(path);
-  }
-  return held;
+  for (const uint32_t free_of_loops : topological_order(includes)) paths[free_of_loops].clear();
+  std::erase(paths, "");
+  return paths;
 }
 
 }  // namespace wowlua

@@ -1,8 +1,9 @@
 #include "order/precedence.h"
 
 #include <algorithm>
-#include <queue>
 #include <utility>
+
+#include "support/digraph.h"
 
 namespace wowlua {
 namespace {
@@ -12,23 +13,19 @@ using Arc = Precedence::Arc;
 constexpr uint32_t kNone = UINT32_MAX;
 constexpr size_t kSearchSteps = 4'000'000;
 
-// The arcs that leave each node, as linked lists of indexes.
-struct Successors {
-  Successors(uint32_t nodes, std::span<const Arc> arcs) : first(nodes, kNone), next(arcs.size()) {
-    for (auto i = static_cast<uint32_t>(arcs.size()); i-- > 0;) {
-      next[i] = std::exchange(first[arcs[i].from], i);
-    }
-  }
-
-  std::vector<uint32_t> first;
-  std::vector<uint32_t> next;
-};
+Digraph successors_of(uint32_t nodes, std::span<const Arc> arcs) {
+  Digraph successors(nodes);
+  for (const Arc& arc : arcs) successors[arc.from].push_back(arc.to);
+  return successors;
+}
 
 // Shortest paths over a growing part of some arcs.
 class PathSearch {
  public:
   PathSearch(uint32_t nodes, std::span<const Arc> arcs)
-      : arcs_(arcs), successors_(nodes, arcs), seen_(nodes, kNone), via_(nodes) {}
+      : arcs_(arcs), leaving_(nodes), seen_(nodes, kNone), via_(nodes) {
+    for (uint32_t i = 0; i < arcs.size(); ++i) leaving_[arcs[i].from].push_back(i);
+  }
 
   // The cycle that arc `closing` would make with those that `allowed(index)` accepts, or nothing.
   template <class Allowed>
@@ -37,7 +34,7 @@ class PathSearch {
     queue_.assign(1, last.to);
     seen_[last.to] = closing;
     for (size_t i = 0; i < queue_.size() && seen_[last.from] != closing; ++i) {
-      for (uint32_t at = successors_.first[queue_[i]]; at != kNone; at = successors_.next[at]) {
+      for (const uint32_t at : leaving_[queue_[i]]) {
         ++steps;
         const uint32_t to = arcs_[at].to;
         if (seen_[to] == closing || !allowed(at)) continue;
@@ -60,7 +57,7 @@ class PathSearch {
 
  private:
   std::span<const Arc> arcs_;
-  Successors successors_;
+  std::vector<std::vector<uint32_t>> leaving_;  // by node: indexes of arcs
   std::vector<uint32_t> seen_;
   std::vector<uint32_t> via_;
   std::vector<uint32_t> queue_;
@@ -72,7 +69,7 @@ std::vector<Precedence::Refusal> Precedence::add(std::span<const Arc> batch) {
   if (batch.empty()) return {};
   const size_t known = arcs_.size();
   arcs_.insert(arcs_.end(), batch.begin(), batch.end());
-  const std::vector<uint32_t> knots = components(nodes_, arcs_);
+  const std::vector<uint32_t> knots = find_knots(nodes_, arcs_);
   const auto is_tangled = [&](const Arc& arc) { return knots[arc.from] == knots[arc.to]; };
   if (std::ranges::none_of(batch, is_tangled)) return {};
 
@@ -117,59 +114,15 @@ std::vector<Precedence::Refusal> Precedence::add(std::span<const Arc> batch) {
 }
 
 std::vector<uint32_t> Precedence::order() const {
-  const Successors successors(nodes_, arcs_);
-  std::vector<uint32_t> awaited(nodes_);
-  for (const Arc& arc : arcs_) ++awaited[arc.to];
-  std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> ready;
-  for (uint32_t node = 0; node < nodes_; ++node) {
-    if (awaited[node] == 0) ready.push(node);
-  }
-  std::vector<uint32_t> sorted;
-  while (!ready.empty()) {
-    sorted.push_back(ready.top());
-    ready.pop();
-    for (uint32_t at = successors.first[sorted.back()]; at != kNone; at = successors.next[at]) {
-      if (--awaited[arcs_[at].to] == 0) ready.push(arcs_[at].to);
-    }
-  }
-  return sorted;
+  return topological_order(successors_of(nodes_, arcs_));
 }
 
-// Tarjan's algorithm, with its own stack.
-std::vector<uint32_t> Precedence::components(uint32_t nodes, std::span<const Arc> arcs) {
-  Successors successors(nodes, arcs);
-  std::vector<uint32_t> component(nodes, kNone);
-  std::vector<uint32_t> entered(nodes, kNone);
-  std::vector<uint32_t> lowest(nodes);
-  std::vector<uint32_t> path;
-  std::vector<uint32_t> open;
-  uint32_t clock = 0;
-  const auto enter = [&](uint32_t node) {
-    entered[node] = lowest[node] = clock++;
-    path.push_back(node);
-    open.push_back(node);
-  };
-  for (uint32_t start = 0; start < nodes; ++start) {
-    if (entered[start] == kNone) enter(start);
-    while (!path.empty()) {
-      const uint32_t node = path.back();
-      if (uint32_t& at = successors.first[node]; at != kNone) {
-        const uint32_t to = arcs[std::exchange(at, successors.next[at])].to;
-        if (entered[to] == kNone) {
-          enter(to);
-        } else if (component[to] == kNone) {
-          lowest[node] = std::min(lowest[node], entered[to]);
-        }
-        continue;
-      }
-      path.pop_back();
-      if (!path.empty()) lowest[path.back()] = std::min(lowest[path.back()], lowest[node]);
-      for (; lowest[node] == entered[node] && component[node] == kNone; open.pop_back()) {
-        component[open.back()] = node;
-      }
-    }
+std::vector<uint32_t> Precedence::find_knots(uint32_t nodes, std::span<const Arc> arcs) {
+  std::vector<uint32_t> knots(nodes);
+  for (const std::vector<uint32_t>& members : components(successors_of(nodes, arcs))) {
+    for (const uint32_t node : members) knots[node] = members[0];
   }
-  return component;
+  return knots;
 }
 
 }  // namespace wowlua

@@ -6,7 +6,10 @@
 
 namespace wowlua {
 
-// A graph that is kept free of cycles. Arcs come in batches, the most binding first.
+// Which TOC lines have to come before which, as a graph that is kept free of cycles so that it
+// always has an order. Arcs come in batches, the most binding first, and an arc that is in stays
+// in: so a weak reason never costs a strong one its place. A knot is a set of nodes that all reach
+// each other.
 class Precedence {
  public:
   struct Arc {
@@ -30,7 +33,7 @@ class Precedence {
   const std::vector<Arc>& arcs() const { return arcs_; }
 
   // For each node, a number that it shares with those that it reaches and that reach it.
-  static std::vector<uint32_t> components(uint32_t nodes, std::span<const Arc> arcs);
+  static std::vector<uint32_t> find_knots(uint32_t nodes, std::span<const Arc> arcs);
 
  private:
   uint32_t nodes_;

@@ -10,7 +10,7 @@
 
 #include "order/needs.h"
 #include "order/precedence.h"
-#include "support/components.h"
+#include "support/digraph.h"
 
 namespace wowlua {
 namespace {
@@ -151,7 +151,7 @@ class Sorter {
     for (const Certainty weakest : {Certainty::Faint, Certainty::Likely}) {
       std::map<uint32_t, uint32_t> places;
       for (uint32_t i = 0; i < libraries.size(); ++i) places[libraries[i]] = i;
-      std::vector<std::vector<uint32_t>> used(libraries.size());
+      Digraph used(libraries.size());
       for (const Need& need : needs_->all()) {
         const SortFile& user = head_of(need.user);
         const SortFile& provider = head_of(need.provider);
@@ -245,7 +245,7 @@ class Sorter {
     std::vector<Arc> inferred;
     std::ranges::copy_if(arcs_, std::back_inserter(inferred),
                          [&](const Arc& arc) { return reasons_[arc.reason].bond != Bond::List; });
-    const std::vector<uint32_t> knots = Precedence::components(line_count(), inferred);
+    const std::vector<uint32_t> knots = Precedence::find_knots(line_count(), inferred);
     std::vector<std::vector<Arc>> sorted(static_cast<size_t>(Bond::Guessed) + 1);
     for (const Arc& arc : arcs_) {
       const Reason& reason = reasons_[arc.reason];

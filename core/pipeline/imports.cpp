@@ -3,7 +3,7 @@
 #include "lower/lower.h"
 #include "pipeline/meta.h"
 #include "project/output_path.h"
-#include "support/components.h"
+#include "support/digraph.h"
 
 namespace wowlua {
 namespace {
@@ -93,7 +93,7 @@ Hashed<ImportGraph> Imports::connect() {
   }
 
   // Only a module whose exports need lowering makes its importers wait.
-  std::vector<std::vector<uint32_t>> waits_for(files.size());
+  Digraph waits_for(files.size());
   for (size_t i = 0; i < files.size(); ++i) {
     for (const std::string& file : edges[i]->files) {
       if (!edges[numbers[file]]->exports_are_final) waits_for[i].push_back(numbers[file]);

@@ -1,12 +1,14 @@
-#include "support/components.h"
+#include "support/digraph.h"
 
 #include <algorithm>
+#include <functional>
+#include <queue>
+#include <utility>
 
 namespace wowlua {
 
 // Tarjan's algorithm, with a stack of its own: a chain may be as long as the project.
-std::vector<std::vector<uint32_t>> components(
-    const std::vector<std::vector<uint32_t>>& successors) {
+std::vector<std::vector<uint32_t>> components(const Digraph& successors) {
   constexpr uint32_t kUnseen = 0;
   constexpr uint32_t kDone = UINT32_MAX;
   struct Frame {
@@ -47,6 +49,30 @@ std::vector<std::vector<uint32_t>> components(
     }
   }
   return result;
+}
+
+std::vector<uint32_t> topological_order(const Digraph& successors,
+                                        const std::vector<uint32_t>& tiers) {
+  std::vector<uint32_t> awaited(successors.size());
+  for (const std::vector<uint32_t>& nodes : successors) {
+    for (const uint32_t node : nodes) ++awaited[node];
+  }
+  using Ranked = std::pair<uint32_t, uint32_t>;
+  std::priority_queue<Ranked, std::vector<Ranked>, std::greater<>> ready;
+  const auto offer = [&](uint32_t node) {
+    if (awaited[node] == 0) ready.emplace(tiers.empty() ? 0 : tiers[node], node);
+  };
+  for (uint32_t node = 0; node < successors.size(); ++node) offer(node);
+  std::vector<uint32_t> sorted;
+  while (!ready.empty()) {
+    sorted.push_back(ready.top().second);
+    ready.pop();
+    for (const uint32_t next : successors[sorted.back()]) {
+      --awaited[next];
+      offer(next);
+    }
+  }
+  return sorted;
 }
 
 }  // namespace wowlua
