@@ -128,7 +128,7 @@ void Gates::settle() {
 
 GraphNode::~GraphNode() {
   const std::lock_guard lock(graph_.shared_->mutex);
-  unlink();
+  detach();
   graph_.shared_->doubtful.erase(this);
 }
 
@@ -290,9 +290,9 @@ void GraphNode::run() {
   {
     // The old reads go with `run`, after the lock: a node that dies takes it too.
     const std::lock_guard lock(graph_.shared_->mutex);
-    unlink();
+    detach();
     reads_.swap(run.reads);
-    link();
+    attach();
     if (run.doubtful || !hash) {
       graph_.shared_->doubtful.insert(this);
     } else {
@@ -308,7 +308,7 @@ void GraphNode::run() {
   }
 }
 
-void GraphNode::link() {
+void GraphNode::attach() {
   height_ = 0;
   behind_ = graph_.gates_;
   for (size_t i = 0; i < reads_.size(); ++i) {
@@ -320,7 +320,7 @@ void GraphNode::link() {
   }
 }
 
-void GraphNode::unlink() {
+void GraphNode::detach() {
   for (const Edge& edge : reads_) edge.node->readers_.erase(edge.reverse);
 }
 

@@ -156,8 +156,8 @@ class GraphNode {
   void become_suspect();
   void mark_readers();
   bool a_read_changed();
-  void link();
-  void unlink();
+  void attach();
+  void detach();
 
   static thread_local Run* running_;
   static thread_local Turn* turn_;

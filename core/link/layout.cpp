@@ -54,18 +54,18 @@ class Planner {
   std::vector<LoadLine> cut(const Order& order, FlavorId flavor) {
     for (const std::string& file : order.by_path) alone_[file] |= flavor_bit(flavor);
     std::vector<LoadLine> lines;
-    for (const Link& link : order.lines) {
-      const bool free = link.is_plain() && !has(order.by_path, link.path);
-      const bool wanted = free && project_.profile.bundle && !is_unbundled(link.path);
-      if (wanted && !shapes_.apart.contains(link.path)) {
-        if (lines.empty() || lines.back().link != nullptr) lines.emplace_back();
-        lines.back().members.push_back(link.path);
-        lines.back().variants.push_back(variant(link.path, flavor));
+    for (const Reference& reference : order.lines) {
+      const bool free = reference.is_plain() && !has(order.by_path, reference.path);
+      const bool wanted = free && project_.profile.bundle && !is_unbundled(reference.path);
+      if (wanted && !shapes_.apart.contains(reference.path)) {
+        if (lines.empty() || lines.back().reference != nullptr) lines.emplace_back();
+        lines.back().members.push_back(reference.path);
+        lines.back().variants.push_back(variant(reference.path, flavor));
         continue;
       }
-      if (free) alone_[link.path] |= flavor_bit(flavor);
-      if (wanted) kept_apart_.insert(link.path);
-      lines.push_back({&link});
+      if (free) alone_[reference.path] |= flavor_bit(flavor);
+      if (wanted) kept_apart_.insert(reference.path);
+      lines.push_back({&reference});
     }
     return lines;
   }
@@ -89,16 +89,16 @@ class Planner {
     }
     if (pending.empty()) return;
     std::unordered_map<std::string_view, std::set<std::string_view>> pulls;
-    const auto add = [&](const Link& link, std::string_view xml) {
-      for (const std::string& file : link.files) {
-        pulls[file].insert(link.files.begin(), link.files.end());
+    const auto add = [&](const Reference& reference, std::string_view xml) {
+      for (const std::string& file : reference.files) {
+        pulls[file].insert(reference.files.begin(), reference.files.end());
         if (!xml.empty()) pulls[file].insert(xml);
       }
     };
     for (const Order* order : orders) {
-      for (const Link& line : order->lines) add(line, "");
+      for (const Reference& line : order->lines) add(line, "");
       for (const auto& [path, xml] : order->xml) {
-        for (const Link& link : xml.links) add(link, path);
+        for (const Reference& reference : xml.references) add(reference, path);
       }
     }
     while (!pending.empty()) {
@@ -163,9 +163,9 @@ class Planner {
       size_t own = 0;
       for (const LoadLine& line : lines) {
         const Placed bundle{Kind::Bundle, line.members, flavor_bit(flavor.id)};
-        if (line.link != nullptr) {
-          plan.entries.push_back(
-              {shipped_path(project_, layout_, *line.link, flavor.id), line.link->conditions});
+        if (line.reference != nullptr) {
+          plan.entries.push_back({shipped_path(project_, layout_, *line.reference, flavor.id),
+                                  line.reference->conditions});
         } else if (users[line] < flavors.size()) {
           const auto [path, is_new] = of_some.try_emplace(line);
           if (is_new || !is_worth_sharing(line.members, shapes_.large))
@@ -274,10 +274,10 @@ AddonLayout make_layout(const Project& project, const std::vector<const Order*>&
   return Planner(project, shapes).plan(orders);
 }
 
-std::string shipped_path(const Project& project, const AddonLayout& layout, const Link& link,
-                         FlavorId flavor) {
-  std::string path = output_path(project, link.path);
-  if (link.files.empty() || !layout.per_flavor.contains(link.files[0])) return path;
+std::string shipped_path(const Project& project, const AddonLayout& layout,
+                         const Reference& reference, FlavorId flavor) {
+  std::string path = output_path(project, reference.path);
+  if (reference.files.empty() || !layout.per_flavor.contains(reference.files[0])) return path;
   return flavor_path(path, flavor);
 }
 

@@ -42,8 +42,8 @@ struct AddonLayout {
 AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
                         const Shapes& shapes);
 
-// The path in the AddOn folder by which `flavor` loads `link`.
-std::string shipped_path(const Project& project, const AddonLayout& layout, const Link& link,
-                         FlavorId flavor);
+// The path in the AddOn folder by which `flavor` loads `reference`.
+std::string shipped_path(const Project& project, const AddonLayout& layout,
+                         const Reference& reference, FlavorId flavor);
 
 }  // namespace wowlua

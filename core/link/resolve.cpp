@@ -27,13 +27,14 @@ Resolved Resolver::resolve_at(const LoadEntry& entry, FlavorId flavor) {
     const auto [found, is_new] = found_.try_emplace(expansion.path);
     if (is_new) found->second = snapshot_.find(expansion.path);
     if (found->second) {
-      result.link.files.push_back(*found->second);
+      result.reference.files.push_back(*found->second);
       result.other_case = result.other_case || *found->second != expansion.path;
     } else if (expansion.required) {
       result.missing.push_back(expansion.path);
     }
   }
-  if (!result.link.files.empty()) result.link.path = spell_like(entry.path, result.link.files[0]);
+  if (!result.reference.files.empty())
+    result.reference.path = spell_like(entry.path, result.reference.files[0]);
   return result;
 }
 
@@ -41,9 +42,9 @@ Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_
   const std::vector<std::string> paths = reference_paths(project_, entry.path, xml);
   if (leaves_root(paths[0])) return {{paths[0], entry.conditions}};
   Resolved result = resolve_at({paths[0], entry.conditions}, flavor);
-  for (size_t i = 1; i < paths.size() && result.link.files.empty(); ++i) {
+  for (size_t i = 1; i < paths.size() && result.reference.files.empty(); ++i) {
     Resolved again = resolve_at({paths[i], entry.conditions}, flavor);
-    if (!again.link.files.empty()) return again;
+    if (!again.reference.files.empty()) return again;
   }
   return result;
 }

@@ -10,7 +10,7 @@
 namespace wowlua {
 
 struct Resolved {
-  Link link;
+  Reference reference;
   std::vector<std::string> missing;  // the files that should be there and are not
   bool other_case = false;           // the author's letter case is not the disk's
 };

@@ -80,7 +80,7 @@ void cut_out_common_runs(std::vector<std::vector<LoadLine>>& flavors,
   for (const std::vector<LoadLine>& lines : whole) {
     flavors.emplace_back();
     for (const LoadLine& line : lines) {
-      if (line.link != nullptr) flavors.back().push_back(line);
+      if (line.reference != nullptr) flavors.back().push_back(line);
       cut(line, placings, whole.size(), large, flavors.back());
     }
   }

@@ -12,9 +12,9 @@
 // that would store much the same code for each.
 namespace wowlua {
 
-// A line of a TOC: either `link`, or a bundle of `members`.
+// A line of a TOC: either `reference`, or a bundle of `members`.
 struct LoadLine {
-  const Link* link = nullptr;
+  const Reference* reference = nullptr;
   std::vector<std::string> members;
   std::vector<FlavorSet> variants;  // of each member: flavors share a bundle only if these agree
 

@@ -57,13 +57,13 @@ class Shaker {
 std::set<std::string> shake(const OrderInput& input, const Outlines& outlines,
                             const ArrangeOptions& options, Arranged& result) {
   Shaker shaker(outlines, result);
-  const auto keep_all = [&](const std::vector<Link>& links) {
-    for (const Link& link : links) {
-      for (const std::string& file : link.files) shaker.keep(file);
+  const auto keep_all = [&](const std::vector<Reference>& references) {
+    for (const Reference& reference : references) {
+      for (const std::string& file : reference.files) shaker.keep(file);
     }
   };
   std::vector<std::string> doubtful;
-  for (const Link& entry : input.entries) {
+  for (const Reference& entry : input.entries) {
     const Outline* outline = entry.is_plain() ? &outlines.at(entry.path).outline : nullptr;
     if (options.drop_dead_modules && outline != nullptr && outline->is_module &&
         outline->side_effect_free) {
@@ -73,7 +73,7 @@ std::set<std::string> shake(const OrderInput& input, const Outlines& outlines,
     }
   }
   keep_all(input.unlisted);
-  for (const auto& [path, xml] : input.xml) keep_all(xml.links);
+  for (const auto& [path, xml] : input.xml) keep_all(xml.references);
   for (const std::string& id : options.keep) shaker.keep_id(id);
   std::erase_if(doubtful, [&](const std::string& path) { return shaker.kept.contains(path); });
   result.dead = std::move(doubtful);
@@ -103,7 +103,7 @@ class SortPlan {
       }
     }
     for (const auto& [path, xml] : input.xml) {
-      for (const Link& link : xml.links) add_loads(index_.at(path), link);
+      for (const Reference& reference : xml.references) add_loads(index_.at(path), reference);
     }
     for (uint32_t i = 0; i < input.entries.size(); ++i) add_line(input.entries[i], positions[i], i);
     // What a dependency's XML loads is part of that library, and loads as early.
@@ -119,27 +119,28 @@ class SortPlan {
     // What only another addon's TOC loads hangs from a line that is then left out.
     if (input.unlisted.empty()) return;
     hidden = add_node({}, {});
-    for (const Link& link : input.unlisted) add_loads(*hidden, link);
+    for (const Reference& reference : input.unlisted) add_loads(*hidden, reference);
   }
 
   SortInput sort;
-  std::vector<Link> lines;  // for each of sort.files
+  std::vector<Reference> lines;  // for each of sort.files
   std::optional<uint32_t> hidden;
 
  private:
   SortFile& file(const std::string& path) { return sort.files[index_.at(path)]; }
 
-  uint32_t add_node(const Link& line, std::string path) {
+  uint32_t add_node(const Reference& line, std::string path) {
     sort.files.push_back({.path = std::move(path), .tier = kProject});
     lines.push_back(line);
     return static_cast<uint32_t>(lines.size() - 1);
   }
 
-  void add_loads(uint32_t loader, const Link& link) {
-    for (const std::string& path : link.files) sort.files[loader].loads.push_back(index_.at(path));
+  void add_loads(uint32_t loader, const Reference& reference) {
+    for (const std::string& path : reference.files)
+      sort.files[loader].loads.push_back(index_.at(path));
   }
 
-  void add_line(const Link& line, Position position, uint32_t number) {
+  void add_line(const Reference& line, Position position, uint32_t number) {
     if (line.is_plain() && (!index_.contains(line.path) || file(line.path).own_line)) return;
     const uint32_t node = line.is_plain() ? index_[line.path] : add_node(line, line.path);
     if (!line.is_plain()) add_loads(node, line);
@@ -212,7 +213,7 @@ Arranged arrange(const OrderInput& input, const std::vector<Position>& positions
   return result;
 }
 
-std::vector<std::vector<Link>> harmonize(const std::vector<const Arranged*>& flavors) {
+std::vector<std::vector<Reference>> harmonize(const std::vector<const Arranged*>& flavors) {
   std::map<std::pair<std::string_view, std::string_view>, uint32_t> numbers;
   std::vector<std::vector<uint32_t>> lines;
   std::vector<uint32_t> tiers;
@@ -220,7 +221,7 @@ std::vector<std::vector<Link>> harmonize(const std::vector<const Arranged*>& fla
   Digraph required;
   for (const Arranged* flavor : flavors) {
     std::vector<uint32_t>& own = lines.emplace_back();
-    for (const Link& entry : flavor->input.entries) {
+    for (const Reference& entry : flavor->input.entries) {
       const auto [number, is_new] = numbers.try_emplace({entry.path, entry.conditions},
                                                         static_cast<uint32_t>(numbers.size()));
       if (is_new) tiers.push_back(flavor->tiers[own.size()]);
@@ -241,13 +242,13 @@ std::vector<std::vector<Link>> harmonize(const std::vector<const Arranged*>& fla
   if (common.size() < places.size()) common.clear();
   for (size_t i = 0; i < common.size(); ++i) places[common[i]] = i;
 
-  std::vector<std::vector<Link>> result;
+  std::vector<std::vector<Reference>> result;
   for (const Arranged* flavor : flavors) {
     const std::vector<uint32_t>& own = lines[result.size()];
     std::vector<size_t> order(own.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](size_t position) { return places[own[position]]; });
-    std::vector<Link>& entries = result.emplace_back();
+    std::vector<Reference>& entries = result.emplace_back();
     for (const size_t position : order) entries.push_back(flavor->input.entries[position]);
   }
   return result;

@@ -68,6 +68,6 @@ Arranged arrange(const OrderInput& input, const std::vector<Position>& positions
                  const ArrangeOptions& options);
 
 // Each flavor's entries, in orders that one TOC can hold if their constraints allow that.
-std::vector<std::vector<Link>> harmonize(const std::vector<const Arranged*>& flavors);
+std::vector<std::vector<Reference>> harmonize(const std::vector<const Arranged*>& flavors);
 
 }  // namespace wowlua

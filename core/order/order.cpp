@@ -13,7 +13,7 @@ namespace {
 
 // All that one TOC line loads.
 struct Closure {
-  const Link* line = nullptr;
+  const Reference* line = nullptr;
   std::vector<std::string_view> files;      // in load order, the line's own included
   std::vector<std::string_view> first_lua;  // the Lua that no earlier line has loaded
   bool only_loads = true;                   // plain references and nothing else, all the way down
@@ -23,7 +23,7 @@ class Walker {
  public:
   explicit Walker(const OrderInput& input) : input_(input) {}
 
-  bool has_loaded(const Link& line) {
+  bool has_loaded(const Reference& line) {
     if (line.files.size() != 1 || line.files[0] != line.path || !loaded_.contains(line.path)) {
       return false;
     }
@@ -32,14 +32,14 @@ class Walker {
   }
 
   // With its own stack, as XML files may include each other to any depth.
-  Closure walk(const Link& line, bool certain) {
+  Closure walk(const Reference& line, bool certain) {
     Closure closure{&line};
     std::unordered_set<std::string_view> visited;
     std::vector<std::pair<std::string_view, bool>> pending;
-    const auto push = [&](const Link& link, bool parent_certain) {
-      closure.only_loads = closure.only_loads && link.is_plain();
-      for (auto file = link.files.rbegin(); file != link.files.rend(); ++file) {
-        pending.emplace_back(*file, parent_certain && link.is_plain());
+    const auto push = [&](const Reference& reference, bool parent_certain) {
+      closure.only_loads = closure.only_loads && reference.is_plain();
+      for (auto file = reference.files.rbegin(); file != reference.files.rend(); ++file) {
+        pending.emplace_back(*file, parent_certain && reference.is_plain());
       }
     };
     for (push(line, certain); !pending.empty();) {
@@ -51,9 +51,11 @@ class Walker {
       if (!visited.insert(file).second) continue;
       closure.files.push_back(file);
       if (!is_xml(file)) continue;
-      const XmlLinks& xml = input_.xml.at(std::string(file));
+      const XmlReferences& xml = input_.xml.at(std::string(file));
       closure.only_loads = closure.only_loads && xml.only_loads;
-      for (auto link = xml.links.rbegin(); link != xml.links.rend(); ++link) push(*link, always);
+      for (auto reference = xml.references.rbegin(); reference != xml.references.rend();
+           ++reference)
+        push(*reference, always);
     }
     return closure;
   }
@@ -74,7 +76,7 @@ Order make_order(const OrderInput& input) {
   Walker walker(input);
   std::vector<Closure> closures;
   std::unordered_map<std::string_view, int> xml_loaders;
-  for (const Link& line : input.entries) {
+  for (const Reference& line : input.entries) {
     if (walker.has_loaded(line)) continue;
     closures.push_back(walker.walk(line, true));
     if (!is_xml(line.path)) continue;
@@ -85,7 +87,7 @@ Order make_order(const OrderInput& input) {
   std::set<std::string_view> files;
   std::set<std::string_view> by_path;
   for (const Closure& closure : closures) {
-    const Link& line = *closure.line;
+    const Reference& line = *closure.line;
     files.insert(closure.files.begin(), closure.files.end());
     if (input.flatten && is_xml(line.path) && closure.only_loads &&
         std::ranges::all_of(closure.files,
@@ -100,8 +102,8 @@ Order make_order(const OrderInput& input) {
       by_path.insert(closure.files.begin(), closure.files.end());
     }
   }
-  for (const Link& link : input.unlisted) {
-    for (const std::string_view file : walker.walk(link, false).files) {
+  for (const Reference& reference : input.unlisted) {
+    for (const std::string_view file : walker.walk(reference, false).files) {
       files.insert(file);
       by_path.insert(file);
     }
@@ -115,16 +117,16 @@ Order make_order(const OrderInput& input) {
   return order;
 }
 
-std::vector<std::string> unreached_cycles(const std::map<std::string, XmlLinks>& all,
-                                          const std::map<std::string, XmlLinks>& reached) {
+std::vector<std::string> unreached_cycles(const std::map<std::string, XmlReferences>& all,
+                                          const std::map<std::string, XmlReferences>& reached) {
   std::vector<std::string> paths;
   for (const auto& [path, xml] : all) {
     if (!reached.contains(path)) paths.push_back(path);
   }
   Digraph includes(paths.size());
   for (size_t i = 0; i < paths.size(); ++i) {
-    for (const Link& link : all.at(paths[i]).links) {
-      for (const std::string& file : link.files) {
+    for (const Reference& reference : all.at(paths[i]).references) {
+      for (const std::string& file : reference.files) {
         const auto found = std::ranges::lower_bound(paths, file);
         if (found != paths.end() && *found == file)
           includes[i].push_back(static_cast<uint32_t>(found - paths.begin()));

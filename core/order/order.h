@@ -7,32 +7,32 @@
 namespace wowlua {
 
 // A TOC line or an XML reference, resolved for one flavor. Paths start at the project's root.
-struct Link {
+struct Reference {
   std::string path;                // keeps its variables; may lead into another addon
   std::string conditions;          // those that only the client can decide
   std::vector<std::string> files;  // of ours that it may load, as spelled on disk
 
-  bool operator==(const Link&) const = default;
+  bool operator==(const Reference&) const = default;
   // Whether it always loads exactly `path`.
   bool is_plain() const { return conditions.empty() && files.size() == 1 && files[0] == path; }
 };
 
-struct XmlLinks {
-  std::vector<Link> links;
+struct XmlReferences {
+  std::vector<Reference> references;
   bool only_loads = false;
 };
 
 struct OrderInput {
-  std::vector<Link> entries;
-  std::vector<Link> unlisted;           // shipped for some other TOC to load
-  std::map<std::string, XmlLinks> xml;  // every XML file that the two reach
+  std::vector<Reference> entries;
+  std::vector<Reference> unlisted;           // shipped for some other TOC to load
+  std::map<std::string, XmlReferences> xml;  // every XML file that the two reach
   bool flatten = false;
 };
 
 // What one flavor loads.
 struct Order {
-  std::vector<Link> lines;              // of its TOC, before bundling
-  std::map<std::string, XmlLinks> xml;  // the XML files that ship
+  std::vector<Reference> lines;              // of its TOC, before bundling
+  std::map<std::string, XmlReferences> xml;  // the XML files that ship
   // The rest are sorted.
   std::vector<std::string> files;     // all that are reached, flattened XML too
   std::vector<std::string> by_path;   // those that XML or a condition names: never bundled
@@ -46,7 +46,7 @@ Order make_order(const OrderInput& input);
 
 // The files of `all`, outside `reached`, that hang from a loop of includes. As each of them is
 // included by another, none would get a TOC line.
-std::vector<std::string> unreached_cycles(const std::map<std::string, XmlLinks>& all,
-                                          const std::map<std::string, XmlLinks>& reached);
+std::vector<std::string> unreached_cycles(const std::map<std::string, XmlReferences>& all,
+                                          const std::map<std::string, XmlReferences>& reached);
 
 }  // namespace wowlua

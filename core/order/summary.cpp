@@ -5,8 +5,8 @@ namespace wowlua {
 std::string UsageSummary::spell(TermId term) const {
   std::string path;
   for (; terms[term].is_path(); term = terms[term].of) {
-    const UsageTerm& link = terms[term];
-    path.insert(0, link.kind == UsageTerm::Kind::Field ? "." + words[link.index] : "[...]");
+    const UsageTerm& step = terms[term];
+    path.insert(0, step.kind == UsageTerm::Kind::Field ? "." + words[step.index] : "[...]");
   }
   if (term == kAddonTerm) return "ns" + path;
   return path.starts_with('.') ? path.substr(1) : (term == kGlobalsTerm ? "_G" : "") + path;
@@ -16,9 +16,9 @@ std::string UsageSummary::last_word(TermId term) const {
   const UsageTerm& last = terms[term];
   if (last.kind == UsageTerm::Kind::Index && last.of < kFirstOwnTerm) return "[]";
   for (; terms[term].is_path(); term = terms[term].of) {
-    const UsageTerm& link = terms[term];
-    if (link.kind == UsageTerm::Kind::Field && !words[link.index].starts_with('<')) {
-      return words[link.index];
+    const UsageTerm& step = terms[term];
+    if (step.kind == UsageTerm::Kind::Field && !words[step.index].starts_with('<')) {
+      return words[step.index];
     }
   }
   return "";

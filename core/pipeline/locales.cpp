@@ -94,7 +94,7 @@ void Locales::add_catalog(const std::string& package, const std::string& written
   listing.catalogs.push_back(std::move(catalog));
 }
 
-Forms<Code> Locales::code(const std::string& path) {
+Forms<ScannedLua> Locales::code(const std::string& path) {
   const Hashed<Listing> listed = listing();
   const auto catalog = std::ranges::find_if(listed->catalogs, [&](const Catalog& each) {
     return std::ranges::count(each.outputs, path, &LocaleOutput::path) > 0;
@@ -103,7 +103,7 @@ Forms<Code> Locales::code(const std::string& path) {
   const std::string& base_code = catalog->codes.at(catalog->base);
   const Hashed<LocaleFile> base = files_.get(catalog->base);
   const std::vector<Hashed<LocaleFile>> files = files_.get(output.sources);
-  Forms<Code> result;
+  Forms<ScannedLua> result;
   std::vector<LocalePart> parts;
   for (const Hashed<LocaleFile>& file : files) {
     const std::string& source = output.sources[parts.size()];
@@ -117,8 +117,8 @@ Forms<Code> Locales::code(const std::string& path) {
     result.report(kEveryFlavor, found);
     parts.push_back({locale_clients(catalog->codes.at(source), base_code), file->assignments});
   }
-  result.forms.add(kEveryFlavor,
-                   hashed(Code{hashed(write_locales(parts, catalog->package)), hashed(Scan{})}));
+  result.forms.add(kEveryFlavor, hashed(ScannedLua{hashed(write_locales(parts, catalog->package)),
+                                                   hashed(Scan{})}));
   return result;
 }
 

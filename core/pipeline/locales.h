@@ -24,7 +24,7 @@ class Locales {
 
   Hashed<Listing> listing() const { return listing_.get(); }
   // For use inside a node: the Lua of one output, by its built-in path.
-  Forms<Code> code(const std::string& path);
+  Forms<ScannedLua> code(const std::string& path);
   // For use inside a node: an error for each key among `uses` that the base locale lacks.
   Diagnostics check_keys(const std::vector<LocaleUse>& uses);
 

@@ -29,7 +29,7 @@ Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
       lowered.prologue.discount(*place);
     // The standard library only hands a stack on, which it can do from a bundle too.
     if (context.origin == ModuleContext::Origin::Standard) parsed.value->scan.stack_use.reset();
-    facts.code = hashed(Code{text, hashed(std::move(parsed.value->scan))});
+    facts.code = hashed(ScannedLua{text, hashed(std::move(parsed.value->scan))});
     outline.side_effect_free = lowered.side_effect_free;
     if (parsed.value->tree) usage = summarize(*parsed.value->tree);
   }
@@ -142,11 +142,11 @@ Hashed<PerFlavor<Exports>> Modules::find_exports(const std::string& path) {
   return hashed(std::move(exports));
 }
 
-Modules::Linked Modules::link(const std::string& importer, const Import& import,
-                              const Target& target) {
-  Linked linked;
+Modules::Imported Modules::import_from(const std::string& importer, const Import& import,
+                                       const Target& target) {
+  Imported imported;
   const auto give = [&](FlavorSet flavors, const Exports& exports) {
-    linked.exports.add(flavors, hashed(only(exports, import.names)));
+    imported.exports.add(flavors, hashed(only(exports, import.names)));
   };
   if (!is_wowlua(target.file)) {
     const Hashed<Ambient> ambient = imports_.ambient();
@@ -156,16 +156,16 @@ Modules::Linked Modules::link(const std::string& importer, const Import& import,
     if (!target.declaration.empty())
       exports.merge(Exports(*scanned_exports_.get(target.declaration)));
     give(kEveryFlavor, exports);
-    linked.module.kind =
+    imported.module.kind =
         target.file.empty()
             ? (described ? ImportedModule::Kind::Declared : ImportedModule::Kind::Missing)
             : (described ? ImportedModule::Kind::Module : ImportedModule::Kind::Script);
-    return linked;
+    return imported;
   }
 
   const ExportsAre known = *exports_are_.get(target.file);
   // Its own error is the one to mend, and its importers get none for its sake.
-  linked.module.kind =
+  imported.module.kind =
       known == ExportsAre::Unknown ? ImportedModule::Kind::Missing : ImportedModule::Kind::Module;
   if (known == ExportsAre::Lowered) {
     const auto cycles = imports_.cycles();
@@ -173,12 +173,12 @@ Modules::Linked Modules::link(const std::string& importer, const Import& import,
     const auto other = cycles->find(target.file);
     if (own != cycles->end() && other != cycles->end() && own->second == other->second) {
       give(kEveryFlavor, *scanned_exports_.get(target.file));
-      return linked;
+      return imported;
     }
   }
   const Hashed<PerFlavor<Exports>> exports = exports_.get(target.file);
   for (const auto& [flavors, each] : exports->variants) give(flavors, *each);
-  return linked;
+  return imported;
 }
 
 PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
@@ -195,12 +195,13 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
   const PerFlavor<Value> settings = meta_.select(scanned->settings, package);
   std::vector<FlavorSet> groups{flavors_of(*project)};
   split_by(groups, settings);
-  std::vector<Linked> links;
+  std::vector<Imported> all_imported;
   for (const Target& target : *targets) {
-    Linked& linked = links.emplace_back(link(path, scanned->imports[links.size()], target));
-    linked.module.id = names.id(target.file.empty() ? target.stem + ".wowlua" : target.file);
-    linked.module.lazy = lazy.contains(target.file);
-    split_by(groups, linked.exports);
+    Imported& imported =
+        all_imported.emplace_back(import_from(path, scanned->imports[all_imported.size()], target));
+    imported.module.id = names.id(target.file.empty() ? target.stem + ".wowlua" : target.file);
+    imported.module.lazy = lazy.contains(target.file);
+    split_by(groups, imported.exports);
   }
 
   using enum ModuleContext::Origin;
@@ -214,8 +215,9 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
     context.widgets = widgets(scanned->global_bases);
     context.renames = renames;
     if (!is_built_in(path)) context.instruments = *meta_.instruments();
-    for (const Linked& linked : links) {
-      context.imports.emplace_back(linked.module).exports = *linked.exports.at(first_flavor(group));
+    for (const Imported& imported : all_imported) {
+      context.imports.emplace_back(imported.module).exports =
+          *imported.exports.at(first_flavor(group));
     }
     Scanned parsed;
     const Hashed<Facts> facts = stage_.passes.run<facts_pass>(
@@ -228,18 +230,18 @@ PerFlavor<Modules::Facts> Modules::lower_file(const std::string& path,
   return result;
 }
 
-Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
+Forms<ScannedLua> Modules::code(const std::string& path, const ImportOrder& order) {
   const Renames::Map renames =
       meta_.instruments()->rename_private ? *renames_.of(path) : Renames::Map{};
-  const PerFlavor<Facts> all = placement.lazy.empty() && renames.empty()
+  const PerFlavor<Facts> all = order.lazy.empty() && renames.empty()
                                    ? *facts_.get(path)
-                                   : lower_file(path, placement.lazy, renames);
+                                   : lower_file(path, order.lazy, renames);
   const Hashed<ModuleScan> scanned = imports_.scan(path);
   const Hashed<std::vector<Target>> targets = imports_.targets(path);
   const Hashed<Project> project = stage_.project.get();
   const bool foreign =
       is_built_in(path) || ModuleNames(*project, *imports_.packages()).package_of(path) != nullptr;
-  Forms<Code> result;
+  Forms<ScannedLua> result;
   for (const auto& [flavors, facts] : all.variants) {
     Diagnostics diagnostics;
     for (uint32_t i = 0; i < targets->size(); ++i) {
@@ -250,7 +252,7 @@ Forms<Code> Modules::code(const std::string& path, const Placement& placement) {
       if (target.problem &&
           !(target.file.empty() && imports_.ambient()->modules.contains(target.stem))) {
         diagnostics.emplace_back(*target.problem).place = import.place;
-      } else if (kept && placement.absent.contains(target.file)) {
+      } else if (kept && order.absent.contains(target.file)) {
         diagnostics.push_back(
             error("E1015",
                   std::format("`{}` is not part of this build on every flavor that imports it",
@@ -280,7 +282,7 @@ PerFlavor<UsageSummary> Modules::summarize_plain(const std::string& path) {
     }
     return result;
   }
-  const Hashed<Forms<Code>> lua = scanner_.lua(path);
+  const Hashed<Forms<ScannedLua>> lua = scanner_.lua(path);
   for (const auto& [flavors, each] : lua->forms.variants) {
     result.add(flavors,
                stage_.passes.run<lua_usage_pass>(Pass::Facts, path, each->text,

@@ -9,7 +9,7 @@
 namespace wowlua {
 
 // What the load order means for one file's imports, on any flavor.
-struct Placement {
+struct ImportOrder {
   std::set<std::string> lazy;
   std::set<std::string> absent;
 };
@@ -29,7 +29,7 @@ class Modules {
     return outlines_.get(paths);
   }
   // For use inside a node: a `.wowlua` file as Lua.
-  Forms<Code> code(const std::string& path, const Placement& placement);
+  Forms<ScannedLua> code(const std::string& path, const ImportOrder& order);
   std::vector<Hashed<PerFlavor<std::vector<Claim>>>> claims(const std::vector<std::string>& paths) {
     return claims_.get(paths);
   }
@@ -40,7 +40,7 @@ class Modules {
     Diagnostics diagnostics;
     std::vector<uint32_t> kept_imports;
     Hashed<Exports> exports;  // empty if the scan has them all
-    Hashed<Code> code;        // null after an error
+    Hashed<ScannedLua> code;  // null after an error
     Outlined outlined;        // without what depends on where its imports lead
     std::vector<Claim> claims;
     std::vector<LocaleUse> locale_keys;
@@ -51,12 +51,12 @@ class Modules {
   enum class ExportsAre : uint8_t { Scanned, Lowered, Unknown };  // the last after a syntax error
 
   // One import, with its exports for each flavor.
-  struct Linked {
+  struct Imported {
     ImportedModule module;
     PerFlavor<Exports> exports;
   };
 
-  Linked link(const std::string& importer, const Import& import, const Target& target);
+  Imported import_from(const std::string& importer, const Import& import, const Target& target);
   PerFlavor<Facts> lower_file(const std::string& path, const std::set<std::string>& lazy,
                               const Renames::Map& renames);
   std::map<std::string, std::string> widgets(const std::vector<std::string>& names);

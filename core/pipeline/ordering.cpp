@@ -20,7 +20,7 @@ Arranged sort_pass(const Reach::Flavor& flavor, const FlavorOutlines& outlines,
   return arrange(flavor.input, flavor.positions, plain, options);
 }
 
-Code runtime_pass(const RuntimeRequest& request) {
+ScannedLua runtime_pass(const RuntimeRequest& request) {
   const Blob text = hashed(link_runtime(request));
   return {text, hashed(scan(*text).scan)};
 }
@@ -58,21 +58,22 @@ Ordering::Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Impor
       lines_(stage.graph, "", [this](const std::string& key) { return hashed(find_line(key)); }),
       sorted_(stage.graph, std::bind_front(&Ordering::sort, this)),
       loads_(stage.graph, std::bind_front(&Ordering::find_loads, this)),
-      placements_(stage.graph, "",
-                  [this](const std::string& path) {
-                    const Hashed<Loads> all = loads();
-                    const auto found = all->placements.find(path);
-                    return hashed(found == all->placements.end() ? Placement{} : found->second);
-                  }),
+      import_orders_(
+          stage.graph, "",
+          [this](const std::string& path) {
+            const Hashed<Loads> all = loads();
+            const auto found = all->import_orders.find(path);
+            return hashed(found == all->import_orders.end() ? ImportOrder{} : found->second);
+          }),
       codes_(stage.graph, "lowering",
              [this](const std::string& path) {
                return hashed(path == kRuntimePath ? runtime()
                              : is_locale(path)    ? modules_.locales().code(path)
-                                                  : modules_.code(path, *placements_.get(path)));
+                                                  : modules_.code(path, *import_orders_.get(path)));
              }),
       registered_(stage.graph, std::bind_front(&Ordering::gather_claims, this)) {}
 
-Hashed<Forms<Code>> Ordering::code(const std::string& path) {
+Hashed<Forms<ScannedLua>> Ordering::code(const std::string& path) {
   return is_wowlua(path) || is_built_in(path) ? codes_.get(path) : scanner_.lua(path);
 }
 
@@ -145,7 +146,7 @@ uint32_t Ordering::find_line(const std::string& path_and_name) {
     if (xml->forms.variants.empty()) return 1;
     return line_of_mention(*xml->forms.variants[0].value->text, true, name);
   }
-  const Forms<Code> lua = is_wowlua(path) ? modules_.code(path, {}) : *scanner_.lua(path);
+  const Forms<ScannedLua> lua = is_wowlua(path) ? modules_.code(path, {}) : *scanner_.lua(path);
   if (lua.forms.variants.empty() || !lua.forms.variants[0].value) return 1;
   return line_of_mention(*lua.forms.variants[0].value->text, false, name);
 }
@@ -202,9 +203,10 @@ std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
       }
     }
     // An import that is lazy on one flavor is so on all, so that the file is the same on all.
-    for (const auto& [importer, file] : arranged.lazy) loads.placements[importer].lazy.insert(file);
+    for (const auto& [importer, file] : arranged.lazy)
+      loads.import_orders[importer].lazy.insert(file);
     for (const auto& [importer, file] : arranged.absent)
-      loads.placements[importer].absent.insert(file);
+      loads.import_orders[importer].absent.insert(file);
     for (const std::string& path : arranged.kept) {
       kept.insert(path);
       if (sorted.claimants.contains(path)) loads.claimants[path] |= flavor_bit(flavor.id);
@@ -220,14 +222,14 @@ std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
   }
 
   std::vector<OrderInput> inputs;
-  for (std::vector<Link>& entries : harmonize(plain)) {
+  for (std::vector<Reference>& entries : harmonize(plain)) {
     inputs.emplace_back(plain[inputs.size()]->input).entries = std::move(entries);
   }
   return inputs;
 }
 
-std::vector<Link> Ordering::locale_lines(Loads& loads) {
-  std::vector<Link> lines;
+std::vector<Reference> Ordering::locale_lines(Loads& loads) {
+  std::vector<Reference> lines;
   if (!loads.runtime.module_ids.contains("wowlua:locale")) return lines;
   const Hashed<Locales::Listing> listing = modules_.locales().listing();
   append(loads.diagnostics, listing->diagnostics);
@@ -279,7 +281,7 @@ Hashed<Loads> Ordering::find_loads() {
       reach->needs_sorting ? apply(*sorted_.get(), loads) : std::vector<OrderInput>();
   const bool needs_runtime = !loads.runtime.slices.empty() || !loads.runtime.module_ids.empty() ||
                              !stage_.loaded.get()->language.expose_meta.empty();
-  std::vector<Link> first = locale_lines(loads);
+  std::vector<Reference> first = locale_lines(loads);
   if (needs_runtime) first.push_back({kRuntimePath, {}, {kRuntimePath}});
 
   std::set<std::string> shipped(project->bindings.begin(), project->bindings.end());
@@ -307,7 +309,7 @@ Hashed<Loads> Ordering::find_loads() {
   return hashed(std::move(loads));
 }
 
-Forms<Code> Ordering::runtime() {
+Forms<ScannedLua> Ordering::runtime() {
   const Hashed<LoadedProject> loaded = stage_.loaded.get();
   const Hashed<Project> project = stage_.project.get();
   const Hashed<Loads> all = loads();
@@ -326,7 +328,7 @@ Forms<Code> Ordering::runtime() {
   std::vector<ValuePath> reads(needs.meta_reads.begin(), needs.meta_reads.end());
   if (language.full_meta) reads = {{"addon"}, {"build"}, {"flavor"}, {"config"}, {"features"}};
 
-  Forms<Code> result;
+  Forms<ScannedLua> result;
   for (const auto& [flavors, meta] : meta_.select(reads, nullptr).variants) {
     request.meta = *meta;
     result.forms.add(flavors, stage_.passes.run<runtime_pass>(Pass::Facts, kRuntimePath, request));

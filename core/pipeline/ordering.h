@@ -16,7 +16,7 @@ struct Loads {
   // With the flavors for which each is checked. Declarations and dead modules do not ship.
   std::map<std::string, FlavorSet> files;
   std::vector<std::string> shipped;  // sorted
-  std::map<std::string, Placement> placements;
+  std::map<std::string, ImportOrder> import_orders;
   RuntimeNeeds runtime;
   std::map<std::string, FlavorSet> claimants;  // the files that ship and have claims
   Diagnostics diagnostics;
@@ -37,7 +37,7 @@ class Ordering {
   Hashed<Loads> loads() const { return loads_.get(); }
   Hashed<Registered> registered() const { return registered_.get(); }
   // Of a Lua or `.wowlua` file, a locale or the runtime.
-  Hashed<Forms<Code>> code(const std::string& path);
+  Hashed<Forms<ScannedLua>> code(const std::string& path);
 
  private:
   using Outlines = std::map<std::string, Hashed<PerFlavor<Outlined>>>;
@@ -56,8 +56,8 @@ class Ordering {
   OrderInput with_libraries_sorted(const FlavorPlan& flavor, const Reach::Flavor& lists);
   uint32_t find_line(const std::string& path_and_name);
   ArrangeOptions options(const FlavorPlan& flavor);
-  Forms<Code> runtime();
-  std::vector<Link> locale_lines(Loads& loads);
+  Forms<ScannedLua> runtime();
+  std::vector<Reference> locale_lines(Loads& loads);
   Hashed<Registered> gather_claims();
 
   const Stage& stage_;
@@ -71,8 +71,8 @@ class Ordering {
   Table<uint32_t> lines_;
   Single<Sorted> sorted_;
   Single<Loads> loads_;
-  Table<Placement> placements_;
-  Table<Forms<Code>> codes_;
+  Table<ImportOrder> import_orders_;
+  Table<Forms<ScannedLua>> codes_;
   Single<Registered> registered_;
 };
 

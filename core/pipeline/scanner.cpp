@@ -47,14 +47,14 @@ Scanner::Scanner(const Stage& stage)
       lua_(stage.graph, "scanning", std::bind_front(&Scanner::scan_lua, this)),
       xml_(stage.graph, "scanning", std::bind_front(&Scanner::scan_xml, this)) {}
 
-Hashed<Forms<Code>> Scanner::scan_lua(const std::string& path) {
-  const SourceText source = source_text(stage_, path);
+Hashed<Forms<ScannedLua>> Scanner::scan_lua(const std::string& path) {
+  const PreparedText source = prepared_text(stage_, path);
   const bool compiled = settings_for(*stage_.project.get(), path) != CompileSettings{};
-  Forms<Code> result;
+  Forms<ScannedLua> result;
   result.report(kEveryFlavor, source.diagnostics);
   for (const auto& [flavors, text] : source.text.variants) {
     Scanned parsed;
-    Code code{text, stage_.passes.run<scan_pass>(Pass::Scan, path, text, Scratch{&parsed})};
+    ScannedLua code{text, stage_.passes.run<scan_pass>(Pass::Scan, path, text, Scratch{&parsed})};
     if (compiled) keep_tree(text, parsed);
     result.forms.add(flavors, hashed(std::move(code)));
   }
@@ -62,7 +62,7 @@ Hashed<Forms<Code>> Scanner::scan_lua(const std::string& path) {
 }
 
 Hashed<Forms<ScannedXml>> Scanner::scan_xml(const std::string& path) {
-  const SourceText source = source_text(stage_, path);
+  const PreparedText source = prepared_text(stage_, path);
   Forms<ScannedXml> result;
   result.report(kEveryFlavor, source.diagnostics);
   for (const auto& [flavors, text] : source.text.variants) {

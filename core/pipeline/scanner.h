@@ -7,7 +7,7 @@
 namespace wowlua {
 
 // Plain Lua, as written or as lowered.
-struct Code {
+struct ScannedLua {
   Blob text;
   Hashed<Scan> scan;
 };
@@ -39,7 +39,7 @@ class Scanner {
  public:
   explicit Scanner(const Stage& stage);
 
-  Hashed<Forms<Code>> lua(const std::string& path) { return lua_.get(path); }
+  Hashed<Forms<ScannedLua>> lua(const std::string& path) { return lua_.get(path); }
   Hashed<Forms<ScannedXml>> xml(const std::string& path) { return xml_.get(path); }
 
   // Trees are kept within a budget, so these two may give null. Thread-safe.
@@ -55,11 +55,11 @@ class Scanner {
     Scanned parsed;
   };
 
-  Hashed<Forms<Code>> scan_lua(const std::string& path);
+  Hashed<Forms<ScannedLua>> scan_lua(const std::string& path);
   Hashed<Forms<ScannedXml>> scan_xml(const std::string& path);
 
   const Stage& stage_;
-  Table<Forms<Code>> lua_;
+  Table<Forms<ScannedLua>> lua_;
   Table<Forms<ScannedXml>> xml_;
 
   std::mutex mutex_;

@@ -26,9 +26,9 @@ bool lies_in(const std::vector<std::pair<size_t, size_t>>& spans, size_t positio
   return span != spans.end() && span->first <= position;
 }
 
-void add_files(std::span<const Link> links, FlavorId flavor, Reach& reach) {
-  for (const Link& link : links) {
-    for (const std::string& file : link.files) {
+void add_files(std::span<const Reference> references, FlavorId flavor, Reach& reach) {
+  for (const Reference& reference : references) {
+    for (const std::string& file : reference.files) {
       reach.files[file] |= flavor_bit(flavor);
       reach.needs_sorting = reach.needs_sorting || is_wowlua(file);
     }
@@ -46,22 +46,22 @@ void drop_repeats(Diagnostics& diagnostics) {
 Sources::Sources(const Stage& stage, Scanner& scanner)
     : stage_(stage),
       scanner_(scanner),
-      references_(stage.graph, "reading XML", std::bind_front(&Sources::resolve, this)),
+      followed_(stage.graph, "reading XML", std::bind_front(&Sources::resolve, this)),
       reach_(stage.graph, std::bind_front(&Sources::find_reach, this)) {}
 
 Blob Sources::xml_text(const std::string& path, const std::string& shipped_at, FlavorSet flavors,
                        const Whereabouts& whereabouts) {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<ScannedXml> scanned = scanner_.xml(path)->forms.at(first_flavor(flavors));
-  const Hashed<References> references = references_.get(path);
+  const Hashed<FollowedXml> all = followed_.get(path);
   const Resolver resolver(*project, stage_.inputs);
   std::map<uint32_t, std::string> new_texts;
-  for (const auto& [flavor, followed] : references->flavors) {
+  for (const auto& [flavor, followed] : all->flavors) {
     if ((flavors & flavor_bit(flavor)) == 0) continue;
     for (const uint32_t index : followed.dropped) new_texts[index] = "";
     for (size_t i = 0; i < followed.written.size(); ++i) {
       const auto& [index, written] = followed.written[i];
-      const std::string target = whereabouts(followed.xml.links[i], flavor);
+      const std::string target = whereabouts(followed.xml.references[i], flavor);
       if (const auto spelling = resolver.respell(written, target, shipped_at)) {
         const LoadEntry whole = split_conditions(scanned->file.references[index].text);
         new_texts[index] = entry_text({*spelling, whole.conditions});
@@ -75,11 +75,11 @@ Blob Sources::xml_text(const std::string& path, const std::string& shipped_at, F
   return hashed(edit_xml(*scanned->text, scanned->file, edits));
 }
 
-Hashed<Sources::References> Sources::resolve(const std::string& path) {
+Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<Forms<ScannedXml>> scanned = scanner_.xml(path);
   Resolver resolver(*project, stage_.inputs);
-  References result;
+  FollowedXml result;
   for (const FlavorPlan& flavor : project->flavors) result.flavors[flavor.id];
   std::set<std::string> mentions;
   for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
@@ -92,21 +92,23 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
           read_reference(xml->file.references[index].text, flavor);
       if (!entry) continue;
       Resolved resolved = resolver.resolve(*entry, flavor, path);
-      const Link& link = resolved.link;
-      mentions.insert(link.files.begin(), link.files.end());
+      const Reference& reference = resolved.reference;
+      mentions.insert(reference.files.begin(), reference.files.end());
       if (!result.flavors.contains(flavor)) continue;
       Place place = xml->file.references[index].place;
       place.file = path;
-      if (link.files.size() == 1 && std::ranges::binary_search(project->left_out, link.path)) {
-        if (!project->keywords.nolib || !is_library(*project, link.path)) {
+      if (reference.files.size() == 1 &&
+          std::ranges::binary_search(project->left_out, reference.path)) {
+        if (!project->keywords.nolib || !is_library(*project, reference.path)) {
           followed.diagnostics.push_back(warning(
-              "W5004", std::format("this build leaves out `{}`, so it is not loaded", link.path),
+              "W5004",
+              std::format("this build leaves out `{}`, so it is not loaded", reference.path),
               place));
         }
         followed.dropped.push_back(index);
         continue;
       }
-      if (link.files.empty() && !resolved.missing.empty() &&
+      if (reference.files.empty() && !resolved.missing.empty() &&
           lies_in(debug, xml->file.references[index].element.begin)) {
         followed.diagnostics.push_back(absent_debug_file(resolved.missing[0], place));
         followed.dropped.push_back(index);
@@ -115,11 +117,12 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
       report_missing(resolved, place, followed.diagnostics);
       if (resolved.other_case && !is_library(*project, path)) {
         followed.diagnostics.push_back(warning(
-            "W4310", std::format("the file is spelled `{}`, in another letter case", link.files[0]),
+            "W4310",
+            std::format("the file is spelled `{}`, in another letter case", reference.files[0]),
             place));
       }
       followed.written.emplace_back(index, entry->path);
-      followed.xml.links.push_back(std::move(resolved.link));
+      followed.xml.references.push_back(std::move(resolved.reference));
     }
     if (result.flavors.contains(flavor)) result.flavors[flavor] = std::move(followed);
   }
@@ -129,11 +132,11 @@ Hashed<Sources::References> Sources::resolve(const std::string& path) {
 }
 
 // A level of includes at a time, each in parallel.
-void Sources::follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known) {
+void Sources::follow_xml(OrderInput& input, FlavorId flavor, FollowedFiles& known) {
   std::vector<std::string> level;
-  const auto add = [&](const std::vector<Link>& links) {
-    for (const Link& link : links) {
-      for (const std::string& file : link.files) {
+  const auto add = [&](const std::vector<Reference>& references) {
+    for (const Reference& reference : references) {
+      for (const std::string& file : reference.files) {
         if (is_xml(file) && input.xml.try_emplace(file).second) level.push_back(file);
       }
     }
@@ -145,10 +148,10 @@ void Sources::follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known
     std::vector<std::string> unknown;
     std::ranges::copy_if(files, std::back_inserter(unknown),
                          [&](const std::string& file) { return !known.contains(file); });
-    const std::vector<Hashed<References>> found = references_.get(unknown);
+    const std::vector<Hashed<FollowedXml>> found = followed_.get(unknown);
     for (size_t i = 0; i < unknown.size(); ++i) known[unknown[i]] = found[i];
     for (const std::string& file : files) {
-      add((input.xml[file] = known[file]->flavors.at(flavor).xml).links);
+      add((input.xml[file] = known[file]->flavors.at(flavor).xml).references);
     }
   }
 }
@@ -158,15 +161,16 @@ Hashed<Reach> Sources::find_reach() {
   const Hashed<Project> project = stage_.project.get();
   Resolver resolver(*project, stage_.inputs);
   Reach reach;
-  ReferenceMap known;
+  FollowedFiles known;
   for (const FlavorPlan& flavor : project->flavors) {
     const std::vector<Place>& places = loaded->entry_places[reach.flavors.size()];
     OrderInput& input = reach.flavors.emplace_back().input;
     input.flatten = project->profile.bundle;
-    const auto add = [&](std::vector<Link>& links, const LoadEntry& entry, const Place& place) {
+    const auto add = [&](std::vector<Reference>& references, const LoadEntry& entry,
+                         const Place& place) {
       Resolved resolved = resolver.resolve(entry, flavor.id, "");
       report_missing(resolved, place, reach.diagnostics);
-      links.push_back(std::move(resolved.link));
+      references.push_back(std::move(resolved.reference));
     };
     for (size_t i = 0; i < flavor.entries.size(); ++i)
       add(input.entries, flavor.entries[i], places[i]);
@@ -179,14 +183,14 @@ Hashed<Reach> Sources::find_reach() {
 
   // A file that was only found on disk belongs to the XML that names it, on whichever flavor.
   std::set<std::string_view> mentioned;
-  for (const auto& [path, references] : known) {
-    mentioned.insert(references->mentions.begin(), references->mentions.end());
+  for (const auto& [path, all] : known) {
+    mentioned.insert(all->mentions.begin(), all->mentions.end());
   }
   for (size_t index = 0; index < reach.flavors.size(); ++index) {
     const FlavorPlan& flavor = project->flavors[index];
     auto& [input, positions] = reach.flavors[index];
     add_files(input.unlisted, flavor.id, reach);
-    std::vector<Link> entries = std::exchange(input.entries, {});
+    std::vector<Reference> entries = std::exchange(input.entries, {});
     for (size_t i = 0; i < entries.size(); ++i) {
       const LoadEntry& entry = flavor.entries[i];
       if (entry.discovered && mentioned.contains(entries[i].path)) continue;
@@ -199,7 +203,7 @@ Hashed<Reach> Sources::find_reach() {
       reach.needs_sorting = reach.needs_sorting || positions.back() == Position::Free;
     }
     if (input.entries.size() < entries.size()) {
-      const std::map<std::string, XmlLinks> candidates = std::exchange(input.xml, {});
+      const std::map<std::string, XmlReferences> candidates = std::exchange(input.xml, {});
       follow_xml(input, flavor.id, known);
       for (const std::string& path : unreached_cycles(candidates, input.xml)) {
         reach.diagnostics.push_back(error(
@@ -207,7 +211,7 @@ Hashed<Reach> Sources::find_reach() {
       }
     }
     for (const auto& [path, xml] : input.xml) {
-      add_files(xml.links, flavor.id, reach);
+      add_files(xml.references, flavor.id, reach);
       append(reach.diagnostics, known[path]->flavors.at(flavor.id).diagnostics);
     }
   }

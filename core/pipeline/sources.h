@@ -23,7 +23,7 @@ struct Reach {
 };
 
 // Where a file ships for a flavor.
-using Whereabouts = std::function<std::string(const Link& link, FlavorId flavor)>;
+using Whereabouts = std::function<std::string(const Reference& reference, FlavorId flavor)>;
 
 // The first stage: follows TOC lines and XML references to files.
 class Sources {
@@ -39,24 +39,25 @@ class Sources {
   // Where one XML file's references lead for one flavor. It has no byte offsets, so most edits
   // leave it alone.
   struct Followed {
-    XmlLinks xml;
-    std::vector<std::pair<uint32_t, std::string>> written;  // each link's reference, and its path
-    std::vector<uint32_t> dropped;                          // references to what is left out
+    XmlReferences xml;
+    std::vector<std::pair<uint32_t, std::string>>
+        written;                    // each reference's reference, and its path
+    std::vector<uint32_t> dropped;  // references to what is left out
     Diagnostics diagnostics;
   };
-  struct References {
+  struct FollowedXml {
     std::map<FlavorId, Followed> flavors;
     std::vector<std::string> mentions;  // what it loads on any flavor, targeted or not
   };
-  using ReferenceMap = std::map<std::string, Hashed<References>>;
+  using FollowedFiles = std::map<std::string, Hashed<FollowedXml>>;
 
-  Hashed<References> resolve(const std::string& path);
+  Hashed<FollowedXml> resolve(const std::string& path);
   Hashed<Reach> find_reach();
-  void follow_xml(OrderInput& input, FlavorId flavor, ReferenceMap& known);
+  void follow_xml(OrderInput& input, FlavorId flavor, FollowedFiles& known);
 
   const Stage& stage_;
   Scanner& scanner_;
-  Table<References> references_;
+  Table<FollowedXml> followed_;
   Single<Reach> reach_;
 };
 

@@ -31,10 +31,10 @@ KeywordUse keywords_of(const Stage& stage, const std::string& path, const Blob& 
 
 }  // namespace
 
-SourceText source_text(const Stage& stage, const std::string& path) {
+PreparedText prepared_text(const Stage& stage, const std::string& path) {
   const Blob bytes = stage.inputs.source(path);
   const KeywordUse use = keywords_of(stage, path, bytes);
-  SourceText result;
+  PreparedText result;
   if (use.empty()) {
     result.text.add(kEveryFlavor, bytes);
     return result;

@@ -5,13 +5,13 @@
 
 namespace wowlua {
 
-struct SourceText {
+struct PreparedText {
   PerFlavor<std::string> text;  // has every flavor of the project; all on the source's own lines
   Diagnostics diagnostics;      // without the file's name
 };
 
 // The text of a Lua, XML or `.wowlua` file, as every later pass sees it. For use inside a node.
-SourceText source_text(const Stage& stage, const std::string& path);
+PreparedText prepared_text(const Stage& stage, const std::string& path);
 // Covers its bytes and the values of its keywords, but for the time.
 Hash source_identity(const Stage& stage, const std::string& path);
 

@@ -91,7 +91,7 @@ Hashed<Units::Names> Units::find_writes(const std::string& path) {
     const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
     for (const auto& each : xml->forms.variants) add(each.value->writes);
   } else {
-    const Hashed<Forms<Code>> code = ordering_.code(path);
+    const Hashed<Forms<ScannedLua>> code = ordering_.code(path);
     for (const auto& each : code->forms.variants) add(each.value->scan->writes);
   }
   return hashed(std::move(names));
@@ -112,7 +112,7 @@ Hashed<Units::Names> Units::find_globals() {
   return stage_.passes.run<globals_pass>(Pass::Globals, project->name, writes);
 }
 
-Unit Units::make_unit(const std::string& path, const Code& code, Diagnostics& diagnostics,
+Unit Units::make_unit(const std::string& path, const ScannedLua& code, Diagnostics& diagnostics,
                       Verdict& verdict) {
   const Hashed<Project> project = stage_.project.get();
   const bool library = is_foreign_lua(*project, path);
@@ -150,7 +150,7 @@ Unit Units::make_unit(const std::string& path, const Code& code, Diagnostics& di
 }
 
 Hashed<Units::Built> Units::build(const std::string& path) {
-  const Hashed<Forms<Code>> code = ordering_.code(path);
+  const Hashed<Forms<ScannedLua>> code = ordering_.code(path);
   const Hashed<Project> project = stage_.project.get();
   const Hash source = is_built_in(path) ? Hash{} : stage_.inputs.source(path).hash();
   Built built;

@@ -40,7 +40,7 @@ class Units {
 
   Hashed<Names> find_writes(const std::string& path);
   Hashed<Names> find_globals();
-  Unit make_unit(const std::string& path, const Code& code, Diagnostics& diagnostics,
+  Unit make_unit(const std::string& path, const ScannedLua& code, Diagnostics& diagnostics,
                  Verdict& verdict);
   Hashed<Built> build(const std::string& path);
   Hashed<Verdict> judge(const std::string& path);
