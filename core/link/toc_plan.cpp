@@ -168,18 +168,12 @@ std::string_view choose_suffix(const TocPlanInput& input, FlavorId flavor) {
   return all_clients_read(flavor, row.suffix) ? row.suffix : row.family->suffix;
 }
 
-std::vector<TocPlan> plan_per_flavor(const TocPlanInput& input, Diagnostics& diagnostics) {
+std::vector<TocPlan> plan_per_flavor(const TocPlanInput& input) {
   const bool plain = input.flavors.size() == 1 && !input.plain_name_taken;
   std::vector<TocPlan> plans;
   for (const FlavorPlan& flavor : input.flavors) {
     std::string name =
         std::format("{}{}.toc", input.name, plain ? "" : choose_suffix(input, flavor.id));
-    if (std::ranges::count(plans, name, &TocPlan::file_name) > 0) {
-      diagnostics.push_back(error(
-          "E4302",
-          std::format("no TOC name tells `{}` from the other flavors", flavor_name(flavor.id)), {},
-          "set `build.toc-layout` to `single`, or drop a flavor"));
-    }
     plans.push_back(
         {std::move(name), input.profile, flavor.interfaces, flavor.fields, flavor.entries});
   }
@@ -195,7 +189,7 @@ std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnosti
         "E4318", std::format("the flavor `{}` has no interface number", flavor_name(flavor.id))));
   }
   if (input.flavors.size() <= 1 || input.layout == TocLayout::PerFlavor || input.plain_name_taken) {
-    return plan_per_flavor(input, diagnostics);
+    return plan_per_flavor(input);
   }
   SingleToc single(input);
   const std::string clash = std::format("the flavors load {} in different orders", single.conflict);
@@ -207,11 +201,11 @@ std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnosti
     }
     if (!single.conflict.empty()) diagnostics.push_back(error("E1036", clash, {}, help));
   } else if (!single.obstacle.empty() || single.too_long) {
-    return plan_per_flavor(input, diagnostics);
+    return plan_per_flavor(input);
   } else if (!single.conflict.empty()) {
     diagnostics.push_back(warning("W4304", clash + ", so each gets its own TOC", {},
                                   "set `build.toc-layout` to `per-flavor` to say so"));
-    return plan_per_flavor(input, diagnostics);
+    return plan_per_flavor(input);
   }
   return {std::move(single.plan)};
 }
