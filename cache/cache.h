@@ -10,8 +10,8 @@ namespace wowlua {
 
 class Store;
 
-// The one memoizing mechanism: memory, then the store, then the work itself. Thread-safe; of two
-// threads that want one key, the second waits for the first.
+// Remembers results by key: it looks in memory, then in the store, and only then does the work.
+// Thread-safe; of two threads that want one key, the second waits for the first.
 class Cache {
  public:
   // `store` may be null.

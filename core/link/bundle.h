@@ -7,6 +7,7 @@
 
 namespace wowlua {
 
+// One of the files that a bundle joins.
 struct BundleMember {
   std::string id;  // names it in error messages
   MappedText text;

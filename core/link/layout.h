@@ -25,10 +25,12 @@ struct Placed {
 struct Shapes {
   std::set<std::string> apart;                             // cannot be bundled
   std::map<std::string, std::vector<FlavorSet>> variants;  // of the files that have several
-  std::set<std::string> large;                             // as in segments.h
-  bool has_bindings = false;                               // code declares some
+  std::set<std::string> large;                             // have at least kLargeFile bytes
+  bool has_bindings = false;                               // code declares key bindings
 };
 
+// Every path of the AddOn folder, and what goes there. It is made from the load orders and from
+// Shapes, never from the files' texts, so that it stays the same from one save to the next.
 struct AddonLayout {
   std::map<std::string, Placed> files;
   std::vector<TocPlan> tocs;

@@ -12,7 +12,8 @@
 // Tree shaking and sorting for one flavor, from what is known of each file.
 namespace wowlua {
 
-// What settles where a TOC line goes.
+// What settles where a TOC line goes: it is a library's and comes first, the author has listed it,
+// or only what the files use can tell.
 enum class Position : uint8_t { Dependency, Listed, Free };
 
 // With its UsageSummary, all of a file that the order depends on. It has no line numbers.
@@ -27,10 +28,10 @@ struct Outline {
   std::string id;  // empty for XML
   bool is_module = false;
   bool side_effect_free = false;
-  bool has_claims = false;      // registers something with the standard library
-  std::vector<Import> imports;  // those that survive
-  std::vector<std::string> slices;
-  std::vector<ValuePath> meta_reads;
+  bool has_claims = false;            // registers something with the standard library
+  std::vector<Import> imports;        // those that survive
+  std::vector<std::string> slices;    // the parts of the runtime that it needs
+  std::vector<ValuePath> meta_reads;  // the settings that it reads as it runs
 };
 
 struct OutlinedFile {
@@ -50,6 +51,7 @@ struct ArrangeOptions {
 
 using FilePairs = std::vector<std::pair<std::string, std::string>>;
 
+// One flavor's files, sorted.
 struct Arranged {
   OrderInput input;             // its entries in load order
   std::vector<uint32_t> tiers;  // of each entry: a lower one always comes first
@@ -58,7 +60,7 @@ struct Arranged {
   FilePairs lazy;                 // importer, and an exporter that does not load before it
   FilePairs absent;               // importer, and a file that this flavor does not have
   std::vector<std::string> kept;  // sorted
-  std::vector<std::string> dead;
+  std::vector<std::string> dead;  // modules that nothing uses
   std::vector<OrderProblem> problems;
 };
 

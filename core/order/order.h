@@ -17,16 +17,17 @@ struct Reference {
   bool is_plain() const { return conditions.empty() && files.size() == 1 && files[0] == path; }
 };
 
+// What one XML file loads.
 struct XmlReferences {
   std::vector<Reference> references;
-  bool only_loads = false;
+  bool only_loads = false;  // it does nothing else, so TOC lines can take its place
 };
 
 struct OrderInput {
   std::vector<Reference> entries;
   std::vector<Reference> unlisted;           // shipped for some other TOC to load
   std::map<std::string, XmlReferences> xml;  // every XML file that the two reach
-  bool flatten = false;
+  bool flatten = false;                      // replace XML that only loads by its files
 };
 
 // What one flavor loads.

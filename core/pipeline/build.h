@@ -6,7 +6,7 @@
 
 namespace wowlua {
 
-// In seconds since 1970.
+// When a build is made, for code that asks. In seconds since 1970.
 struct Moment {
   int64_t seconds = 0;
   // If not, a build keeps the time at which its inputs were first built, so that nothing is rebuilt
@@ -17,8 +17,17 @@ struct Moment {
 // Without the warnings that are allowed, and with those that are denied as errors.
 Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>& lints);
 
-// One profile of one project, kept current. After Inputs::changed(), update() redoes only what the
-// change reaches.
+// One profile of one project, kept current. It owns the stages, each of which is a few nodes of the
+// graph, and each of which reads only those before it:
+//
+//   Scanner, Sources, Imports, Locales   find the files, and depend on no build id
+//   Meta, Modules, Ordering              lower them, and decide what loads in which order
+//   Units                                optimizes, minifies and verifies each file
+//   make_plan(), Outputs                 lay out the AddOn folder, and give each file's bytes
+//
+// After Inputs::changed(), update() redoes only what the change reaches. A save must not cost time
+// in proportion to the number of files. So a node that looks at all files may read only a small
+// summary of each, which an ordinary edit leaves as it was: an Outline, or a Verdict.
 class Build {
  public:
   Build(Graph& graph, Inputs& inputs, Cache& cache, ProjectRequest request);
@@ -49,16 +58,17 @@ class Build {
   Hash digest_target(const LoadedProject& loaded);
   void update_id();
 
-  Passes passes_;  // before the nodes, which count themselves out of it
-  // The build id lies between these two: it is made from the first, and read in the second.
+  Passes passes_;  // first, so that it outlives the nodes, which keep its counts
+  // The graph has two parts. The first finds the input files, from which the build id is made. The
+  // second compiles them, and may read that id.
   Gates finding_;
   Gates making_;
   Single<LoadedProject> loaded_;
   Single<Project> project_;
   Single<std::string> id_node_;
   Single<int64_t> time_;
-  Stage early_;
-  Stage stage_;
+  Stage early_;  // for `finding_`
+  Stage stage_;  // for `making_`
   Scanner scanner_;
   Sources sources_;
   Imports imports_;

@@ -8,6 +8,7 @@
 
 namespace wowlua {
 
+// A stretch of a shared text.
 struct Piece {
   Blob blob;
   size_t begin = 0;
@@ -26,7 +27,8 @@ struct Content {
 
 Content whole(const Blob& blob, std::optional<size_t> build_id_at = std::nullopt);
 
-// A folder as a build wants it, and how that differs from the time before.
+// A folder as a build wants it, and how that differs from the time before. A writer that has
+// written `previous_version` needs only `changed`; any other has to compare all of `files`.
 struct Image {
   std::map<std::string, Content> files;  // with their hashes, and the build id in place
   uint64_t version = 0;                  // unique in the process
@@ -50,7 +52,7 @@ class ImageBuilder {
   Roster<Content> roster_;
   Image image_;
   std::vector<std::string> removed_;
-  std::set<size_t> stamped_;  // positions in the roster
+  std::set<size_t> stamped_;  // the positions in the roster of the files that hold the build id
   std::string build_id_;
 };
 

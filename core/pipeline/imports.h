@@ -13,13 +13,14 @@ namespace wowlua {
 struct ImportGraph {
   // Each can be lowered once the levels before it have been.
   std::vector<std::vector<std::string>> levels;
-  // Modules whose constants wait for each other's have the same number.
+  // A module's constants may be computed from those that it imports. Where that goes round in a
+  // circle, the modules of the circle have the same number here.
   std::map<std::string, uint32_t> cycles;
   std::vector<std::string> translated;    // those that import `wowlua:locale`
   std::set<std::string> target_settings;  // those of kTargetSettings that any of them names
 };
 
-// What all files declare for each other.
+// What `declare` statements say, which holds for all files without an import.
 struct Ambient {
   std::map<std::string, Exports> modules;  // by Target::stem
   std::vector<std::pair<std::string, uint32_t>> deferred;

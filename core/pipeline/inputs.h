@@ -21,7 +21,9 @@ class Files {
   virtual Repository& repository() { return no_repository(); }
 };
 
-// The leaves of the graph: each file and folder is read once, and again only after changed().
+// The leaves of the graph: each file and folder is read once, and again only after changed(). All
+// that a build knows of the disk has come through here, which is how the graph knows what to redo.
+// So the owner must call changed() for every path that may have changed; too many do no harm.
 class Inputs final : public Snapshot {
  public:
   Inputs(Graph& graph, Files& files);
@@ -35,13 +37,13 @@ class Inputs final : public Snapshot {
   Blob source(const std::string& path);
   Hash asset(const std::string& path);
 
-  // These give what Files would, for a tree that is made of this one.
+  // These give what Files would. They are for a Files that is put together from several Inputs.
   Blob bytes(const std::string& path) { return contents_.get(path); }
   Hash hash(const std::string& path) { return *hashes_.get(path); }
   std::vector<DirEntry> entries(const std::string& folder) {
     return listings_.get(folder)->entries;
   }
-  // Of the names and bytes of all below it, but for what is hidden or a file manager's.
+  // Covers the names and bytes of all files below it, except hidden ones and a file manager's.
   Hash hash_folder(const std::string& folder);
   // Makes the running node depend on all that happens to these files, even if their bytes stay: a
   // new mode, or a link in their place or their folder's.
@@ -67,7 +69,7 @@ class Inputs final : public Snapshot {
   Files& files_;
   Table<std::string> contents_;
   Table<Hash> hashes_;
-  Table<Hash> touches_;  // never the same twice
+  Table<Hash> touches_;  // for follow(): each run gives a new hash
   Table<Listing> listings_;
   // Between a listing and those who look for one name in it, so that a new neighbour stops here.
   Table<std::vector<DirEntry>> matches_;

@@ -10,17 +10,21 @@ namespace wowlua {
 
 // What the load order means for one file's imports, on any flavor.
 struct ImportOrder {
-  std::set<std::string> lazy;
-  std::set<std::string> absent;
+  std::set<std::string> lazy;    // files that load later, so their exports are looked up when used
+  std::set<std::string> absent;  // files that some flavor of the importer does not have
 };
 
-// A summary is large, so it is shared and hashed once.
+// All that sorting knows of one file. The summary is large, so it is shared and hashed once.
 struct Outlined {
   Outline outline;
   Hashed<UsageSummary> usage;
 };
 
-// Lowers `.wowlua` files, and tells of any file what bears on the order of all.
+// Lowers `.wowlua` files to Lua, and outlines files of any kind for sorting.
+//
+// The order depends on the lowered code, and the code on the order: an import from a file that
+// loads later has to be lazy. So a file is first lowered as if none were, which gives its outline.
+// Only a file that then has a lazy import or a renamed method is lowered again.
 class Modules {
  public:
   Modules(const Stage& stage, Scanner& scanner, Imports& imports, Locales& locales, Meta& meta);
@@ -48,6 +52,7 @@ class Modules {
   };
 
  private:
+  // Which step has a module's exports in full.
   enum class ExportsAre : uint8_t { Scanned, Lowered, Unknown };  // the last after a syntax error
 
   // One import, with its exports for each flavor.

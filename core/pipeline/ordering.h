@@ -11,6 +11,7 @@ struct RuntimeNeeds {
   std::set<ValuePath> meta_reads;
 };
 
+// What the addon loads, on all its flavors.
 struct Loads {
   std::vector<Hashed<Order>> orders;  // for each flavor of the project
   // With the flavors for which each is checked. Declarations and dead modules do not ship.
@@ -28,7 +29,9 @@ struct Registered {
   Diagnostics diagnostics;
 };
 
-// The second stage: what each flavor loads and in which order, and each file as plain Lua.
+// Decides what each flavor loads and in which order, and then gives each file as plain Lua. Where
+// the author's lists settle the order, as a TOC does, the addon's own code is not looked at.
+// Otherwise the files' outlines go to arrange(); see order/sort.h.
 class Ordering {
  public:
   Ordering(const Stage& stage, Scanner& scanner, Sources& sources, Imports& imports,

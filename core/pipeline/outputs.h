@@ -14,7 +14,8 @@ struct Segment {
   Blob map;
 };
 
-// The last stage: the bytes of each file of the AddOn folder, and of its maps folder.
+// The last stage: the bytes of each file of the AddOn folder, and of its maps folder. A bundle is a
+// list of pieces that point into its members' texts, so a save does not copy the other members.
 class Outputs {
  public:
   Outputs(const Stage& stage, Sources& sources, Units& units, const Single<Plan>& plan);

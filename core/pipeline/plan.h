@@ -22,7 +22,8 @@ struct Planned {
   Diagnostics diagnostics;
 };
 
-// The fourth stage, for use inside a node: gathers every file's verdict and lays out the addon.
+// Gathers every file's verdict and lays out the addon. It reads no file's text, so an ordinary edit
+// does not run it again. For use inside a node.
 Planned make_plan(const Stage& stage, Ordering& ordering, Units& units);
 
 }  // namespace wowlua

@@ -4,7 +4,8 @@
 
 namespace wowlua {
 
-// Chooses the names that `rename-private` gives to private methods, over the whole addon.
+// Chooses the names that `rename-private` gives to private methods, over the whole addon. A name is
+// replaced only if every mention of it in any file is known to mean such a method.
 class Renames {
  public:
   using Map = std::map<std::string, std::string>;

@@ -20,7 +20,8 @@ struct ScannedXml {
   std::optional<Diagnostic> refusal;  // by a strict parser
 };
 
-// A file's forms, and what is wrong with it on which flavors. Diagnostics lack the file's name.
+// A file as each flavor sees it, and what is wrong with it on which flavors. Diagnostics lack the
+// file's name.
 template <class T>
 struct Forms {
   PerFlavor<T> forms;
@@ -34,7 +35,9 @@ struct Forms {
 // What the profile asks of one file; libraries and plain copies are mostly exempt.
 CompileSettings settings_for(const Project& project, const std::string& path);
 
-// Reads each Lua and XML file, and keeps trees for the passes that follow.
+// Parses each Lua and XML file once, and sums up what later stages need of it. Results are stored,
+// but syntax trees are not. So that a first build need not parse a file again to compile it, the
+// trees are kept here for the length of a build; no result may depend on whether one was.
 class Scanner {
  public:
   explicit Scanner(const Stage& stage);

@@ -22,10 +22,11 @@ struct Reach {
   Diagnostics diagnostics;
 };
 
-// Where a file ships for a flavor.
+// The path in the AddOn folder at which a flavor finds what a reference names.
 using Whereabouts = std::function<std::string(const Reference& reference, FlavorId flavor)>;
 
-// The first stage: follows TOC lines and XML references to files.
+// Follows TOC lines and XML references to files. Where each XML file's references lead is a node of
+// its own, so an edit of that file which keeps them does not reach the lists of the whole addon.
 class Sources {
  public:
   Sources(const Stage& stage, Scanner& scanner);
@@ -40,9 +41,8 @@ class Sources {
   // leave it alone.
   struct Followed {
     XmlReferences xml;
-    std::vector<std::pair<uint32_t, std::string>>
-        written;                    // each reference's reference, and its path
-    std::vector<uint32_t> dropped;  // references to what is left out
+    std::vector<std::pair<uint32_t, std::string>> written;  // for each of `xml`: index and path
+    std::vector<uint32_t> dropped;                          // references to what is left out
     Diagnostics diagnostics;
   };
   struct FollowedXml {
@@ -61,7 +61,7 @@ class Sources {
   Single<Reach> reach_;
 };
 
-// The flavors of an addon mostly have the same faults.
+// Keeps the first of equal diagnostics. Each flavor is checked, and most have the same faults.
 void drop_repeats(Diagnostics& diagnostics);
 
 }  // namespace wowlua

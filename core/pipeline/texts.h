@@ -6,13 +6,14 @@
 namespace wowlua {
 
 struct PreparedText {
-  PerFlavor<std::string> text;  // has every flavor of the project; all on the source's own lines
+  PerFlavor<std::string> text;  // for every flavor of the project; no line has moved
   Diagnostics diagnostics;      // without the file's name
 };
 
-// The text of a Lua, XML or `.wowlua` file, as every later pass sees it. For use inside a node.
+// The text of a Lua, XML or `.wowlua` file, with the packager's keywords applied. For use inside a
+// node.
 PreparedText prepared_text(const Stage& stage, const std::string& path);
-// Covers its bytes and the values of its keywords, but for the time.
+// What a source adds to the build id: its bytes, and the values of its keywords other than times.
 Hash source_identity(const Stage& stage, const std::string& path);
 
 }  // namespace wowlua

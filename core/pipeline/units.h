@@ -22,7 +22,8 @@ struct Verdict {
   std::string license_header;       // of a library's file
 };
 
-// The third stage: compiles and verifies each file.
+// Optimizes and minifies each file, and has Lua 5.1 check the text as it will ship. No Lua reaches
+// an output unchecked, other than the locale files that we write.
 class Units {
  public:
   Units(const Stage& stage, Scanner& scanner, Ordering& ordering);

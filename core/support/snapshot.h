@@ -16,9 +16,9 @@ struct DirEntry {
   bool link = false;
 };
 
-// The project's files as one build sees them. Paths start at the project's root. Every look-up, a
-// miss too, makes the caller run again when its answer changes, so ask narrowly. A file that exists
-// but cannot be read throws Failure.
+// The project's files as one build sees them, and the only way for `core` to read any. Paths start
+// at the project's root. Every look-up, a miss too, makes the caller run again when its answer
+// changes, so ask narrowly. A file that exists but cannot be read throws Failure.
 class Snapshot {
  public:
   // Outlives the call, to judge later listings: it must own all that it captures.

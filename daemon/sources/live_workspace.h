@@ -6,7 +6,9 @@
 
 namespace wowlua {
 
-// A project's Workspace, kept current, and the fetching of its libraries.
+// A project's Workspace, kept current, and the fetching of its libraries. Reading never fetches,
+// since a node must not wait for a network: it lists what is missing, the command calls fetch(),
+// and reads again.
 class LiveWorkspace final : private Origins {
  public:
   LiveWorkspace(Graph& graph, Trees& trees, std::string home);

@@ -7,7 +7,8 @@
 namespace wowlua {
 
 // The folders that a project reads: its own, and those of its libraries and repositories that lie
-// elsewhere. Each is named by its `base`, as in Layer, and is watched from its first use.
+// elsewhere. Each is named by its `base`: empty for the project's own, or else its absolute path. A
+// tree is watched from its first use, and has one Inputs, so all builds share what is read.
 class Trees {
  public:
   Trees(std::string root, Graph& graph, Watcher* watcher)
