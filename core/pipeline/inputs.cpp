@@ -116,7 +116,8 @@ Hash Inputs::hash_folder(const std::string& folder) {
     const std::string current = std::move(folders.back());
     folders.pop_back();
     for (const DirEntry& entry : entries(current)) {
-      if (entry.name.starts_with('.') || has_word("Thumbs.db desktop.ini", entry.name)) continue;
+      if (entry.name.starts_with('.') || is_one_of(entry.name, {"Thumbs.db", "desktop.ini"}))
+        continue;
       if (!entry.folder || !entry.link)
         (entry.folder ? folders : files).push_back(join_path(current, entry.name));
     }

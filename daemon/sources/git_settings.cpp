@@ -71,7 +71,7 @@ IgnoreSettings GitSettings::read(const Clients& clients, const std::string& top,
                                      : disk::absolute(value, std::string(folder));
     };
     if (key == "core.ignorecase") {
-      found.ignore_case = !value.empty() && !has_word("false no off 0", lowercase(value));
+      found.ignore_case = !value.empty() && !is_one_of(value, {"false", "no", "off", "0"});
     } else if (key == "core.excludesfile") {
       excludes = value.empty() ? "" : path_from(top);
       // `~name/` and `%(prefix)/` are for git to work out.

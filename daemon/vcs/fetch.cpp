@@ -84,7 +84,7 @@ class Workplace {
 void forget_credentials(const std::string& checkout) {
   std::vector<std::string> records;
   disk::walk(join_path(checkout, ".git"), [&](std::string_view path, disk::Kind kind) {
-    if (kind == disk::Kind::File && (has_word("config FETCH_HEAD", file_name(path)) ||
+    if (kind == disk::Kind::File && (is_one_of(file_name(path), {"config", "FETCH_HEAD"}) ||
                                      path.substr(checkout.size()).contains("/logs/")))
       records.emplace_back(path);
   });
