@@ -94,8 +94,9 @@ if(APPLE)
 endif()
 
 # These only direct the work of other folders, so optimizing them further gains nothing.
-set(light_folders core/link core/pipeline core/project daemon/commands daemon/server daemon/session
-    daemon/vcs daemon/workbench daemon/workspace)
+set(light_folders core/init core/json core/link core/manifest core/packager core/pipeline
+    core/project core/toc core/workspace daemon/commands daemon/server daemon/session daemon/vcs
+    daemon/workbench daemon/workspace)
 include(scripts/cmake/targets.cmake)
 include(scripts/cmake/embed.cmake)
 

@@ -81,6 +81,12 @@ std::optional<FlavorId> find_flavor(std::string_view name) {
   return std::nullopt;
 }
 
+FlavorSet named_flavors(const std::vector<std::string>& names) {
+  FlavorSet flavors = 0;
+  for (const std::string& name : names) flavors |= flavor_bit(flavor_id(name));
+  return flavors;
+}
+
 std::optional<FlavorId> flavor_of_interface(uint32_t number) {
   for (const Flavor& flavor : kFlavors) {
     if (number >= flavor.first_interface && number <= flavor.last_interface) {

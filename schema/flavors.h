@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -17,7 +18,12 @@ using FlavorId = uint8_t;
 // One bit for each FlavorId.
 using FlavorSet = uint32_t;
 
+constexpr FlavorSet kEveryFlavor = ~FlavorSet{0};
+
 constexpr FlavorSet flavor_bit(size_t flavor) { return FlavorSet{1} << flavor; }
+constexpr FlavorId first_flavor(FlavorSet flavors) {
+  return static_cast<FlavorId>(std::countr_zero(flavors));
+}
 
 constexpr std::string_view kFlavorTableVersion = "2026.10.11";
 
@@ -70,6 +76,9 @@ bool has_word(std::string_view list, std::string_view word);
 std::string_view flavor_name(FlavorId flavor);
 // By id or alias, in any letter case.
 std::optional<FlavorId> find_flavor(std::string_view name);
+// The same for names that are known to be flavors'.
+inline FlavorId flavor_id(std::string_view name) { return find_flavor(name).value_or(0); }
+FlavorSet named_flavors(const std::vector<std::string>& names);
 std::optional<FlavorId> flavor_of_interface(uint32_t number);
 // The flavors that a game type stands for; none if it is not in the table.
 FlavorSet flavors_of_game_type(std::string_view name);

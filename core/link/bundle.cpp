@@ -5,6 +5,7 @@
 
 #include "link/toc.h"
 #include "support/text.h"
+#include "syntax/literals.h"
 
 namespace wowlua {
 namespace {
@@ -35,16 +36,6 @@ std::string free_prefix(const std::vector<BundleMember>& members) {
   }
 }
 
-std::string quote(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    quoted +=
-        byte < ' ' || c == '"' || c == '\\' ? std::format("\\{:03}", byte) : std::string(1, c);
-  }
-  return quoted += '"';
-}
-
 }  // namespace
 
 BundleFrame frame_bundle(std::vector<BundleMember>& members) {
@@ -53,7 +44,8 @@ BundleFrame frame_bundle(std::vector<BundleMember>& members) {
   frame.build_id_at = frame.text.find(kBuildIdBlank);
   uint32_t line = count_line_breaks(frame.text);
   for (BundleMember& member : members) {
-    const std::string opening = std::format("{}load({}, function(...) ", prefix, quote(member.id));
+    const std::string opening =
+        std::format("{}load({}, function(...) ", prefix, quote_string(member.id));
     frame.text += opening;
     frame.cuts.push_back(frame.text.size());
     member.text.line = line;

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "flavors.h"
-#include "project/json.h"
+#include "json/json.h"
 #include "support/text.h"
 #include "syntax/literals.h"
 

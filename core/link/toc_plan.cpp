@@ -5,10 +5,10 @@
 #include <set>
 
 #include "link/toc.h"
-#include "project/conditions.h"
-#include "project/directives.h"
 #include "support/merge_lists.h"
 #include "support/text.h"
+#include "toc/conditions.h"
+#include "toc/directives.h"
 
 namespace wowlua {
 namespace {

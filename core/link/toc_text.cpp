@@ -3,10 +3,10 @@
 #include <format>
 
 #include "link/toc.h"
-#include "project/conditions.h"
-#include "project/directives.h"
 #include "support/path.h"
 #include "support/text.h"
+#include "toc/conditions.h"
+#include "toc/directives.h"
 
 namespace wowlua {
 namespace {

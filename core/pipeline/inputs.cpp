@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "codec.h"
-#include "project/project.h"
+#include "manifest/lock.h"
+#include "manifest/manifest.h"
 #include "support/diagnostic.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -30,7 +31,33 @@ Inputs::Inputs(Graph& graph, Files& files)
                  return hashed(digest(hashes_.get(path), ++touch_count_));
                }),
       listings_(graph, "reading", std::bind_front(&Inputs::read_folder, this)),
-      matches_(graph, "reading", std::bind_front(&Inputs::match, this)) {}
+      matches_(graph, "reading", std::bind_front(&Inputs::match, this)),
+      manifests_(graph, "reading",
+                 [this](const std::string& path) {
+                   return hash_decoded(SourceTree::manifest(path), path);
+                 }),
+      locks_(graph, "reading", [this](const std::string& path) {
+        return hash_decoded(SourceTree::lock(path), path);
+      }) {}
+
+// A decoded file follows from its bytes alone. One that has problems holds nothing else, and may
+// have no bytes that can be read.
+template <class File>
+Hashed<File> Inputs::hash_decoded(std::shared_ptr<const File> file, const std::string& path) {
+  const Hash hash = file->problems.empty() ? bytes(path).hash() : digest(file->problems);
+  return {std::move(file), hash};
+}
+
+// Only the tree that holds the file decodes it, however many addons and profiles read it.
+SharedManifest Inputs::manifest(const std::string& path) {
+  const auto [holder, real] = files_.holder(path);
+  return holder ? holder->manifest(real) : manifests_.get(path).shared();
+}
+
+std::shared_ptr<const Lock> Inputs::lock(const std::string& path) {
+  const auto [holder, real] = files_.holder(path);
+  return holder ? holder->lock(real) : locks_.get(path).shared();
+}
 
 Blob Inputs::read_file(const std::string& path) {
   Blob bytes = files_.read(path);

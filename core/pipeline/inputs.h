@@ -3,9 +3,11 @@
 #include <atomic>
 
 #include "graph.h"
-#include "support/snapshot.h"
+#include "manifest/source_tree.h"
 
 namespace wowlua {
+
+class Inputs;
 
 // A project's files as they are now. Called from many threads; throws Failure.
 class Files {
@@ -18,19 +20,27 @@ class Files {
   virtual Hash hash(const std::string& path) = 0;
   // In any order.
   virtual std::vector<DirEntry> list(const std::string& folder) = 0;
+  // For files that are put together from other trees: the tree that has this file, and its path
+  // there. Null if none has.
+  virtual std::pair<Inputs*, std::string> holder(const std::string& /*path*/) { return {}; }
+  // As in SourceTree.
+  virtual SharedManifest root_manifest() { return nullptr; }
   virtual Repository& repository() { return no_repository(); }
 };
 
 // The leaves of the graph: each file and folder is read once, and again only after changed(). All
 // that a build knows of the disk has come through here, which is how the graph knows what to redo.
 // So the owner must call changed() for every path that may have changed; too many do no harm.
-class Inputs final : public Snapshot {
+class Inputs final : public SourceTree {
  public:
   Inputs(Graph& graph, Files& files);
 
   std::shared_ptr<const std::string> read(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder, Filter keep) override;
   std::optional<std::string> find(const std::string& path) override;
+  SharedManifest manifest(const std::string& path) override;
+  std::shared_ptr<const Lock> lock(const std::string& path) override;
+  SharedManifest root_manifest() override { return files_.root_manifest(); }
   Repository& repository() override { return files_.repository(); }
 
   // For a file that was found a moment ago; throws Failure if it has gone.
@@ -60,6 +70,8 @@ class Inputs final : public Snapshot {
     std::vector<std::pair<std::string, size_t>> index;  // by name in lowercase
   };
 
+  template <class File>
+  Hashed<File> hash_decoded(std::shared_ptr<const File> file, const std::string& path);
   Blob read_file(const std::string& path);
   Hashed<Listing> read_folder(const std::string& folder);
   Hashed<std::vector<DirEntry>> match(const std::string& path);
@@ -73,6 +85,8 @@ class Inputs final : public Snapshot {
   Table<Listing> listings_;
   // Between a listing and those who look for one name in it, so that a new neighbour stops here.
   Table<std::vector<DirEntry>> matches_;
+  Table<Manifest> manifests_;
+  Table<Lock> locks_;
   std::mutex mutex_;
   std::unordered_map<std::string, Hash> before_;  // of the files that changed() has named
   std::atomic<uint64_t> edits_ = 0;

@@ -37,12 +37,6 @@ bool reads_setting(const std::vector<ValuePath>& paths, const ValuePath& wanted)
   });
 }
 
-FlavorSet flavors_of(const Project& project) {
-  FlavorSet flavors = 0;
-  for (const FlavorPlan& flavor : project.flavors) flavors |= flavor_bit(flavor.id);
-  return flavors;
-}
-
 Meta::Meta(const Stage& stage)
     : stage_(stage),
       settings_(stage.graph, std::bind_front(&Meta::gather, this)),

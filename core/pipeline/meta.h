@@ -34,6 +34,4 @@ constexpr std::array<const char*, 2> kTargetSettings = {"minify", "target"};
 // Whether one of `paths` leads to or through `wanted`.
 bool reads_setting(const std::vector<ValuePath>& paths, const ValuePath& wanted);
 
-FlavorSet flavors_of(const Project& project);
-
 }  // namespace wowlua

@@ -6,9 +6,9 @@
 #include <unordered_set>
 
 #include "link/resolve.h"
-#include "project/conditions.h"
-#include "project/keywords.h"
+#include "packager/keywords.h"
 #include "project/output_path.h"
+#include "toc/conditions.h"
 
 namespace wowlua {
 namespace {

@@ -1,7 +1,7 @@
 #include "pipeline/texts.h"
 
 #include "order/order.h"
-#include "project/keyword_values.h"
+#include "packager/keyword_values.h"
 #include "project/output_path.h"
 #include "project/shipping.h"
 
@@ -53,8 +53,7 @@ PreparedText prepared_text(const Stage& stage, const std::string& path) {
 
   // What an XML file loads on any flavor is not loaded by itself, so all of them count for it.
   const Markup markup = is_xml(path) ? Markup::Xml : Markup::Lua;
-  FlavorSet wanted = markup == Markup::Xml ? kEveryFlavor : 0;
-  for (const FlavorPlan& flavor : project->flavors) wanted |= flavor_bit(flavor.id);
+  const FlavorSet wanted = markup == Markup::Xml ? kEveryFlavor : flavors_of(*project);
   PerFlavor<KeywordChanges> changes;
   for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
     if ((wanted & flavor_bit(flavor)) == 0) continue;

@@ -6,10 +6,10 @@
 #include "link/segments.h"
 #include "pipeline/compile.h"
 #include "pipeline/concession.h"
-#include "project/directives.h"
 #include "project/output_path.h"
 #include "support/text.h"
 #include "syntax/verify.h"
+#include "toc/directives.h"
 
 namespace wowlua {
 namespace {

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <format>
 
-#include "project/conditions.h"
-#include "project/directives.h"
 #include "project/language.h"
-#include "project/manifest.h"
-#include "project/model.h"
-#include "project/root_tocs.h"
-#include "project/workspace_reader.h"
+#include "project/loading.h"
+#include "project/profile.h"
+#include "support/folders.h"
 #include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
+#include "toc/root_tocs.h"
 
 namespace wowlua {
 namespace {
@@ -29,104 +27,99 @@ void add_optional_addon(FlavorPlan& flavor, const std::string& addon) {
 
 }  // namespace
 
-std::string unknown_source(const Json& entry) {
-  return std::format("cannot get `{}`: wowlua takes dependencies from `path`, `git` and `svn`",
-                     entry.key);
-}
-
-Dependencies::Dependencies(Snapshot& snapshot, const Json& manifest,
+Dependencies::Dependencies(SourceTree& tree, const Manifest& manifest,
                            const std::set<std::string>& features, const ProjectRequest& request,
                            Report& report)
-    : snapshot_(snapshot), request_(request), report_(report) {
-  visit(manifest, report.file, features, ~FlavorSet{0});
+    : tree_(tree), request_(request), report_(report) {
+  visit(manifest, report.file, features, kEveryFlavor);
 }
 
-std::optional<Dependencies::Embedded> Dependencies::read(const Json& entry, const Place& place) {
+std::optional<Dependencies::Embedded> Dependencies::read(const Located<DependencyKeys>& entry,
+                                                         const Place& place) {
   const Membership& membership = request_.membership;
-  Embedded library{.name = entry.key, .entry = entry, .place = place};
-  if (const auto at = membership.dependencies.find(entry.key);
+  Embedded library{.name = entry.name, .entry = *entry, .place = place};
+  if (const auto at = membership.dependencies.find(entry.name);
       at != membership.dependencies.end()) {
     library.folder = at->second;
   } else {
     // An entry with no source adds its fields to the external of that name.
     for (const std::string& folder : membership.libraries) {
-      if (library_name(folder) != entry.key) continue;
+      if (library_name(folder) != entry.name) continue;
       library.folder = folder;
-      library.kind = "lua-library";
+      library.kind = PackageKind::LuaLibrary;
     }
   }
   if (library.folder.empty()) {
-    report_.diagnostics.push_back(error("E4102", unknown_source(entry), place));
+    report_.diagnostics.push_back(unknown_source(entry.name, place));
     return std::nullopt;
   }
-  Diagnostics reported_already;
-  library.manifest = read_manifest(snapshot_, join_path(library.folder, ProjectRequest().manifest),
-                                   reported_already);
-  if (library.manifest) library.kind = library.manifest["package"]["kind"].text_or("addon");
-  library.kind = entry["kind"].text_or(library.kind);
-  if (library.kind.empty() || library.kind == "addon") {
-    report_.diagnostics.push_back(error(
-        "E4002",
-        std::format("the dependency `{}` {}", entry.key,
-                    library.kind.empty() ? "has no manifest to give its kind" : "is an addon"),
-        place, R"(for plain Lua, add "kind": "lua-library")"));
+  // The workspace has reported what is wrong with this manifest.
+  library.manifest = tree_.manifest(join_path(library.folder, kManifestFile));
+  if (library.manifest->exists) library.kind = *library.manifest->package->kind;
+  if (entry->kind.given) library.kind = *entry->kind;
+
+  if (!library.kind || library.kind == PackageKind::Addon) {
+    report_.diagnostics.push_back(
+        error("E4002",
+              std::format("the dependency `{}` {}", entry.name,
+                          library.kind ? "is an addon" : "has no manifest to give its kind"),
+              place, R"(for plain Lua, add "kind": "lua-library")"));
     return std::nullopt;
   }
   return library;
 }
 
-void Dependencies::visit(const Json& manifest, const std::string& file,
+void Dependencies::visit(const Manifest& manifest, const std::string& file,
                          const std::set<std::string>& features, FlavorSet flavors) {
   Report report{file, report_.diagnostics};
-  for (const Json& entry : manifest["dependencies"].items) {
-    const bool unused = entry["optional"].flag_or(false) && !features.contains("dep:" + entry.key);
-    if (unused || entry["kind"].text == "types") continue;
-    const bool is_new = !found_.contains(entry.key);
+  for (const auto& entry : *manifest.dependencies) {
+    const bool unused = *entry->optional && !features.contains("dep:" + entry.name);
+    if (unused || *entry->kind == PackageKind::Types) continue;
+    const bool is_new = !found_.contains(entry.name);
     if (is_new) {
       std::optional<Embedded> library = read(entry, report.place(entry.key_span));
       if (!library) continue;
-      found_.emplace(entry.key, std::move(*library));
+      found_.emplace(entry.name, std::move(*library));
     }
     // There is one copy, with the flavors and the features that anyone wants of it.
-    Embedded& library = found_.at(entry.key);
+    Embedded& library = found_.at(entry.name);
     const auto before = std::pair(library.flavors, library.features.size());
-    library.flavors |= flavors & listed_flavors(entry["flavors"]);
-    const std::string own_file = join_path(library.folder, ProjectRequest().manifest);
+    library.flavors |= flavors & *entry->flavors;
+    const std::string own_file = join_path(library.folder, kManifestFile);
     Report own{own_file, report_.diagnostics};
     library.features.merge(
-        enabled_features(library.manifest,
-                         {.features = entry["features"].texts(),
-                          .default_features = entry["default-features"].flag_or(true)},
-                         own));
+        enabled_features(*library.manifest, *entry->features, *entry->default_features, own));
     if (before != std::pair(library.flavors, library.features.size())) {
-      visit(library.manifest, own_file, std::set(library.features), library.flavors);
+      visit(*library.manifest, own_file, std::set(library.features), library.flavors);
     }
-    if (is_new && library.kind != "types") order_.push_back(&library);
+    if (is_new && library.kind != PackageKind::Types) order_.push_back(&library);
   }
 }
 
 void Dependencies::add_rules(FileRules& rules) const {
   const Membership& membership = request_.membership;
-  FlavorSet wanted =
-      request_.flavors.empty() ? ~FlavorSet{0} : listed_flavors(Json(request_.flavors));
+  const FlavorSet wanted =
+      request_.flavors.empty() ? kEveryFlavor : named_flavors(request_.flavors);
   for (const std::string& folder : membership.libraries) {
     const auto used = std::ranges::find(order_, folder, &Embedded::folder);
     const Embedded* library = used == order_.end() ? nullptr : *used;
     const bool declared = std::ranges::any_of(
         membership.dependencies, [&](const auto& each) { return each.second == folder; });
-    const bool plain = library == nullptr || library->kind == "lua-library";
+    const bool plain = library == nullptr || library->kind == PackageKind::LuaLibrary;
     const std::string start = escape_glob(folder) + '/';
     if ((library ? !(library->flavors & wanted) : declared) || (plain && request_.target.nolib)) {
       rules.exclude_assets.push_back(escape_glob(folder));
       continue;
     }
     if (library == nullptr && rules.addon_layout) continue;
-    const Json& manifest = library ? library->manifest : Json();
-    const Json& licenses = manifest["lua-library"]["license-files"];
-    if (!licenses) rules.license_folders.push_back(folder);
-    for (const Json& glob : licenses.items) rules.assets.push_back(start + glob.text);
-    for (const Json& glob : manifest["build"]["assets"].items)
-      rules.assets.push_back(start + glob.text);
+    if (!library || !library->manifest->license_files.given)
+      rules.license_folders.push_back(folder);
+    if (library) {
+      for (const std::string& glob : *library->manifest->license_files)
+        rules.assets.push_back(start + glob);
+      for (const std::string& glob : *library->manifest->build->assets)
+        rules.assets.push_back(start + glob);
+    }
     if (plain) rules.assets.push_back(start + std::string(kMediaFiles));
   }
 }
@@ -137,7 +130,7 @@ std::vector<LoadEntry> Dependencies::listed_in_toc(const Embedded& library, cons
       .enabled = true, .release = true, .foreign = request_.membership.libraries};
   Diagnostics hidden;
   std::vector<LoadEntry> entries;
-  const TocFile file = with_keywords(snapshot_, rules, read_toc(snapshot_, toc), flavor, hidden);
+  const TocFile file = with_keywords(tree_, rules, read_toc(tree_, toc), flavor, hidden);
   for (const TocLine& line : file.files) {
     std::optional<LoadEntry> entry = read_reference(line.text, flavor);
     if (!entry) continue;
@@ -148,17 +141,16 @@ std::vector<LoadEntry> Dependencies::listed_in_toc(const Embedded& library, cons
 }
 
 std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, FlavorId flavor) const {
-  const Json& given = library.entry["files"];
-  std::vector<std::string> files =
-      (given ? given : library.manifest["lua-library"]["files"]).texts();
-  Subfolder tree(snapshot_, library.folder);
-  if (files.empty() && !given && !list_tocs(tree, "").empty()) {
-    if (const std::optional<std::string> toc = library_toc(tree, flavor)) files.push_back(*toc);
+  const bool given = library.entry.files.given;
+  Strings files = library.entry.files.value_or(*library.manifest->library_files);
+  Subfolder own(tree_, library.folder);
+  if (files.empty() && !given && !list_tocs(own, "").empty()) {
+    if (const std::optional<std::string> toc = library_toc(own, flavor)) files.push_back(*toc);
   }
   if (files.empty() && !given) {
     const std::set<std::string> names{"lib.xml", "embeds.xml", library.name + ".xml",
                                       lowercase(file_name(library.folder)) + ".xml"};
-    for (const DirEntry& entry : tree.list("", [names, name = library.name](const DirEntry& each) {
+    for (const DirEntry& entry : own.list("", [names, name = library.name](const DirEntry& each) {
            return names.contains(lowercase(each.name)) || library_name(each.name) == name + "-xml";
          })) {
       files.push_back(entry.name);
@@ -171,15 +163,15 @@ std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, Flavor
   std::vector<LoadEntry> entries;
   for (const std::string& file : files) {
     const std::string path = join_path(library.folder, normalize_path(file));
-    const std::string found = snapshot_.find(path).value_or(path);
-    if (has_extension(path, ".toc") && snapshot_.read(found)) {
+    const std::string found = tree_.find(path).value_or(path);
+    if (has_extension(path, ".toc") && tree_.read(found)) {
       entries.append_range(listed_in_toc(library, found, flavor));
     } else {
       entries.push_back({found});
     }
   }
   for (LoadEntry& entry : entries) {
-    const std::optional<std::string> found = snapshot_.find(entry.path);
+    const std::optional<std::string> found = tree_.find(entry.path);
     if (found) entry.path = *found;
     if (found || has_variables(entry.path)) continue;
     throw Failure{error("E4110",
@@ -196,14 +188,15 @@ void Dependencies::add_entries(const Embedded& library, LoadedProject& loaded, P
     FlavorPlan& flavor = project.flavors[i];
     if (!(library.flavors & flavor_bit(flavor.id))) continue;
     if (request_.target.nolib) {
-      add_optional_addon(flavor, library.entry["addon-name"].text_or(file_name(library.folder)));
+      add_optional_addon(flavor,
+                         library.entry.addon_name.value_or(std::string(file_name(library.folder))));
       continue;
     }
     std::set<std::string> listed;
     for (const LoadEntry& entry : flavor.entries) listed.insert(lowercase(entry.path));
     for (LoadEntry& entry : entry_files(library, flavor.id)) {
-      if (!library.entry["load"].flag_or(true)) {
-        share_file(snapshot_, entry.path, project);
+      if (!*library.entry.load) {
+        share_file(tree_, entry.path, project);
       } else if (!listed.contains(lowercase(entry.path))) {
         // Where the addon's own XML loads it, that is its only place.
         entry.discovered = entry.dependency = true;
@@ -217,33 +210,25 @@ void Dependencies::add_entries(const Embedded& library, LoadedProject& loaded, P
 
 void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
                                const Project& project) const {
-  const Json& manifest = library.manifest;
+  const Manifest& manifest = *library.manifest;
   const FlavorSet supported =
-      manifest["flavors"] ? listed_flavors(Json(manifest["flavors"].keys())) : ~FlavorSet{0};
+      manifest.flavors.given ? named_flavors(manifest.flavors->names()) : kEveryFlavor;
   for (const FlavorPlan& flavor : project.flavors) {
     if (!(library.flavors & ~supported & flavor_bit(flavor.id))) continue;
     report_.diagnostics.push_back(error(
         "E4327", std::format("`{}` does not support `{}`", library.name, flavor_name(flavor.id)),
         library.place, "limit the dependency with `flavors`"));
   }
-  const std::string sources = normalize_path(manifest["build"]["src"].text_or("src"));
-  const std::string main =
-      normalize_path(manifest["package"]["main"].text_or(join_path(sources, "init.wowlua")));
+  const std::string& sources = *manifest.build->src;
+  const std::string main = manifest.package->main.value_or(join_path(sources, "init.wowlua"));
+  Report report{library.place.file, report_.diagnostics};
+  check_config(*manifest.config, *library.entry.config, report);
   Package package{
       library.name, library.folder,
-      join_path(library.folder, is_within(main, sources) ? relative_path(main, sources) : main)};
-  package.flavors = library.flavors;
-  Json config = manifest["config"] ? manifest["config"] : Json::object();
-  if (const Json& changes = library.entry["config"]) {
-    Report report{library.place.file, report_.diagnostics};
-    check_config(config, changes, report);
-    config.merge(changes);
-  }
-  package.settings["config"] = to_value(config);
-  package.settings["features"] = feature_flags(manifest, library.features);
-  package.settings["locales-dir"] =
-      Value::of(normalize_path(manifest["build"]["locales-dir"].text_or("locales")));
-  package.settings["locale-base"] = Value::of(manifest["build"]["locale-base"].text_or("enUS"));
+      join_path(library.folder, is_within(main, sources) ? relative_path(main, sources) : main),
+      package_settings(manifest, *library.entry.config, library.features), library.flavors};
+  package.settings["locales-dir"] = Value::of(*manifest.build->locales_dir);
+  package.settings["locale-base"] = Value::of(*manifest.build->locale_base);
   Value& assets = package.settings["assets"] = Value::list({});
   for (const std::string& path : project.assets) {
     if (!is_within(path, library.folder)) continue;
@@ -256,7 +241,7 @@ void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
 void Dependencies::add_to(LoadedProject& loaded, Project& project) const {
   std::vector<size_t> ahead(project.flavors.size());
   for (const Embedded* library : order_) {
-    if (library->kind == "library") {
+    if (library->kind == PackageKind::Library) {
       add_package(*library, loaded, project);
     } else {
       try {
@@ -265,11 +250,11 @@ void Dependencies::add_to(LoadedProject& loaded, Project& project) const {
         report_.diagnostics.push_back(failure.diagnostic);
       }
     }
-    if (!library->entry["bundle"].flag_or(true)) project.unbundled.push_back(library->folder);
+    if (!*library->entry.bundle) project.unbundled.push_back(library->folder);
     const auto known = std::ranges::find(project.libraries, library->folder, &Library::folder);
     if (known == project.libraries.end()) continue;
-    known->license = library->manifest["package"]["license"].text;
-    known->license_files = library->manifest["lua-library"]["license-files"].texts();
+    known->license = *library->manifest->package->license;
+    known->license_files = *library->manifest->license_files;
   }
   std::ranges::sort(project.unbundled);
 }

@@ -1,17 +1,22 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 
+#include "manifest/manifest.h"
 #include "project/files.h"
-#include "project/json.h"
 #include "project/project.h"
+#include "toc/conditions.h"
 
 namespace wowlua {
 
-// What a manifest's dependencies add to one build. They are in its tree already.
+// What a manifest's dependencies add to one build. The workspace has already fetched them and put
+// them into the addon's tree; this decides which of them the build's features and flavors use, and
+// which of their files load.
 class Dependencies {
  public:
-  Dependencies(Snapshot& snapshot, const Json& manifest, const std::set<std::string>& features,
+  Dependencies(SourceTree& tree, const Manifest& manifest, const std::set<std::string>& features,
                const ProjectRequest& request, Report& report);
 
   // Before the search for files.
@@ -23,17 +28,17 @@ class Dependencies {
   struct Embedded {
     std::string name;
     std::string folder;
-    Json entry;  // the first that names it
-    Json manifest;
+    DependencyKeys entry;     // the first that names it
+    SharedManifest manifest;  // only defaults, if it has none
     Place place;
-    std::string kind;
+    std::optional<PackageKind> kind;
     FlavorSet flavors = 0;
     std::set<std::string> features;
   };
 
-  void visit(const Json& manifest, const std::string& file, const std::set<std::string>& features,
-             FlavorSet flavors);
-  std::optional<Embedded> read(const Json& entry, const Place& place);
+  void visit(const Manifest& manifest, const std::string& file,
+             const std::set<std::string>& features, FlavorSet flavors);
+  std::optional<Embedded> read(const Located<DependencyKeys>& entry, const Place& place);
   std::vector<LoadEntry> entry_files(const Embedded& library, FlavorId flavor) const;
   std::vector<LoadEntry> listed_in_toc(const Embedded& library, const std::string& toc,
                                        FlavorId flavor) const;
@@ -41,7 +46,7 @@ class Dependencies {
                    std::vector<size_t>& ahead) const;
   void add_package(const Embedded& library, LoadedProject& loaded, const Project& project) const;
 
-  Snapshot& snapshot_;
+  SourceTree& tree_;
   const ProjectRequest& request_;
   Report& report_;
   std::map<std::string, Embedded> found_;

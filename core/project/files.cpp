@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <ranges>
 
-#include "project/file_selector.h"
-#include "project/model.h"
+#include "manifest/manifest.h"
+#include "packager/pkgmeta.h"
+#include "project/project.h"
 #include "project/shipping.h"
-#include "project/workspace_reader.h"
+#include "support/folders.h"
+#include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
+#include "toc/toc_file.h"
 
 namespace wowlua {
 namespace {
@@ -18,6 +22,115 @@ constexpr size_t kMaxFiles = 200000;
 constexpr int kMaxFolderDepth = 256;
 // Links inside linked folders can double the work at each level.
 constexpr size_t kMaxTwiceLinked = 1000;
+
+// What a file is to the project, or what a folder may hold.
+using Roles = unsigned;
+constexpr Roles kSource = 1;
+constexpr Roles kAsset = 2;
+constexpr Roles kPlainCopy = 4;
+constexpr Roles kBindings = 8;
+constexpr Roles kLicense = 16;  // a library's
+constexpr Roles kAnyRole = 31;
+
+// Judges paths by the rules alone, so that a listing's filter can own it.
+class FileSelector {
+ public:
+  explicit FileSelector(const FileRules& rules)
+      : rules_(rules),
+        assets_(rules.assets, {.ignore_case = true}),
+        excluded_(rules.exclude_assets),
+        plain_(rules.plain_copy) {}
+
+  Roles judge(const std::string& folder, const DirEntry& entry, bool all_assets) const {
+    if (is_transient(entry.name)) return 0;
+    const std::string path = join_path(folder, entry.name);
+    return entry.folder ? judge_folder(path, all_assets) : judge_file(path, all_assets);
+  }
+
+  bool is_excluded(const std::string& path) const { return excluded_.covers(path); }
+
+  bool is_for_sources(const std::string& folder) const {
+    const auto holds_it = [&](const std::string& outer) {
+      return !outer.empty() && is_within(folder, outer);
+    };
+    return holds_it(rules_.libs_folder) || holds_it(rules_.source_folder.value_or(""));
+  }
+
+  // Only a pattern without wildcards at its end names a folder: `*.tga` takes in no `art.tga/`.
+  bool takes_whole(const std::string& folder) const {
+    const std::vector<size_t> matches = assets_.matching(folder);
+    return std::ranges::any_of(matches, [&](size_t index) {
+      const std::string& pattern = rules_.assets[index];
+      return pattern.find_first_of("*?{") == std::string::npos ||
+             std::ranges::count(rules_.plain_copy, pattern) > 0;
+    });
+  }
+
+ private:
+  bool in_sources(std::string_view path) const {
+    return rules_.source_folder && is_within(path, *rules_.source_folder);
+  }
+
+  bool is_library_top(std::string_view folder) const {
+    return std::ranges::contains(rules_.libraries, folder) ||
+           (!rules_.libs_folder.empty() && parent_path(folder) == rules_.libs_folder);
+  }
+
+  Roles judge_folder(const std::string& path, bool all_assets) const {
+    if (equal_ignoring_case(path, rules_.out)) return 0;
+    const bool to_sources = rules_.source_folder && is_within(*rules_.source_folder, path);
+    if (path == "tests" && !rules_.addon_layout && !to_sources) return 0;
+    Roles roles = to_sources || in_sources(path) ? kSource : 0;
+    const auto lies_here = [&](const std::string& folder) { return is_within(folder, path); };
+    if (!excluded_.matches(path) &&
+        (all_assets || assets_.reaches_into(path) || assets_.matches(path) ||
+         std::ranges::any_of(rules_.license_folders, lies_here))) {
+      roles |= kAsset;
+    }
+    // A library that is loaded has its licence quoted, even if none of its assets are wanted.
+    if (lies_here(rules_.libs_folder) || std::ranges::any_of(rules_.libraries, lies_here) ||
+        is_library_top(path)) {
+      roles |= kLicense;
+    }
+    if (!plain_.empty() && (roles || plain_.reaches_into(path) || plain_.covers(path))) {
+      roles |= kPlainCopy;
+    }
+    return roles;
+  }
+
+  Roles judge_file(const std::string& path, bool all_assets) const {
+    const bool in_root = !path.contains('/');
+    if (in_root && is_bindings_file(path)) return kBindings;
+    if (in_root && rules_.addon_layout &&
+        (has_extension(path, ".toc") || path == kManifestFile || path == kLockFile)) {
+      return 0;
+    }
+    Roles roles = in_sources(path) && is_source_name(path) ? kSource : 0;
+    const bool license = is_license_name(file_name(path));
+    const std::string_view folder = parent_path(path);
+    if ((all_assets || assets_.matches(path) ||
+         (license && std::ranges::contains(rules_.license_folders, folder))) &&
+        !excluded_.matches(path)) {
+      roles |= kAsset;
+    }
+    // What a fetched library ignores is its own affair, and the author still owes it its notice.
+    if (license && is_library_top(folder) &&
+        (!excluded_.matches(path) || std::ranges::contains(rules_.libraries, folder))) {
+      roles |= kLicense;
+    }
+    if (!plain_.empty() && (has_extension(path, ".lua") || has_extension(path, ".xml")) &&
+        (plain_.covers(path) ||
+         (in_sources(path) && plain_.covers(relative_path(path, *rules_.source_folder))))) {
+      roles |= kPlainCopy;
+    }
+    return roles;
+  }
+
+  FileRules rules_;
+  GlobSet assets_;
+  GlobSet excluded_;
+  GlobSet plain_;
+};
 
 class Walk {
  public:
@@ -211,36 +324,19 @@ FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& d
   return Walk(snapshot, rules).run(diagnostics);
 }
 
-std::vector<std::string> root_licenses(Snapshot& snapshot, const std::string& manifest) {
+std::vector<std::string> root_licenses(SourceTree& tree, const std::string& manifest) {
+  const SharedManifest root = tree.manifest(manifest);
+  FileRules rules{
+      .exclude_assets = read_pkgmeta(tree).ignore, .license_folders = {""}, .untracked = Strings()};
+  for (const Strings& globs : {*root->build->exclude, *root->build->exclude_assets})
+    rules.exclude_assets.append_range(std::views::transform(globs, normalize_path));
   Diagnostics unused;
-  const Json root = read_manifest(snapshot, manifest, unused);
-  FileRules rules{.exclude_assets = read_pkgmeta(snapshot).ignore,
-                  .license_folders = {""},
-                  .untracked = std::vector<std::string>()};
-  for (const char* key : {"exclude", "exclude-assets"}) {
-    for (const Json& glob : root["build"][key].items)
-      rules.exclude_assets.push_back(normalize_path(glob.text));
-  }
-  return find_files(snapshot, rules, unused).assets;
+  return find_files(tree, rules, unused).assets;
 }
 
-std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path) {
-  std::string found;
-  for (const std::string_view part : split(path, "/")) {
-    const std::vector<DirEntry> entries =
-        snapshot.list(found, [name = std::string(part)](const DirEntry& entry) {
-          return entry.folder && equal_ignoring_case(entry.name, name);
-        });
-    if (entries.empty()) return std::nullopt;
-    const bool exact =
-        std::ranges::any_of(entries, [&](const DirEntry& entry) { return entry.name == part; });
-    found = join_path(found, exact ? part : entries[0].name);
-  }
-  return found;
-}
-
-bool is_within_any_case(std::string_view path, std::string_view folder) {
-  return starts_with_ignoring_case(path, folder) && is_within(path, path.substr(0, folder.size()));
+bool is_source_name(std::string_view name) {
+  return has_extension(name, ".lua") || has_extension(name, ".xml") ||
+         (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua"));
 }
 
 }  // namespace wowlua

@@ -4,9 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "project/project.h"
+#include "manifest/source_tree.h"
+#include "support/diagnostic.h"
 
 namespace wowlua {
+
+// What the client can load besides code.
+constexpr std::string_view kMediaFiles =
+    "*.{blp,tga,png,jpg,jpeg,ogg,mp3,wav,ttf,otf,m2,skin,anim,wmo,avi}";
+
+// What an addon with no manifest ships: that, and the papers that go with it.
+constexpr std::string_view kAssetPatterns[] = {
+    kMediaFiles,
+    "**/{licen[cs]e,copying,readme,changelog,changes,ofl}{,*.txt,*.md}",
+    "*licen[cs]e{,s}.txt",
+};
 
 // Which files of a project are wanted. A pattern that matches a folder covers its files.
 struct FileRules {
@@ -39,16 +51,8 @@ struct FoundFiles {
 FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& diagnostics);
 
 // The licence files in the root of a repository, for the zips of members that have none.
-std::vector<std::string> root_licenses(Snapshot& snapshot, const std::string& manifest);
+std::vector<std::string> root_licenses(SourceTree& tree, const std::string& manifest);
 
-// Hidden entries, and what editors put beside a file while they save it.
-bool is_transient(std::string_view name);
 bool is_source_name(std::string_view name);
-
-// A folder's spelling on disk, found ignoring letter case.
-std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& path);
-
-// Whether `path` is `folder` or lies below it, on a disk that ignores letter case.
-bool is_within_any_case(std::string_view path, std::string_view folder);
 
 }  // namespace wowlua

@@ -1,19 +1,16 @@
-#include <algorithm>
+#include "project/loading.h"
 
-#include "project/conditions.h"
-#include "project/directives.h"
-#include "project/keywords.h"
+#include <algorithm>
+#include <set>
+
+#include "packager/toc_switches.h"
 #include "project/language.h"
-#include "project/manifest.h"
-#include "project/model.h"
-#include "project/profile.h"
 #include "project/references.h"
-#include "project/root_tocs.h"
-#include "project/toc_switches.h"
+#include "support/folders.h"
 #include "support/glob.h"
 #include "support/merge_lists.h"
-#include "support/path.h"
 #include "support/text.h"
+#include "toc/root_tocs.h"
 
 namespace wowlua {
 namespace {
@@ -74,7 +71,7 @@ FileRules file_rules(const Project& project, const ProjectRequest& request) {
                   .exclude_assets = membership.ignore,
                   .plain_copy = membership.plain_copy,
                   .libraries = membership.libraries};
-  rules.assets.insert(rules.assets.end(), rules.plain_copy.begin(), rules.plain_copy.end());
+  rules.assets.append_range(rules.plain_copy);
   for (const std::string& folder : membership.libraries) {
     if (request.target.nolib) rules.exclude_assets.push_back(escape_glob(folder));
   }
@@ -90,46 +87,46 @@ bool says_library(const std::vector<TocField>& fields) {
 }
 
 // The settings of an addon that has no manifest of its own.
-Json default_manifest(Snapshot& snapshot, const RootTocs& tocs, const ProjectRequest& request) {
-  Json manifest = Json::object();
+Manifest implied_manifest(SourceTree& tree, const RootTocs& tocs) {
+  Manifest manifest;
   const bool library = std::ranges::any_of(tocs.flavors, [&](const FlavorToc& flavor) {
     return says_library(flavor_fields(tocs.files[flavor.toc], flavor.id));
   });
-  if (library) manifest.member("profiles").member("release").set("bundle", Json(false));
-  if (!request.membership.inherits) return manifest;
-  const Json root = parse_json(snapshot.repository().root_manifest(), request.manifest);
-  inherit(manifest, root);
-  if (const Json& phrases = root["compat"]["localization"]) {
-    manifest.member("compat").set("localization", phrases);
+  if (library) {
+    ProfileKeys unbundled;
+    unbundled.bundle.given = manifest.profiles.given = true;
+    *manifest.profiles = Named<ProfileKeys>::single("release", unbundled);
+  }
+  if (const SharedManifest root = tree.root_manifest()) {
+    manifest.inherit(*root);
+    manifest.compat->localization = root->compat->localization;
   }
   return manifest;
 }
 
 }  // namespace
 
-bool is_library(const Project& project) {
+bool is_library_addon(const Project& project) {
   return std::ranges::any_of(project.flavors, says_library, &FlavorPlan::fields);
 }
 
-FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, LoadedProject& loaded) {
+FileRules infer_project(SourceTree& tree, const ProjectRequest& request, LoadedProject& loaded) {
   const RootTocs tocs =
-      read_root_tocs(snapshot, request.folder_name, request.membership.name, loaded.diagnostics);
+      read_root_tocs(tree, request.folder_name, request.membership.name, loaded.diagnostics);
   Project& project = loaded.project.emplace();
   project.name = tocs.name;
-  const Json manifest = default_manifest(snapshot, tocs, request);
+  const Manifest manifest = implied_manifest(tree, tocs);
   Report report{"", loaded.diagnostics};
-  const ResolvedProfile profile = start_project(manifest, request, project, report);
-  loaded.lints = read_lints(manifest);
-  project.out = normalize_path(manifest["build"]["out"].text_or(project.out));
+  const ResolvedProfile profile = start_project(manifest, request, loaded, project, report);
   std::set<std::string> absent;
   for (const FlavorToc& flavor : tocs.flavors) {
     const TocFile& written = tocs.files[flavor.toc];
     const bool decided = request.open_switches.empty();
     const std::set<uint32_t> debug_lines =
-        decided ? lines_for_debug(snapshot, project.keywords, written, flavor.id)
+        decided ? lines_for_debug(tree, project.keywords, written, flavor.id)
                 : std::set<uint32_t>();
     const TocFile toc =
-        decided ? with_keywords(snapshot, project.keywords, written, flavor.id, loaded.diagnostics)
+        decided ? with_keywords(tree, project.keywords, written, flavor.id, loaded.diagnostics)
                 : with_switch_conditions(written, flavor.id, request.open_switches);
     FlavorPlan plan{flavor.id, flavor.interfaces, flavor_fields(toc, flavor.id)};
     std::vector<Place>& places = loaded.entry_places.emplace_back();
@@ -137,7 +134,7 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
       std::optional<LoadEntry> entry = read_reference(line.text, flavor.id);
       if (!entry) continue;
       entry->path = path_in_addon(project.name, "", entry->path);
-      if (debug_lines.contains(toc.place(line).line) && is_absent(snapshot, *entry)) {
+      if (debug_lines.contains(toc.place(line).line) && is_absent(tree, *entry)) {
         if (absent.insert(entry->path).second)
           loaded.diagnostics.push_back(absent_debug_file(entry->path, toc.place(line)));
         continue;
@@ -148,20 +145,21 @@ FileRules infer_project(Snapshot& snapshot, const ProjectRequest& request, Loade
     project.flavors.push_back(std::move(plan));
     loaded.client_folders.push_back(default_client_folders(flavor.id));
   }
-  if (!tocs.fallback.empty()) add_fallback(snapshot, tocs.fallback, project);
+  if (!tocs.fallback.empty()) add_fallback(tree, tocs.fallback, project);
   // The author has told these orders apart by TOC already, and needs no warning about it.
   if (tocs.files.size() > 1 && orders_conflict(project)) project.toc_layout = TocLayout::PerFlavor;
   while (loads_from(project, project.out)) project.out = "wowlua-" + project.out;
   for (const char* name : {"libs", "libraries"}) {
-    if (project.libs_folder.empty()) project.libs_folder = find_folder(snapshot, name).value_or("");
+    if (project.libs_folder.empty()) project.libs_folder = find_folder(tree, name).value_or("");
   }
 
-  for (const std::string& path : request.membership.shared) share_file(snapshot, path, project);
-  loaded.language =
-      read_language(manifest, profile, enabled_features(manifest, request, report), project);
+  for (const std::string& path : request.membership.shared) share_file(tree, path, project);
+  loaded.language = read_language(
+      manifest, profile,
+      enabled_features(manifest, request.features, request.default_features, report), project);
 
   FileRules rules = file_rules(project, request);
-  add_found_files(find_files(snapshot, rules, loaded.diagnostics), rules, project);
+  add_found_files(find_files(tree, rules, loaded.diagnostics), rules, project);
   return rules;
 }
 

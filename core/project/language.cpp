@@ -2,58 +2,30 @@
 
 #include <algorithm>
 
-#include "project/directives.h"
-#include "support/path.h"
 #include "support/text.h"
 #include "version.h"
 
 namespace wowlua {
 namespace {
 
-struct ProfileKey {
-  const char* name;
-  Value dev;
-  Value test;
-  Value release;
-};
-
-Value profile_keys(const ResolvedProfile& profile) {
-  const auto text = [](const char* value) { return Value::of(std::string(value)); };
-  const Value yes = Value::boolean(true);
-  const Value no = Value::boolean(false);
-  Value keys;
-  for (const ProfileKey& key : std::initializer_list<ProfileKey>{
-           {"debug", yes, yes, no},
-           {"assertions", yes, yes, no},
-           {"log-level", text("debug"), text("trace"), text("warn")},
-           {"instrument", text("decorated"), text("none"), text("none")},
-           {"runtime-checks", text("exports"), text("all"), text("none")},
-           {"reflection", text("decorated"), text("all"), text("decorated")},
-           {"profile-errors", no, no, no},
-           {"profile-garbage", no, no, no},
-       }) {
-    const Json& given = profile.settings[key.name];
-    keys[key.name] = given                    ? to_value(given)
-                     : profile.release        ? key.release
-                     : profile.base == "test" ? key.test
-                                              : key.dev;
-  }
-  keys["minified"] = Value::boolean(profile.profile.compile.minify != MinifyPasses{});
-  keys["release"] = Value::boolean(profile.release);
-  return keys;
+Value profile_settings(const Manifest& manifest, const ResolvedProfile& profile) {
+  const ProfileKeys& keys = profile.keys;
+  Value settings;
+  settings["debug"] = Value::boolean(*keys.debug);
+  settings["assertions"] = Value::boolean(*keys.assertions);
+  settings["log-level"] = Value::of(*keys.log_level);
+  settings["log-history"] = Value::of(*manifest.log_history);
+  settings["instrument"] = Value::of(*keys.instrument);
+  settings["runtime-checks"] = Value::of(*keys.runtime_checks);
+  settings["reflection"] = Value::of(*keys.reflection);
+  settings["profile-errors"] = Value::boolean(*keys.profile_errors);
+  settings["profile-garbage"] = Value::boolean(*keys.profile_garbage);
+  settings["minified"] = Value::boolean(profile.profile.compile.minify != MinifyPasses{});
+  settings["release"] = Value::boolean(profile.release);
+  return settings;
 }
 
-std::string camel_case(std::string_view name) {
-  std::string result;
-  for (const std::string_view word : split(name, "-_")) {
-    const bool raise = !result.empty() && word[0] >= 'a' && word[0] <= 'z';
-    result.append(1, raise ? static_cast<char>(word[0] - 'a' + 'A') : word[0])
-        .append(word.substr(1));
-  }
-  return result;
-}
-
-}  // namespace
+Value text_or_nil(const Located<std::string>& key) { return key.given ? Value::of(*key) : Value(); }
 
 Value to_value(const Json& json) {
   switch (json.kind) {
@@ -77,56 +49,53 @@ Value to_value(const Json& json) {
   return table;
 }
 
-Value feature_flags(const Json& manifest, const std::set<std::string>& enabled) {
-  Value flags{Value::Type::Table};
-  for (const Json& feature : manifest["features"].items) {
-    if (feature.key == "default") continue;
-    flags[camel_case(feature.key)] = Value::boolean(enabled.contains(feature.key));
+}  // namespace
+
+Value package_settings(const Manifest& manifest, const Json& config_changes,
+                       const std::set<std::string>& features) {
+  Value settings;
+  Json config = *manifest.config;
+  config.merge(config_changes);
+  settings["config"] = to_value(config);
+  Value& flags = settings["features"] = Value::list({});
+  for (const std::string& name : manifest.features->names()) {
+    if (name != "default") flags[camel_case(name, false)] = Value::boolean(features.contains(name));
   }
-  return flags;
+  return settings;
 }
 
-Language read_language(const Json& manifest, const ResolvedProfile& profile,
+Language read_language(const Manifest& manifest, const ResolvedProfile& profile,
                        const std::set<std::string>& features, const Project& project) {
-  const Json& package = manifest["package"];
-  const Json& build = manifest["build"];
-  Value addon;
+  Value settings = package_settings(manifest, *profile.keys.config, features);
+  settings["profile"] = profile_settings(manifest, profile);
+  const PackageKeys& package = *manifest.package;
+  Value& addon = settings["addon"];
   addon["name"] = Value::of(project.name);
-  addon["package"] = Value::of(package["name"].text_or(lowercase(project.name)));
-  for (const char* key : {"version", "license", "homepage"}) addon[key] = to_value(package[key]);
-  addon["authors"] = package["authors"] ? to_value(package["authors"]) : Value::list({});
-  addon["meta"] = manifest["addon"]["meta"] ? to_value(manifest["addon"]["meta"]) : Value::list({});
-
-  Language language;
-  Value& settings = language.settings;
-  settings["addon"] = std::move(addon);
-  settings["profile"] = profile_keys(profile);
-  const Json& history = manifest["stdlib"]["log"]["history-size"];
-  settings["profile"]["log-history"] = Value::of(history ? history.number : 500);
-  Value about;
+  addon["package"] = Value::of(package.name.value_or(lowercase(project.name)));
+  addon["version"] = text_or_nil(package.version);
+  addon["license"] = text_or_nil(package.license);
+  addon["homepage"] = text_or_nil(package.homepage);
+  addon["authors"] = to_value(Json(*package.authors));
+  addon["meta"] = to_value(*manifest.addon->meta);
+  Value& about = settings["build"];
   about["profile"] = Value::of(profile.profile.name);
-  about["debug"] = settings["profile"]["debug"];
+  about["debug"] = Value::boolean(*profile.keys.debug);
   about["bundled"] = Value::boolean(profile.profile.bundle);
-  about["minify"] =
-      Value::of(profile.settings["minify"].text_or(profile.release ? "strip" : "none"));
+  about["minify"] = Value::of(*profile.keys.minify);
   about["compiler"] = Value::of(std::string(tool_version()));
   about["dirty"] = Value::boolean(false);
   for (const char* key : {"commit", "target"}) about[key] = {};
-  settings["build"] = std::move(about);
-  Json config = manifest["config"] ? manifest["config"] : Json::object();
-  if (profile.settings["config"]) config.merge(profile.settings["config"]);
-  settings["config"] = to_value(config);
-  settings["features"] = feature_flags(manifest, features);
 
-  language.shared_flavors = build["flavor-mode"].text == "shared";
-  language.full_meta = manifest["meta"]["runtime"].text == "full";
-  language.expose_meta = manifest["addon"]["expose-meta"].text;
-  language.keep = build["keep"].texts();
-  language.asset_patterns = build["assets"].texts();
-  language.locales_folder = normalize_path(build["locales-dir"].text_or("locales"));
-  language.base_locale = build["locale-base"].text_or("enUS");
-  language.all_locales = build["locales"].text == "all";
-  return language;
+  const BuildKeys& build = *manifest.build;
+  return {.settings = std::move(settings),
+          .shared_flavors = *build.flavor_mode == "shared",
+          .full_meta = *manifest.meta_runtime == "full",
+          .expose_meta = *manifest.addon->expose_meta,
+          .keep = *build.keep,
+          .asset_patterns = *build.assets,
+          .locales_folder = *build.locales_dir,
+          .base_locale = *build.locale_base,
+          .all_locales = *build.locales == "all"};
 }
 
 Value flavor_settings(const Language& language, const Project& project, const FlavorPlan& flavor) {
@@ -135,13 +104,10 @@ Value flavor_settings(const Language& language, const Project& project, const Fl
   const Value none = Value::list({});
   addon["title"] = Value::of(project.name);
   addon["notes"] = {};
-  for (const char* key : {"flavors", "savedVariables", "savedVariablesPerCharacter"})
-    addon[key] = none;
+  addon["flavors"] = to_value(Json(flavor_names(project)));
+  for (const char* key : {"savedVariables", "savedVariablesPerCharacter"}) addon[key] = none;
   addon["dependencies"]["required"] = none;
   addon["dependencies"]["optional"] = none;
-  for (const FlavorPlan& each : project.flavors) {
-    addon["flavors"].items.push_back(Value::of(std::string(flavor_name(each.id))));
-  }
   settings["build"]["version"] = addon["version"];
   settings["profile"]["saved-variables-first"] = Value::boolean(false);
   settings["profile"]["load-on-demand"] = Value::boolean(false);
@@ -166,9 +132,7 @@ Value flavor_settings(const Language& language, const Project& project, const Fl
   if (addon["version"].type == Value::Type::Nil) addon["version"] = settings["build"]["version"];
   if (!language.shared_flavors) {
     settings["flavor"] = Value::of(std::string(flavor_name(flavor.id)));
-    addon["interface"] = none;
-    for (const uint32_t number : flavor.interfaces)
-      addon["interface"].items.push_back(Value::of(number));
+    addon["interface"] = to_value(Json(flavor.interfaces));
   }
   settings["addon"] = std::move(addon);
   return settings;

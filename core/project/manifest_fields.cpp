@@ -1,90 +1,91 @@
+#include "project/loading.h"
 
 #include <algorithm>
 #include <format>
+#include <map>
+#include <set>
 
-#include "project/directives.h"
-#include "project/keyword_values.h"
-#include "project/manifest.h"
-#include "project/toc_file.h"
 #include "support/path.h"
 #include "support/text.h"
 
 namespace wowlua {
 namespace {
 
-std::string author_names(const Json& authors) {
-  std::vector<std::string> names;
-  for (const Json& author : authors.items) {
-    const std::string_view name =
-        trim(std::string_view(author.text).substr(0, author.text.find('<')));
+std::string author_names(const Strings& authors) {
+  Strings names;
+  for (const std::string_view author : authors) {
+    const std::string_view name = trim(author.substr(0, author.find('<')));
     if (!name.empty()) names.emplace_back(name);
   }
   return join(names, ", ");
 }
 
-std::string version_text(const Json& manifest, const std::string& version, FlavorId flavor) {
-  const Json& given = manifest["compat"]["toc-version"];
-  return given.text_or(for_flavor(given, flavor).text_or(version));
-}
-
-std::string addon_names(const Json& entries, FlavorId flavor) {
-  std::vector<std::string> names;
-  for (const Json& entry : entries.items) {
-    if (listed_flavors(entry["flavors"]) & flavor_bit(flavor)) {
-      names.push_back(entry.text_or(entry["name"].text));
-    }
+std::string addon_names(const OtherAddons& addons, FlavorId flavor) {
+  Strings names;
+  for (const auto& addon : addons) {
+    if (*addon->flavors & flavor_bit(flavor)) names.push_back(*addon->name);
   }
   return join(names, ", ");
 }
 
+void add_site_ids(const Manifest& manifest, FlavorPlan& flavor) {
+  for (const auto& target : *manifest.publish->targets) {
+    const std::string_view key = target->site_key();
+    const bool taken = std::ranges::any_of(
+        flavor.fields, [&](const TocField& field) { return equal_ignoring_case(field.key, key); });
+    if (!key.empty() && !taken && target->project_id.given && target->is_built() &&
+        (*target->flavors & flavor_bit(flavor.id))) {
+      flavor.fields.push_back({std::string(key), target->project_id->text});
+    }
+  }
+}
+
+// Gives the `##` lines of one flavor after another.
 class FieldReader {
  public:
-  FieldReader(Snapshot& snapshot, const Json& manifest, Report& report)
+  FieldReader(Snapshot& snapshot, const Manifest& manifest, Report& report)
       : snapshot_(snapshot), manifest_(manifest), report_(report) {}
 
   std::vector<TocField> read(const std::string& name, const std::string& version, FlavorId flavor) {
     flavor_ = flavor;
     fields_.clear();
-    const Json& given = manifest_["addon"];
-    Json addon;
-    addon.add("title", Json(name));
-    addon.add("author", Json(author_names(manifest_["package"]["authors"])));
-    addon.add("load-on-demand", Json(!manifest_["addon-dependencies"]["load-with"].items.empty()));
-    addon.add("toc-version", Json(version_text(manifest_, version, flavor)));
-    addon.merge(given);
-    addon.merge(for_flavor(given["flavor-overrides"], flavor));
-    for (const Directive& directive : directives()) add(directive, addon[directive.manifest_key]);
-    for (const Json& field : addon["toc-extra"].items) add_text(field.key, field.text, field.span);
-    for (const Json& path : for_flavor(given["toc-data"], flavor).items) add_file(path, false);
-    for (const Json& group : given["toc-lines"].items) {
-      if (!(listed_flavors(group["flavors"]) & flavor_bit(flavor))) continue;
-      for (const Json& line : group["lines"].items) {
-        add_line(line.text, true, [&] { return report_.place(line.span); });
-      }
-      if (group["file"]) add_file(group["file"], true);
+    const AddonKeys& addon = *manifest_.addon;
+    const auto* overridden = addon.toc.overridden.for_flavor(flavor);
+    const std::vector<TocSetting>& settings = overridden ? **overridden : addon.toc.common;
+    for (const auto& [key, text] : implied_fields(name, version)) {
+      if (!text.empty() && !std::ranges::contains(settings, key, &TocSetting::key))
+        add_text(key, text, {});
+    }
+    for (const TocSetting& setting : settings) {
+      if (setting.text) add_text(setting.key, *setting.text, setting.span);
+    }
+    if (const auto* files = addon.toc_data->for_flavor(flavor)) {
+      for (const auto& path : **files) add_file(path, false);
+    }
+    for (const TocLineGroup& group : *addon.toc_lines) {
+      if (!(*group.flavors & flavor_bit(flavor))) continue;
+      for (const auto& line : *group.lines)
+        add_line(*line, true, [&] { return report_.place(line.span); });
+      if (group.file.given) add_file(group.file, true);
     }
     sort_fields(fields_);
     return std::move(fields_);
   }
 
  private:
-  void add(const Directive& directive, const Json& value) {
-    std::string text = value.text;
-    switch (directive.kind) {
-      case DirectiveKind::Localized:
-        for (const Json& each : value.items) {
-          add_text(std::string(directive.key) + each.key, each.text, each.span);
-        }
-        return;
-      case DirectiveKind::Flag: text = std::string(value.flag_or(false) ? "1" : ""); break;
-      case DirectiveKind::State: text = text == "disabled" ? text : ""; break;
-      case DirectiveKind::Variables: text = join(value.texts(), ", "); break;
-      case DirectiveKind::Addons:
-        text = addon_names(manifest_["addon-dependencies"][directive.manifest_key], flavor_);
-        break;
-      default: break;
-    }
-    if (!text.empty()) add_text(std::string(directive.key), text, value.span);
+  // The lines that follow from the rest of the manifest, unless `addon` has a key for them.
+  std::map<std::string, std::string> implied_fields(const std::string& name,
+                                                    const std::string& version) const {
+    const auto* own_version = manifest_.compat->flavor_toc_versions->for_flavor(flavor_);
+    return {
+        {"Title", name},
+        {"Author", author_names(*manifest_.package->authors)},
+        {"Version", own_version ? **own_version : manifest_.compat->toc_version->value_or(version)},
+        {"LoadOnDemand", manifest_.load_with->empty() ? "" : "1"},
+        {"Dependencies", addon_names(*manifest_.required_addons, flavor_)},
+        {"OptionalDeps", addon_names(*manifest_.optional_addons, flavor_)},
+        {"LoadWith", addon_names(*manifest_.load_with, flavor_)},
+        {"LoadManagers", addon_names(*manifest_.load_managers, flavor_)}};
   }
 
   void add_text(const std::string& key, std::string_view text, const Json::Span& span) {
@@ -101,11 +102,10 @@ class FieldReader {
                place));
   }
 
-  void add_file(const Json& path, bool any_key) {
-    const std::optional<std::string> found = snapshot_.find(normalize_path(path.text));
+  void add_file(const Located<std::string>& path, bool any_key) {
+    const std::optional<std::string> found = snapshot_.find(normalize_path(*path));
     if (!found) {
-      return fail(
-          error("E5002", std::format("cannot find {}", path.text), report_.place(path.span)));
+      return fail(error("E5002", std::format("cannot find {}", *path), report_.place(path.span)));
     }
     const TocFile file = read_toc(snapshot_, *found);
     if (!file.files.empty()) return fail(not_a_field(file.place(file.files[0])));
@@ -145,7 +145,7 @@ class FieldReader {
   }
 
   Snapshot& snapshot_;
-  const Json& manifest_;
+  const Manifest& manifest_;
   Report& report_;
   FlavorId flavor_ = 0;
   std::vector<TocField> fields_;
@@ -154,7 +154,7 @@ class FieldReader {
 
 }  // namespace
 
-void add_fields(Snapshot& snapshot, const Json& manifest, Project& project, Report& report) {
+void add_fields(Snapshot& snapshot, const Manifest& manifest, Project& project, Report& report) {
   FieldReader reader(snapshot, manifest, report);
   for (FlavorPlan& flavor : project.flavors) {
     flavor.fields = reader.read(project.name, project.keywords.version, flavor.id);

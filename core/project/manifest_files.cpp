@@ -1,22 +1,20 @@
+#include "project/loading.h"
 
 #include <algorithm>
 #include <format>
 #include <map>
+#include <set>
 
-#include "project/conditions.h"
-#include "project/keywords.h"
-#include "project/manifest.h"
-#include "project/model.h"
+#include "packager/toc_switches.h"
+#include "project/dependencies.h"
 #include "project/output_path.h"
-#include "project/toc_switches.h"
+#include "support/folders.h"
 #include "support/glob.h"
 #include "support/path.h"
 #include "support/text.h"
 
 namespace wowlua {
 namespace {
-
-constexpr FlavorSet kAllFlavors = ~FlavorSet{0};
 
 bool has_wildcards(std::string_view path) {
   return path.find_first_of("*?[{") != std::string_view::npos;
@@ -35,7 +33,7 @@ std::vector<std::string> patterns(std::vector<std::string> globs) {
 // A file that loads even if no list names it.
 struct Candidate {
   LoadEntry entry;
-  FlavorSet flavors = kAllFlavors;
+  FlavorSet flavors = kEveryFlavor;
   Place place;
 };
 
@@ -46,29 +44,32 @@ struct Meaning {
   std::vector<const Candidate*> candidates;
 };
 
+// Turns the `build` section into each flavor's list of files. The lines of the load order come
+// first, in their order; every other candidate follows by path, marked as unlisted so that `order`
+// may move it.
 class FilePlanner {
  public:
-  FilePlanner(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
+  FilePlanner(Snapshot& snapshot, const Manifest& manifest, const ResolvedProfile& profile,
               const ProjectRequest& request, const Dependencies& dependencies, Project& project,
               Report& report)
       : snapshot_(snapshot),
         membership_(request.membership),
-        build_(manifest["build"]),
+        build_(*manifest.build),
         project_(project),
         report_(report),
-        discover_(build_["discover"].flag_or(true)),
-        limits_(patterns(build_["flavor-files"].keys())) {
-    std::vector<std::string> exclude = patterns(build_["exclude"].texts());
-    for (const std::string& each : patterns(profile.exclude)) exclude.push_back(each);
+        discover_(*build_.discover),
+        limits_(patterns(build_.flavor_files->names())) {
+    Strings exclude = patterns(*build_.exclude);
+    exclude.append_range(patterns(*profile.keys.exclude));
     excluded_ = GlobSet(exclude);
-    rules_.assets = patterns(build_["assets"].texts());
-    rules_.exclude_assets = patterns(build_["exclude-assets"].texts());
-    rules_.exclude_assets.insert(rules_.exclude_assets.end(), exclude.begin(), exclude.end());
-    rules_.plain_copy = patterns(manifest["compat"]["plain-copy"].texts());
-    rules_.addon_layout = !discover_;
-    rules_.exclude_assets.insert(rules_.exclude_assets.end(), membership_.ignore.begin(),
-                                 membership_.ignore.end());
-    rules_.libraries = membership_.libraries;
+    rules_ = {.out = project.out,
+              .addon_layout = !discover_,
+              .assets = patterns(*build_.assets),
+              .exclude_assets = patterns(*build_.exclude_assets),
+              .plain_copy = patterns(*manifest.compat->plain_copy),
+              .libraries = membership_.libraries};
+    rules_.exclude_assets.append_range(exclude);
+    rules_.exclude_assets.append_range(membership_.ignore);
     dependencies.add_rules(rules_);
     add_zip_rules(request, rules_);
   }
@@ -97,21 +98,20 @@ class FilePlanner {
     if (candidates_.empty() && meanings_.empty() && discover_) {
       report_.diagnostics.push_back(
           note(std::format("the addon has no code: there is no Lua or XML file in `{}`",
-                           build_["src"].text_or("src")),
-               report_.place(build_["src"].span)));
+                           build_.src.given ? build_.src.written : *build_.src),
+               report_.place(build_.src.span)));
     }
   }
 
  private:
   bool choose_folders() {
-    const std::string src = normalize_path(build_["src"].text_or("src"));
+    const std::string& src = *build_.src;
     project_.source_folder = find_folder(snapshot_, src).value_or(src);
-    const std::string libs = normalize_path(build_["libs-dir"].text_or("libs"));
+    const std::string& libs = *build_.libs_dir;
     std::optional<std::string> found = find_folder(snapshot_, join_path(src, libs));
     if (!found && !src.empty()) found = find_folder(snapshot_, libs);
     rules_.libs_folder = project_.libs_folder = found.value_or("");
-    const std::string& out = rules_.out = project_.out =
-        normalize_path(build_["out"].text_or("dist"));
+    const std::string& out = project_.out;
     const auto overlaps = [&](const std::string& folder) {
       return !folder.empty() &&
              (is_within_any_case(folder, out) || is_within_any_case(out, folder));
@@ -126,30 +126,21 @@ class FilePlanner {
 
   void bad_out(std::string_view problem) {
     report_.fail("E4002", std::format("`build.out` {}", problem),
-                 build_[build_["out"] ? "out" : "src"].span);
-  }
-
-  std::vector<const Json*> load_orders() const {
-    std::vector<const Json*> lists{&build_["load-order"]};
-    for (const Json& list : build_["flavor-load-order"].items) lists.push_back(&list);
-    return lists;
+                 build_.out.given ? build_.out.span : build_.src.span);
   }
 
   bool lists_globs() const {
-    return std::ranges::any_of(load_orders(), [](const Json* list) {
-      return std::ranges::any_of(list->items, [](const Json& item) {
-        const std::string path = split_conditions(item.text).path;
-        return has_wildcards(path) && !has_variables(path);
-      });
+    return std::ranges::any_of(build_.all_load_lines(), [](const std::string& line) {
+      const std::string path = split_conditions(line).path;
+      return has_wildcards(path) && !has_variables(path);
     });
   }
 
   FlavorSet flavors_of(const std::string& path) const {
     if (excluded_.covers(path)) return 0;
     const std::vector<size_t> matches = limits_.matching(path);
-    FlavorSet flavors = matches.empty() ? kAllFlavors : 0;
-    for (const size_t index : matches)
-      flavors |= listed_flavors(build_["flavor-files"].items[index]);
+    FlavorSet flavors = matches.empty() ? kEveryFlavor : 0;
+    for (const size_t index : matches) flavors |= *build_.flavor_files->at(index);
     return flavors;
   }
 
@@ -158,56 +149,49 @@ class FilePlanner {
   }
 
   void add_fallback_toc() {
-    const Json& toc = build_["fallback-toc"];
-    if (!toc) return;
-    if (!equal_ignoring_case(toc.text, project_.name + ".toc")) {
+    const auto& toc = build_.fallback_toc;
+    if (!toc.given) return;
+    if (!equal_ignoring_case(*toc, project_.name + ".toc")) {
       report_.fail("E4002", std::format("clients fall back only on {}.toc", project_.name),
                    toc.span);
-    } else if (!add_fallback(snapshot_, toc.text, project_)) {
-      report_.fail("E5002", std::format("cannot find {}", toc.text), toc.span);
+    } else if (!add_fallback(snapshot_, *toc, project_)) {
+      report_.fail("E5002", std::format("cannot find {}", *toc), toc.span);
     }
-    for (const std::string& path : project_.fallback_files) claimed_.insert(lowercase(path));
+    for (const std::string& path : project_.fallback_files) reserved_.insert(lowercase(path));
   }
 
-  // Any flavor's file, so that one for a flavor that is not targeted does not load everywhere.
-  void claim_expansions(const std::string& path) {
-    for (size_t id = 0; id < flavor_table().size(); ++id) {
-      for (const Expansion& each : expand_variables({path}, static_cast<FlavorId>(id))) {
-        claimed_.insert(lowercase(each.path));
-      }
-    }
+  // Also for flavors that are not targeted: their files would otherwise be found, and load
+  // everywhere.
+  void reserve_expansions(const std::string& path) {
+    for (const std::string& each : expand_for_all_flavors(path)) reserved_.insert(lowercase(each));
   }
 
-  void declare(const Json& file, std::string conditions) {
-    const std::string path = normalize_path(file["path"].text);
-    claim_expansions(path);
-    candidates_.emplace(path, Candidate{{path, std::move(conditions)},
-                                        listed_flavors(file["flavors"]) & flavors_of(path),
-                                        report_.place(file["path"].span)});
+  void declare(const DeclaredFile& file) {
+    const std::string path = normalize_path(*file.path);
+    const std::string locales = join(*file.locales, " ");
+    reserve_expansions(path);
+    candidates_.emplace(
+        path, Candidate{{path, locales.empty() ? "" : "[AllowLoadTextLocale " + locales + ']'},
+                        *file.flavors & flavors_of(path),
+                        report_.place(file.path.span)});
   }
 
   void add_declared() {
-    for (const Json& file : build_["variable-files"].items) {
-      const std::string locales = join(file["locales"].texts(), " ");
-      declare(file, locales.empty() ? "" : "[AllowLoadTextLocale " + locales + ']');
-    }
-    for (const Json& file : build_["external-files"].items) declare(file, "");
-    for (const Json* list : load_orders()) {
-      for (const Json& item : list->items) {
-        const std::string path = normalize_path(split_conditions(item.text).path);
-        if (has_variables(path)) claim_expansions(path);
-      }
+    for (const DeclaredFile& file : *build_.variable_files) declare(file);
+    for (const DeclaredFile& file : *build_.external_files) declare(file);
+    for (const std::string& line : build_.all_load_lines()) {
+      const std::string path = normalize_path(split_conditions(line).path);
+      if (has_variables(path)) reserve_expansions(path);
     }
     // Where every source loads, only the manifest can say that one is not to.
     for (const std::string& path : discover_ ? std::vector<std::string>() : membership_.shared) {
       share_file(snapshot_, source_path(project_, path), project_);
     }
-    for (const Json& file : build_["shared-files"].items) {
-      const std::optional<std::string> path = find(normalize_path(file.text));
+    for (const auto& file : *build_.shared_files) {
+      const std::optional<std::string> path = find(normalize_path(*file));
       if (!path || !is_source_name(*path)) {
-        report_.fail("E5002", std::format("the shared file {} is not a source", file.text),
-                     file.span);
-      } else if (claimed_.insert(lowercase(*path)).second && flavors_of(*path) != 0) {
+        report_.fail("E5002", std::format("the shared file {} is not a source", *file), file.span);
+      } else if (reserved_.insert(lowercase(*path)).second && flavors_of(*path) != 0) {
         project_.shared_files.push_back(*path);
       }
     }
@@ -217,7 +201,7 @@ class FilePlanner {
     for (const std::string& path : sources_) {
       const FlavorSet flavors = flavors_of(path);
       if (!(flavors & wanted)) project_.left_out.push_back(path);
-      if (!claimed_.empty() && claimed_.contains(lowercase(path))) continue;
+      if (!reserved_.empty() && reserved_.contains(lowercase(path))) continue;
       const auto holds = [&](const Library& library) { return is_within(path, library.folder); };
       if (std::ranges::any_of(project_.libraries, holds)) continue;
       candidates_.emplace_hint(candidates_.end(), path,
@@ -226,8 +210,8 @@ class FilePlanner {
     if (!discover_ && excluded_.empty()) project_.left_out.clear();
   }
 
-  // A path first, and only then a glob.
-  const Meaning& meaning(const std::string& path, const Json& item) {
+  // A file may have `*` or `[` in its name, so a line is a glob only if it names no file.
+  const Meaning& meaning(const std::string& path, const Located<std::string>& item) {
     const auto [known, added] = meanings_.try_emplace(path);
     Meaning& result = known->second;
     if (!added) return result;
@@ -248,9 +232,9 @@ class FilePlanner {
       }
       return result;
     }
-    const Glob glob(patterns({split_conditions(item.text).path})[0]);
+    const Glob glob(patterns({split_conditions(*item).path})[0]);
     if (!glob.problem().empty()) {
-      report_.fail("E4002", std::format("`{}` is neither a file nor a well-formed glob", item.text),
+      report_.fail("E4002", std::format("`{}` is neither a file nor a well-formed glob", *item),
                    item.span, std::string(glob.problem()));
       return result;
     }
@@ -261,19 +245,19 @@ class FilePlanner {
     }
     if (result.candidates.empty()) {
       report_.diagnostics.push_back(
-          warning("W4337", std::format("`{}` in the load order matches no source", item.text),
+          warning("W4337", std::format("`{}` in the load order matches no source", *item),
                   report_.place(item.span), "paths start at the folder of the manifest"));
     }
     return result;
   }
 
   // Null if this build of the flavor does not load it.
-  std::optional<LoadEntry> read_line(const Json& item, FlavorId flavor) {
-    std::string text = item.text;
+  std::optional<LoadEntry> read_line(const Located<std::string>& item, FlavorId flavor) {
+    std::string text = *item;
     if (!decide_switches(snapshot_, project_.keywords, text, report_.place(item.span)))
       return std::nullopt;
     std::optional<LoadEntry> line = read_reference(text, flavor);
-    if (!line || !is_only_for_debug(item.text) || has_wildcards(line->path) ||
+    if (!line || !is_only_for_debug(*item) || has_wildcards(line->path) ||
         !is_absent(snapshot_, *line))
       return line;
     if (!discover_ && absent_.insert(line->path).second)
@@ -288,10 +272,10 @@ class FilePlanner {
       flavor.entries.push_back(std::move(entry));
       places.push_back(std::move(place));
     };
-    const Json& own = for_flavor(build_["flavor-load-order"], flavor.id);
-    for (const Json& item : (own ? own : build_["load-order"]).items) {
+    const auto* own = build_.flavor_load_order->for_flavor(flavor.id);
+    for (const auto& item : own ? **own : *build_.load_order) {
       const std::optional<LoadEntry> line = read_line(item, flavor.id);
-      const Meaning& meant = meaning(normalize_path(split_conditions(item.text).path), item);
+      const Meaning& meant = meaning(normalize_path(split_conditions(*item).path), item);
       const bool declared = !meant.candidates.empty() && !meant.candidates[0]->entry.discovered;
       const bool named = !meant.exact.empty() && !declared;
       if (named && line && (meant.flavors & bit)) add(*line, report_.place(item.span));
@@ -314,7 +298,7 @@ class FilePlanner {
 
   Snapshot& snapshot_;
   const Membership& membership_;
-  const Json& build_;
+  const BuildKeys& build_;
   Project& project_;
   Report& report_;
   bool discover_;
@@ -322,15 +306,15 @@ class FilePlanner {
   GlobSet excluded_;
   FileRules rules_;
   std::vector<std::string> sources_;
-  std::set<std::string> claimed_;  // in lowercase; sources that load by another way, or not at all
-  std::set<std::string> absent_;   // files for debugging that have been warned of
+  std::set<std::string> reserved_;  // in lowercase; sources that load by another way, or not at all
+  std::set<std::string> absent_;    // files for debugging that have been warned of
   std::multimap<std::string, Candidate> candidates_;
   std::map<std::string, Meaning> meanings_;
 };
 
 }  // namespace
 
-void add_files(Snapshot& snapshot, const Json& manifest, const ResolvedProfile& profile,
+void add_files(Snapshot& snapshot, const Manifest& manifest, const ResolvedProfile& profile,
                const ProjectRequest& request, const Dependencies& dependencies, Project& project,
                std::vector<std::vector<Place>>& places, Report& report) {
   FilePlanner(snapshot, manifest, profile, request, dependencies, project, report)

@@ -2,8 +2,8 @@
 
 #include <format>
 
+#include "support/folders.h"
 #include "support/path.h"
-#include "support/text.h"
 
 namespace wowlua {
 namespace {
@@ -11,8 +11,7 @@ namespace {
 constexpr std::string_view kSources = "src";
 
 bool is_below(std::string_view path, std::string_view folder) {
-  return !folder.empty() && path.size() > folder.size() && path[folder.size()] == '/' &&
-         starts_with_ignoring_case(path, folder);
+  return !folder.empty() && path.size() > folder.size() && is_within_any_case(path, folder);
 }
 
 }  // namespace

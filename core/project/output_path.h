@@ -15,12 +15,6 @@ constexpr const char* kRuntimePath = "wowlua:runtime.lua";
 constexpr std::string_view kLocaleFolder = "wowlua:locales/";
 constexpr std::string_view kOurFolder = "wowlua";
 
-constexpr FlavorSet kEveryFlavor = ~FlavorSet{0};
-
-inline FlavorId first_flavor(FlavorSet flavors) {
-  return static_cast<FlavorId>(std::countr_zero(flavors));
-}
-
 inline bool is_built_in(std::string_view source) { return source.starts_with(kBuiltIn); }
 inline bool is_locale(std::string_view source) { return source.starts_with(kLocaleFolder); }
 bool is_wowlua(std::string_view source);

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <span>
 
+#include "json/decode.h"
 #include "support/suggest.h"
 
 namespace wowlua {
 namespace {
 
-struct Pass {
+struct MinifyPass {
   std::string_view name;
   bool MinifyPasses::* enabled;
   size_t first_preset;
@@ -17,7 +19,7 @@ struct Pass {
 
 constexpr std::string_view kPresets[] = {"none", "strip", "compact", "rename", "max"};
 constexpr std::string_view kProfiles[] = {"dev", "test", "release"};
-constexpr Pass kPasses[] = {
+constexpr MinifyPass kPasses[] = {
     {"strip-comments", &MinifyPasses::strip_comments, 1},
     {"strip-whitespace", &MinifyPasses::strip_whitespace, 1},
     {"simplify", &MinifyPasses::simplify, 1},
@@ -28,99 +30,89 @@ constexpr Pass kPasses[] = {
     {"rename-private", &MinifyPasses::rename_private, 4},
 };
 
-// Profiles or minify levels: some are built in, and each may name the one that it starts from.
+// Profiles or minify levels: some are built in, and each may name a parent that it starts from.
+// Making one reports every parent that is unknown or leads round in a circle.
+template <class Keys>
 class Lineage {
  public:
-  Lineage(const Json& defined, std::span<const std::string_view> built_in, std::string_view link,
+  using Defined = const Located<Keys>*;
+
+  Lineage(const Named<Keys>& defined, std::span<const std::string_view> built_in,
           std::string_view noun, Report& report)
-      : names_(built_in.begin(), built_in.end()), link_(link), noun_(noun), report_(report) {
+      : names_(built_in.begin(), built_in.end()), noun_(noun), report_(report) {
     for (const std::string& name : names_) known_[name] = nullptr;
-    for (const Json& item : defined.items) {
-      if (!known_.contains(item.key)) names_.push_back(item.key);
-      known_[item.key] = &item;
+    for (const auto& each : defined) {
+      if (!known_.contains(each.name)) names_.push_back(each.name);
+      known_[each.name] = &each;
     }
     // Each is passed once: a walk stops at the first that an earlier walk has seen.
-    std::map<const Json*, const Json*> reached_from;
-    for (const Json& start : defined.items) {
-      const Json* at = &start;
+    std::map<Defined, Defined> reached_from;
+    for (const auto& start : defined) {
+      Defined at = &start;
       while (at && reached_from.emplace(at, &start).second) {
-        const Json& base = (*at)[link_];
-        at = base && check(base) ? known_[base.text] : nullptr;
+        const auto& parent = at->value.parent;
+        at = parent.given && check(parent) ? known_[*parent] : nullptr;
       }
-      if (at && reached_from[at] == &start) {
-        report_.fail("E4007", std::format("the {} `{}` {} itself", noun_, at->key, link_),
-                     (*at)[link_].span);
-      }
+      if (!at || reached_from[at] != &start) continue;
+      const auto& parent = at->value.parent;
+      report_.fail("E4007", std::format("the {} `{}` {} itself", noun_, at->name, parent.name),
+                   parent.span);
     }
   }
 
-  bool check(const Json& name) {
-    if (known_.contains(name.text)) return true;
-    report_.fail("E4006", std::format("there is no {} `{}`", noun_, name.text), name.span,
-                 suggest(name.text, names_));
+  // Reports a name that is given and unknown.
+  bool check(const Located<std::string>& name) {
+    if (!name.given || known_.contains(*name)) return true;
+    report_.fail("E4006", std::format("there is no {} `{}`", noun_, *name), name.span,
+                 suggest(*name, names_));
     return false;
   }
 
-  // The definitions behind `name`, base first. Leaves in `name` where the chain starts.
-  std::vector<const Json*> chain(std::string& name) const {
-    std::vector<const Json*> layers;
+  // The definitions behind `name`, the oldest ancestor first. Leaves that one's name in `name`.
+  std::vector<const Keys*> chain(std::string& name) const {
+    std::vector<const Keys*> keys;
     for (auto at = known_.find(name); at != known_.end() && at->second; at = known_.find(name)) {
-      layers.push_back(at->second);
-      if (!(*at->second)[link_] || layers.size() > known_.size()) break;
-      name = (*at->second)[link_].text;
+      keys.push_back(&at->second->value);
+      if (!keys.back()->parent.given || keys.size() > known_.size()) break;
+      name = *keys.back()->parent;
     }
-    std::ranges::reverse(layers);
-    return layers;
+    std::ranges::reverse(keys);
+    return keys;
   }
 
  private:
-  std::map<std::string, const Json*> known_;
-  std::vector<std::string> names_;
-  std::string_view link_;
+  std::map<std::string, Defined> known_;
+  Strings names_;
   std::string_view noun_;
   Report& report_;
 };
 
-void check_passes(const Json& levels, Report& report) {
-  std::vector<std::string> names;
-  for (const Pass& pass : kPasses) names.emplace_back(pass.name);
-  for (const Json& level : levels.items) {
-    for (const Json& pass : level["passes"].items) {
-      if (std::ranges::count(names, pass.text) > 0) continue;
-      report.fail("E6003", std::format("there is no minification pass `{}`", pass.text), pass.span,
-                  suggest(pass.text, names));
+void check_passes(const Named<MinifyLevelKeys>& levels, Report& report) {
+  Strings names;
+  for (const MinifyPass& pass : kPasses) names.emplace_back(pass.name);
+  for (const auto& level : levels) {
+    for (const auto& pass : *level->passes) {
+      if (std::ranges::contains(names, *pass)) continue;
+      report.fail("E6003", std::format("there is no minification pass `{}`", *pass), pass.span,
+                  suggest(*pass, names));
     }
   }
 }
 
-MinifyPasses level_passes(const Json& defined, const Lineage& levels, std::string name) {
-  const std::vector<const Json*> layers = levels.chain(name);
+MinifyPasses level_passes(const Manifest& manifest, const Lineage<MinifyLevelKeys>& levels,
+                          std::string name) {
+  std::set<std::string_view> listed;
+  for (const MinifyLevelKeys* level : levels.chain(name)) {
+    for (const auto& pass : *level->passes) listed.insert(*pass);
+  }
   // A level that takes a preset's name replaces the preset.
-  const auto preset = static_cast<size_t>(std::ranges::find(kPresets, name) - kPresets);
+  const auto preset = manifest.minify_levels->find(name)
+                          ? 0
+                          : static_cast<size_t>(std::ranges::find(kPresets, name) - kPresets);
   MinifyPasses passes;
-  for (const Pass& pass : kPasses) {
-    passes.*pass.enabled = (!defined[name] && preset >= pass.first_preset) ||
-                           std::ranges::any_of(layers, [&](const Json* layer) {
-                             return std::ranges::count((*layer)["passes"].texts(), pass.name) > 0;
-                           });
-  }
+  for (const MinifyPass& pass : kPasses)
+    passes.*pass.enabled = preset >= pass.first_preset || listed.contains(pass.name);
   return passes;
-}
-
-void check_uses(const Json& manifest, Lineage& profiles, Lineage& levels, Report& report) {
-  for (const Json& profile : manifest["profiles"].items) {
-    if (!profile["inherits"] && std::ranges::count(kProfiles, profile.key) == 0) {
-      report.fail("E4315",
-                  std::format("the profile `{}` does not say what it inherits", profile.key),
-                  profile.key_span, R"(add "inherits": "dev" or "inherits": "release")");
-    }
-    if (profile["minify"]) levels.check(profile["minify"]);
-    check_config(manifest["config"], profile["config"], report);
-  }
-  for (const Json& target : manifest["publish"]["targets"].items) {
-    if (target["profile"]) profiles.check(target["profile"]);
-    if (target["minify"]) levels.check(target["minify"]);
-  }
 }
 
 }  // namespace
@@ -144,71 +136,76 @@ void check_config(const Json& base, const Json& changes, Report& report) {
   }
 }
 
-ResolvedProfile resolve_profile(const Json& manifest, const std::string& name, Report& report,
-                                const Json& overrides) {
-  Lineage profiles(manifest["profiles"], kProfiles, "inherits", "profile", report);
-  Lineage levels(manifest["minify-levels"], kPresets, "extends", "minify level", report);
-  check_passes(manifest["minify-levels"], report);
-  check_uses(manifest, profiles, levels, report);
-  if (!profiles.check(Json(name))) return {};
+ResolvedProfile resolve_profile(const Manifest& manifest, const std::string& name, Report& report,
+                                const PublishTarget& target) {
+  Lineage<ProfileKeys> profiles(*manifest.profiles, kProfiles, "profile", report);
+  Lineage<MinifyLevelKeys> levels(*manifest.minify_levels, kPresets, "minify level", report);
+  check_passes(*manifest.minify_levels, report);
+  for (const auto& profile : *manifest.profiles) {
+    if (!profile->parent.given && !std::ranges::contains(kProfiles, profile.name)) {
+      report.fail("E4315",
+                  std::format("the profile `{}` does not say what it inherits", profile.name),
+                  profile.key_span, R"(add "inherits": "dev" or "inherits": "release")");
+    }
+    levels.check(profile->minify);
+    check_config(*manifest.config, *profile->config, report);
+  }
+  for (const auto& each : *manifest.publish->targets) {
+    profiles.check(each->profile);
+    levels.check(each->minify);
+  }
+  if (!profiles.check({name, true})) return {};
 
   std::string base = name;
-  Json settings;
-  for (const Json* layer : profiles.chain(base)) settings.merge(*layer);
-  settings.merge(overrides);
-  for (const char* key : {"dev-console", "monitor", "capture-errors"}) {
-    if (!settings[key].flag_or(false)) continue;
+  const std::vector<const ProfileKeys*> chain = profiles.chain(base);
+  ProfileKeys keys = built_in_profile(base);
+  for (const ProfileKeys* each : chain) overlay(keys, *each);
+  if (!target.minify.empty()) *keys.minify = target.minify;
+  for (const Located<bool>& tool :
+       std::vector<Located<bool>>{keys.dev_console, keys.monitor, keys.capture_errors}) {
+    if (!*tool) continue;
     report.diagnostics.push_back(
-        note(std::format("`{}` has no effect: wowlua adds no tools to the game", key),
-             report.place(settings[key].key_span)));
+        note(std::format("`{}` has no effect: wowlua adds no tools to the game", tool.name),
+             report.place(tool.key_span)));
   }
-  const bool release = base == "release";
-  const Json& optimize = settings["optimize"];
-  Profile profile{.name = name,
-                  .bundle = settings["bundle"].flag_or(release),
-                  .minify_libraries = settings["minify-libraries"].flag_or(false),
-                  .source_maps = settings["source-maps"].flag_or(true)};
-  profile.compile.optimize = {.inline_calls = optimize["inline"].flag_or(release),
-                              .cache_globals = optimize["cache-globals"].text_or("off") == "safe",
-                              .dead_code = optimize["dead-code"].flag_or(release)};
-  profile.compile.minify = level_passes(manifest["minify-levels"], levels,
-                                        settings["minify"].text_or(release ? "strip" : "none"));
-  const std::string mode = settings["line-mode"].text_or(profile.bundle ? "statement" : "preserve");
-  profile.compile.line_mode = mode == "statement" ? LineMode::Statement
-                              : mode == "pretty"  ? LineMode::Pretty
-                                                  : LineMode::Preserve;
-  return {std::move(profile), settings["exclude"].texts(), release, base, settings};
+  const bool bundle = target.bundle.value_or(*keys.bundle);
+  const CompileSettings compile{
+      .optimize = {.inline_calls = *keys.inline_calls,
+                   .cache_globals = *keys.cache_globals == "safe",
+                   .dead_code = *keys.dead_code},
+      .minify = level_passes(manifest, levels, *keys.minify),
+      .line_mode = keys.line_mode.value_or(bundle ? LineMode::Statement : LineMode::Preserve)};
+  return {
+      {name, bundle, *keys.minify_libraries, *keys.source_maps, compile}, keys, base == "release"};
 }
 
-std::set<std::string> enabled_features(const Json& manifest, const ProjectRequest& request,
+std::set<std::string> enabled_features(const Manifest& manifest, Strings wanted, bool with_default,
                                        Report& report) {
-  std::map<std::string, const Json*> known;
-  for (const Json& feature : manifest["features"].items) known[feature.key] = &feature;
-  for (const Json& dependency : manifest["dependencies"].items) {
-    if (dependency["optional"].flag_or(false)) known["dep:" + dependency.key] = nullptr;
+  std::map<std::string, LocatedStrings> known;  // each with those that it turns on
+  for (const auto& feature : *manifest.features) known[feature.name] = *feature;
+  for (const auto& dependency : *manifest.dependencies) {
+    if (*dependency->optional) known["dep:" + dependency.name].clear();
   }
-  const std::vector<std::string> names = manifest["features"].keys();
-  const auto check = [&](const Json& name) {
-    if (known.contains(name.text)) return;
-    if (name.text.starts_with("dep:")) {
-      report.fail("E4314", std::format("`{}` is not an optional dependency", name.text.substr(4)),
+  const Strings names = manifest.features->names();
+  const auto check = [&](const Located<std::string>& name) {
+    if (known.contains(*name)) return;
+    if (name->starts_with("dep:")) {
+      report.fail("E4314", std::format("`{}` is not an optional dependency", name->substr(4)),
                   name.span);
     } else {
-      report.fail("E4314", std::format("there is no feature `{}`", name.text), name.span,
-                  suggest(name.text, names));
+      report.fail("E4314", std::format("there is no feature `{}`", *name), name.span,
+                  suggest(*name, names));
     }
   };
-  for (const Json& feature : manifest["features"].items)
-    std::ranges::for_each(feature.items, check);
-  for (const std::string& name : request.features) check(Json(name));
+  for (const auto& feature : *manifest.features) std::ranges::for_each(*feature, check);
+  for (const std::string& name : wanted) check({name});
 
-  std::vector<std::string> pending = request.features;
-  if (request.default_features) pending.emplace_back("default");
+  if (with_default) wanted.emplace_back("default");
   std::set<std::string> enabled;
-  for (size_t i = 0; i < pending.size(); ++i) {
-    const auto feature = known.find(pending[i]);
-    if (feature == known.end() || !enabled.insert(pending[i]).second || !feature->second) continue;
-    for (const Json& entry : feature->second->items) pending.push_back(entry.text);
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const auto feature = known.find(wanted[i]);
+    if (feature == known.end() || !enabled.insert(wanted[i]).second) continue;
+    for (const auto& each : feature->second) wanted.push_back(*each);
   }
   return enabled;
 }

@@ -5,45 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "flavors.h"
-#include "support/diagnostic.h"
+#include "manifest/source_tree.h"
+#include "packager/keyword_values.h"
 #include "support/settings.h"
-#include "support/snapshot.h"
 #include "support/value.h"
+#include "toc/conditions.h"
+#include "toc/directives.h"
 
 // What one build is to make, resolved from `wowlua.json` or from the folder's TOC files. Paths
 // start at the project's root.
 namespace wowlua {
 
-constexpr const char* kLockFile = "wowlua.lock";
 // Marks a folder as an output, which is never read.
 constexpr std::string_view kInstallLedger = ".wowlua-install";
 
-// A `## Key: Value` line.
-struct TocField {
-  std::string key;
-  std::string value;  // with any conditions that only the client can decide
-  // Longer than the client reads, but so in the author's own TOC: it ships as it is.
-  bool overlong = false;
-
-  bool operator==(const TocField&) const = default;
-};
-
-// One step of a flavor's load order.
-struct LoadEntry {
-  // Normalized, but in the author's letter case and not yet known to exist. It may hold `[Game]`,
-  // `[Family]` and `[TextLocale]`, or lead into another addon (`../Other/File.lua`).
-  std::string path;
-  std::string conditions;  // those that only the client can decide: `[AllowLoadTextLocale deDE]`
-  // Found under `build.src` or by a glob, not named by the author: if an XML file loads it, that
-  // is its only place.
-  bool discovered = false;
-  bool unlisted = false;    // no list gives its position, so only what it uses decides that
-  bool dependency = false;  // an embedded library's, which loads ahead of the package
-
-  bool operator==(const LoadEntry&) const = default;
-};
-
+// What the TOC of one flavor is to say.
 struct FlavorPlan {
   FlavorId id = 0;
   std::vector<uint32_t> interfaces;
@@ -52,8 +28,6 @@ struct FlavorPlan {
 
   bool operator==(const FlavorPlan&) const = default;
 };
-
-enum class TocLayout : uint8_t { Auto, Single, PerFlavor };
 
 struct Profile {
   std::string name;
@@ -74,26 +48,16 @@ struct Library {
   bool operator==(const Library&) const = default;
 };
 
-// What decides the packager's keywords, besides the flavor and version control.
-struct KeywordRules {
-  bool enabled = false;
-  bool release = false;  // values are filled in
-  bool debug = false;
-  bool nolib = false;
-  bool packager = false;       // tags alone say what kind of release it is
-  bool released_tocs = false;  // TOC blocks are as in a release, whatever `debug` is
-  std::string version;         // empty if it is version control's to say
-  std::string localization;
-  std::vector<std::string> foreign;  // folders that come from another repository
-
-  bool operator==(const KeywordRules&) const = default;
-};
-
+// The addon as the compiler sees it. A manifest and a folder of TOC files both become a Project, so
+// nothing after this point knows which the author has.
+//
+// Its hash decides whether any later stage runs again. So it holds no line numbers and nothing that
+// only some files read: those are beside it, in LoadedProject.
 struct Project {
-  std::string name;           // of the AddOn folder
-  std::string out = "dist";   // inside the root, and apart from the sources
-  std::string source_folder;  // ships as `src/`; when it is "", every file keeps its path
-  std::string libs_folder;    // as spelled on disk; "" if there is none
+  std::string name;               // of the AddOn folder
+  std::string out = kDefaultOut;  // inside the root, and apart from the sources
+  std::string source_folder;      // ships as `src/`; when it is "", every file keeps its path
+  std::string libs_folder;        // as spelled on disk; "" if there is none
   TocLayout toc_layout = TocLayout::Auto;
   Profile profile;
   std::vector<FlavorPlan> flavors;
@@ -120,16 +84,18 @@ struct PublishTarget {
   std::string profile = "release";
   std::string minify;  // a level, or empty for the profile's
   std::optional<bool> bundle;
-  FlavorSet flavors = ~FlavorSet{0};
+  FlavorSet flavors = kEveryFlavor;
   bool split = false;  // a zip for each flavor
   bool nolib = false;
   bool site = false;     // an addon site, which takes only readable code
   bool implied = false;  // no manifest declares it
 };
 
-// What its repository says of an addon. Paths and globs start at the addon's own tree.
+// What the workspace has found out about one of its addons from `.pkgmeta`, dependencies and the
+// other members. An addon's build sees only its own tree, and learns of all else from here. Paths
+// and globs start at that tree.
 struct Membership {
-  std::string name;                 // that `.pkgmeta` gives it
+  std::string name;                 // the one that `.pkgmeta` gives it, if any
   std::vector<std::string> ignore;  // these two as in Pkgmeta
   std::vector<std::string> plain_copy;
   std::vector<std::string> shared;                  // files that the other addons load
@@ -137,16 +103,17 @@ struct Membership {
   std::vector<std::string> foreign;                 // as in KeywordRules
   std::map<std::string, std::string> dependencies;  // the folder of each
   std::vector<std::string> siblings;  // the package names of the workspace's other addons
-  bool inferred = false;              // a manifest in its folder is not its own
-  bool inherits = false;              // from the manifest of the workspace's root
+  bool inferred = false;              // read from its TOCs, even if its folder has a manifest
+  bool inherits = false;              // takes settings from the workspace's manifest
   bool moved = false;                 // externals or moves have changed its tree
   bool split = false;                 // it is one of several addons that moves make
   bool packager = true;               // versioned and packaged as the packager does it
 };
 
+// Which build of an addon is wanted.
 struct ProjectRequest {
   std::string folder_name;  // of the root
-  std::string manifest = "wowlua.json";
+  std::string manifest = kManifestFile;
   std::string profile = "dev";
   std::vector<std::string> flavors;  // as typed; none is all
   std::vector<std::string> features;
@@ -163,14 +130,14 @@ struct Package {
   std::string folder;  // of its sources, which ship at that path
   std::string main;    // the file that its bare name stands for
   Value settings;      // its own `config`, `features` and `assets`, as in ModuleContext
-  FlavorSet flavors = ~FlavorSet{0};
+  FlavorSet flavors = kEveryFlavor;
 };
 
 // What only `.wowlua` code reads. Kept out of Project, so that a changed `config` value reaches its
 // readers and nothing else.
 struct Language {
-  Value
-      settings;  // as in ModuleContext, less the assets, the build's id and time, and the flavor's
+  // As in ModuleContext, less the assets, the build's id and time, and all that is a flavor's own.
+  Value settings;
   std::vector<Package> packages;
   bool shared_flavors = false;  // one build for all, which finds its flavor as it loads
   bool full_meta = false;
@@ -182,8 +149,7 @@ struct Language {
   bool all_locales = false;
 };
 
-enum class LintLevel : uint8_t { Allow, Warn, Deny };
-
+// A Project, and what is kept out of it so that a change there reruns only its own readers.
 struct LoadedProject {
   std::optional<Project> project;  // absent after an error
   Diagnostics diagnostics;
@@ -196,18 +162,12 @@ struct LoadedProject {
   std::vector<std::vector<std::string>> client_folders;  // for each flavor: `_retail_`, …
 };
 
-LoadedProject load_project(Snapshot& snapshot, const ProjectRequest& request);
+LoadedProject load_project(SourceTree& tree, const ProjectRequest& request);
 
-// The files that a TOC line or XML reference with variables stands for.
-struct Expansion {
-  std::string path;
-  bool required = true;  // false for a language that no condition promises
-};
-
-// A TOC file line, or the text of an XML `file` attribute, as one flavor reads it. Null if a
-// game-type condition rules it out. The path is normalized and relative to wherever the line
-// stands.
-std::optional<LoadEntry> read_reference(std::string_view line, FlavorId flavor);
-std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor);
+FlavorSet flavors_of(const Project& project);
+// The names of those of its flavors that are in `wanted`, in the project's order.
+std::vector<std::string> flavor_names(const Project& project, FlavorSet wanted = kEveryFlavor);
+// The name that a library's folder goes by in a manifest: `libs/LibQueue-2.1` gives `libqueue-2-1`.
+std::string library_name(std::string_view folder);
 
 }  // namespace wowlua

@@ -1,8 +1,5 @@
 #include "project/references.h"
 
-#include <utility>
-
-#include "project/keywords.h"
 #include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -81,7 +78,9 @@ void walk_references(const Project& project, const ReferenceSource& source,
   reached.own.merge(seen);
 }
 
-std::vector<std::string> possible_references(std::string_view xml) {
+std::vector<std::string> possible_references(Snapshot& snapshot, const std::string& path) {
+  const auto bytes = snapshot.read(path);
+  const std::string_view xml = bytes ? std::string_view(*bytes) : "";
   std::set<std::string> texts;
   const auto add = [&](std::string_view form) {
     for (XmlReference& each : read_xml(form).references) texts.insert(std::move(each.text));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "project/project.h"
+#include "toc/conditions.h"
 
 // Where TOC lines and XML references lead. A build, `init` and a workspace all decide it here.
 namespace wowlua {
@@ -37,7 +38,7 @@ struct ReachedFiles {
 void walk_references(const Project& project, const ReferenceSource& source,
                      const std::vector<LoadEntry>& entries, FlavorId flavor, ReachedFiles& reached);
 
-// The `file` attributes of an XML text, with those that a packager block may switch on.
-std::vector<std::string> possible_references(std::string_view xml);
+// The `file` attributes of an XML file, with those that a packager block may switch on.
+std::vector<std::string> possible_references(Snapshot& snapshot, const std::string& path);
 
 }  // namespace wowlua

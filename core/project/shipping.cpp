@@ -161,7 +161,7 @@ bool is_license_name(std::string_view name) {
 }
 
 bool is_description(std::string_view path) {
-  return has_extension(path, ".toc") || path == "wowlua.json";
+  return has_extension(path, ".toc") || path == kManifestFile;
 }
 
 Diagnostics check_links(Snapshot& snapshot, const Project& project,

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "project/git_view.h"
 #include "project/project.h"
+#include "support/git_view.h"
 
 // The one rule for what must stay on the author's computer. Patterns say which files a build wants;
 // whatever is copied to a folder or a zip, or quoted in LICENSES.txt, has then passed this rule.

@@ -61,8 +61,6 @@ class Repository {
   virtual std::string history(const HistoryQuestion& /*question*/) { return ""; }
   // Whether a tracked file differs from the last commit.
   virtual bool is_dirty() { return false; }
-  // The text of the workspace's manifest.
-  virtual std::string root_manifest() { return ""; }
 
   // For a link, the first says where the link itself is, and the second where it leads.
   virtual std::optional<Origin> origin(const std::string& /*path*/) { return std::nullopt; }

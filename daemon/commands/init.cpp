@@ -1,4 +1,4 @@
-#include "project/init.h"
+#include "init/init.h"
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ bool run_init(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
   const Hashed<Workspace> workspace = fetched_workspace(bench, session);
   if (!workspace) return false;
-  const std::string manifest = ProjectRequest().manifest;
+  const std::string manifest = kManifestFile;
   if (workspace->has_manifest) {
     throw Failure{error("E4002", manifest + " already exists", {manifest},
                         "edit it, or delete it to start again")};

@@ -2,7 +2,7 @@
 #include <format>
 
 #include "commands/handlers.h"
-#include "project/model.h"
+#include "project/project.h"
 #include "support/suggest.h"
 #include "workbench/fetching.h"
 

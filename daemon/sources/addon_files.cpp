@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "project/files.h"
+#include "support/folders.h"
 #include "support/path.h"
 
 namespace wowlua {
@@ -23,12 +23,16 @@ AddonFiles::AddonFiles(Trees& trees, Repositories& repositories, const Member& m
 }
 
 Blob AddonFiles::read(const std::string& path) {
+  const auto [tree, real] = holder(path);
+  return tree ? tree->bytes(real) : Blob();
+}
+
+std::pair<Inputs*, std::string> AddonFiles::holder(const std::string& path) {
   if (path.starts_with(".git/") || leaves_root(path)) return {};
-  if (inherits_ && path == kLockFile) return trees_.inputs("").bytes(path);
+  if (inherits_ && path == kLockFile) return {&trees_.inputs(""), path};
   std::string real;
   for (const auto& [layer, tree] : layers_) {
-    if (!layer.locate(path, real)) continue;
-    if (Blob bytes = tree.bytes(real)) return bytes;
+    if (layer.locate(path, real) && tree.bytes(real)) return {&tree, real};
   }
   return {};
 }
@@ -116,9 +120,8 @@ Blob AddonFiles::answer(const std::string& encoded_question) {
   return hashed(repositories_.history(base_, {what, folder_, of_file}));
 }
 
-std::string AddonFiles::root_manifest() {
-  const Blob text = trees_.inputs("").bytes(manifest_);
-  return text ? *text : "{}";
+SharedManifest AddonFiles::root_manifest() {
+  return inherits_ ? trees_.inputs("").manifest(manifest_) : nullptr;
 }
 
 IgnoreFiles AddonFiles::ignore_files(const std::string& folder) {

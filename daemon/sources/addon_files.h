@@ -1,8 +1,8 @@
 #pragma once
 
 #include "codec.h"
-#include "project/workspace.h"
 #include "sources/repositories.h"
+#include "workspace/workspace.h"
 
 namespace wowlua {
 
@@ -19,6 +19,8 @@ class AddonFiles final : public Files, private Repository {
   Blob read(const std::string& path) override;
   Hash hash(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder) override;
+  std::pair<Inputs*, std::string> holder(const std::string& path) override;
+  SharedManifest root_manifest() override;
   Repository& repository() override { return *this; }
 
   // Where the file is on disk, or would be. Not inside a node.
@@ -38,7 +40,6 @@ class AddonFiles final : public Files, private Repository {
     return *answers_.get(encode(question));
   }
   bool is_dirty() override { return repositories_.is_dirty(base_); }
-  std::string root_manifest() override;
   std::optional<Origin> origin(const std::string& path) override { return *origins_.get(path); }
   std::optional<Origin> link_target(const std::string& path) override {
     return *link_targets_.get(path);

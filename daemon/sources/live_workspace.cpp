@@ -45,8 +45,7 @@ LiveWorkspace::LiveWorkspace(Graph& graph, Trees& trees, std::string home)
           graph, "reading",
           [this](const std::string& folder) { return hashed(is_intact(trees_.inputs(folder))); }),
       references_(graph, "reading XML", [this](const std::string& path) {
-        const Blob bytes = trees_.inputs("").bytes(path);
-        return hashed(possible_references(bytes ? std::string_view(*bytes) : ""));
+        return hashed(possible_references(trees_.inputs(""), path));
       }) {}
 
 Single<Workspace>& LiveWorkspace::workspace(const std::string& manifest) {

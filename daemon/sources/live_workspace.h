@@ -1,8 +1,8 @@
 #pragma once
 
-#include "project/workspace.h"
 #include "session/session.h"
 #include "sources/trees.h"
+#include "workspace/workspace.h"
 
 namespace wowlua {
 
@@ -27,7 +27,7 @@ class LiveWorkspace final : private Origins {
   using Pins = std::map<std::string, std::string>;  // by source
 
   std::string root() override { return trees_.root(); }
-  Snapshot& tree(const std::string& base) override { return trees_.inputs(base); }
+  SourceTree& tree(const std::string& base) override { return trees_.inputs(base); }
   std::pair<std::string, std::string> follow(const std::string& base,
                                              const std::string& path) override;
   std::string checkout(const Remote& remote, const std::string& pin) override;

@@ -4,8 +4,8 @@
 
 #include "command.h"
 #include "disk/project_files.h"
-#include "project/workspace.h"
 #include "support/path.h"
+#include "workspace/workspace.h"
 
 namespace wowlua {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/inputs.h"
-#include "project/remote.h"
+#include "support/remote.h"
 #include "vcs/clients.h"
 
 // Libraries' repositories, each checked out once for each pin, and then never changed.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "packager/keyword_values.h"
 #include "project/files.h"
-#include "project/keyword_values.h"
 #include "project/shipping.h"
 #include "support/path.h"
 #include "support/text.h"

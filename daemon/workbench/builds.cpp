@@ -42,7 +42,7 @@ void Builds::forget_old() {
 
 std::string manifest_name(const protocol::Request& request) {
   return request.manifest.empty()
-             ? ProjectRequest().manifest
+             ? kManifestFile
              : std::string(file_name(disk::absolute(request.manifest, request.directory)));
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "project/workspace.h"
 #include "tests/support/memory_snapshot.h"
+#include "workspace/workspace.h"
 
 namespace wowlua::test {
 
 // A project in memory, with nothing around it and no library fetched.
 class MemoryOrigins : public Origins {
  public:
-  explicit MemoryOrigins(Snapshot& project) : project_(project) {}
+  explicit MemoryOrigins(SourceTree& project) : project_(project) {}
 
   std::string root() override { return "/project"; }
-  Snapshot& tree(const std::string& base) override { return base.empty() ? project_ : nothing_; }
+  SourceTree& tree(const std::string& base) override { return base.empty() ? project_ : nothing_; }
   std::pair<std::string, std::string> follow(const std::string& /*base*/,
                                              const std::string& path) override {
     return {normalize_path(join_path(root(), path)), ""};
@@ -22,14 +22,14 @@ class MemoryOrigins : public Origins {
   std::vector<std::string> xml_references(const std::string& /*path*/) override { return {}; }
 
  private:
-  Snapshot& project_;
+  SourceTree& project_;
   MemorySnapshot nothing_;
 };
 
 inline Workspace workspace_of(const Files& files, const std::string& folder_name = "Folder") {
   MemorySnapshot snapshot(files);
   MemoryOrigins origins(snapshot);
-  return read_workspace(origins, folder_name, ProjectRequest().manifest);
+  return read_workspace(origins, folder_name, kManifestFile);
 }
 
 // With what `.pkgmeta` says of the addon in the root.

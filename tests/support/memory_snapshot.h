@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "manifest/source_tree.h"
 #include "support/git_index.h"
 #include "support/path.h"
-#include "support/snapshot.h"
 #include "support/text.h"
 
 namespace wowlua::test {
@@ -15,7 +15,7 @@ namespace wowlua::test {
 using Files = std::map<std::string, std::string>;
 
 // A project in memory, which records what was asked of it.
-class MemorySnapshot : public Snapshot, private Repository {
+class MemorySnapshot : public SourceTree, private Repository {
  public:
   explicit MemorySnapshot(Files contents = {}) : files(std::move(contents)) {}
 

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "project/conditions.h"
-#include "project/directives.h"
 #include "project/project.h"
 #include "tests/support/memory_origins.h"
 #include "tests/support/test.h"
+#include "toc/conditions.h"
+#include "toc/directives.h"
 
 namespace wowlua::test {
 

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "project/init.h"
+#include "init/init.h"
 #include "tests/support/project.h"
 
 using namespace wowlua;

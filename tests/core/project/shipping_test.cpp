@@ -1,11 +1,11 @@
 #include "project/shipping.h"
 
-#include "project/keywords.h"
-#include "project/lock.h"
+#include "manifest/lock.h"
+#include "packager/keywords.h"
 #include "project/references.h"
-#include "project/remote.h"
 #include "support/credentials.h"
 #include "support/git_ignore.h"
+#include "support/remote.h"
 #include "syntax/xml.h"
 #include "tests/support/project.h"
 
@@ -66,7 +66,7 @@ TEST_CASE("a lock that holds a token keeps its pin and loses the token", "[proje
   snapshot.files[kLockFile] =
       Lock().update({}, {{"q", "0.0.0", "git+" + remote.url, pin}}).value_or("");
   Diagnostics diagnostics;
-  const Lock lock(snapshot, kLockFile, diagnostics);
+  const Lock lock = *snapshot.lock(kLockFile);
   const LockedPackage package = lock.find(source_text(remote)).value_or(LockedPackage());
   CHECK(package.pin == pin);
   CHECK(contains(lock.update({}, {package}).value_or(""), "git+https://example.org/q.git#" + pin));
