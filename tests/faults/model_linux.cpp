@@ -207,6 +207,8 @@ void Author::make_unreadable(const std::string& path) {
       pick({path, path, "wowlua.json", "Tally.toc", "addons/two/wowlua.json", ".gitignore"}));
   // An asset of that size is no fault, and is only slow to copy.
   if (file.contains("/media/") || !fs::is_regular_file(file, ignored)) return;
+  // Once git knows the present size, it need not read all those bytes to see the change.
+  git({"update-index", "--", file});
   size_before_ = fs::file_size(file);
   swollen_ = open(file.c_str(), O_WRONLY | O_CLOEXEC);
   fs::resize_file(file, kPastTheLimit);
@@ -219,6 +221,7 @@ void Author::shrink() {
   if (fstat(swollen_, &status) == 0 && std::cmp_equal(status.st_size, kPastTheLimit))
     REQUIRE(ftruncate(swollen_, static_cast<off_t>(size_before_)) == 0);
   close(std::exchange(swollen_, -1));
+  forget_times();
 }
 
 void Author::change_manifest(const std::string& /*path*/) {
