@@ -93,10 +93,6 @@ if(APPLE)
   add_compile_definitions(st_mtim=st_mtimespec st_ctim=st_ctimespec)
 endif()
 
-# These only direct the work of other folders, so optimizing them further gains nothing.
-set(light_folders core/init core/json core/link core/manifest core/packager core/pipeline
-    core/project core/toc core/workspace daemon/commands daemon/server daemon/session daemon/vcs
-    daemon/workbench daemon/workspace)
 include(scripts/cmake/targets.cmake)
 include(scripts/cmake/embed.cmake)
 

@@ -15,21 +15,16 @@ endfunction()
 # Compiles neighbouring files as one unit, because the standard library's headers and templates cost
 # more than most of our files do. So a name in an unnamed namespace must be unique in its folder.
 # The size of a unit is limited to keep the wait after an edit short.
-# The folders in `light_folders` get -O1, which compiles in two thirds of the time.
 function(compile_by_folder target)
   set(files_per_unit 10)
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ${WOWLUA_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   # The headers of Windows define macros with ordinary names.
-  list(FILTER sources EXCLUDE REGEX "_windows(_test)?\\.cpp$|/?main\\.cpp$|\\.rc$")
+  list(FILTER sources EXCLUDE REGEX "_windows(_test)?\\.cpp$|(main|precompiled)\\.cpp$|\\.rc$")
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
     cmake_path(GET folder PARENT_PATH folder)
-    set(is_light OFF)
-    if(folder IN_LIST light_folders)
-      set(is_light ON)
-    endif()
     # Kept apart, these are all that WOWLUA_PORTABLE has to compile again.
     string(REGEX MATCH "_(linux|portable)[^/]*$" system ${source})
     string(REGEX REPLACE "(_test)?\\.cpp" "" system "${system}")
@@ -37,11 +32,6 @@ function(compile_by_folder target)
     math(EXPR seen_${folder} "${seen_${folder}} + 1")
     math(EXPR part "(${seen_${folder}} - 1) / ${files_per_unit}")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${part})
-    if(is_light)
-      set(unit CMakeFiles/${target}.dir/Unity/unity_${folder}_${part}_cxx.cxx)
-      set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${unit} PROPERTIES
-        COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-    endif()
   endforeach()
 endfunction()
 
@@ -56,9 +46,7 @@ endfunction()
 
 # Parses the costly standard headers, and any that are named, once for all of a target's units.
 function(precompile_headers target)
-  target_precompile_headers(${target} PRIVATE
-    <algorithm> <chrono> <filesystem> <format> <functional> <map> <memory> <mutex> <ranges> <set>
-    <unordered_map> <unordered_set> ${ARGN})
+  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/support/precompiled.h ${ARGN})
 endfunction()
 
 function(program name)
