@@ -5,7 +5,5 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
 
 embed_file(schema manifest_schema wowlua.schema.json)
 embed_file(schema lock_schema wowlua.lock.schema.json)
-# The manual's page is also what `wowlua explain` prints.
-embed_file(schema codes_page ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
 # As for the client, most of whose time is spent here.
 target_compile_options(schema PRIVATE $<$<CONFIG:Release>:-Os> -ffunction-sections)

@@ -1,23 +1,21 @@
 #include "codes.h"
 
+#include <utility>
+
 namespace wowlua {
+namespace {
 
-std::string_view codes_page();
+#define LASTING(code) {#code, false},
+#define TRANSIENT(code) {#code, true},
+constexpr struct {
+  char name[6];
+  bool is_transient;
+} kCodes[] = {{"", false}, WOWLUA_CODES(LASTING, TRANSIENT)};
 
-std::vector<Code> all_codes() {
-  constexpr std::string_view kHeading = "\n## ";
-  const std::string_view page = codes_page();
-  std::vector<Code> codes;
-  for (size_t at = page.find(kHeading); at != std::string_view::npos;) {
-    const size_t start = at + kHeading.size();
-    const size_t colon = page.find(": ", start);
-    const size_t body = page.find("\n\n", colon);
-    at = page.find(kHeading, body);
-    const std::string_view text = page.substr(0, at).substr(body + 2);
-    codes.push_back({page.substr(start, colon - start), page.substr(colon + 2, body - colon - 2),
-                     text.substr(0, text.size() - 1)});
-  }
-  return codes;
-}
+}  // namespace
+
+std::string_view code_name(Code code) { return kCodes[std::to_underlying(code)].name; }
+
+bool is_transient(Code code) { return kCodes[std::to_underlying(code)].is_transient; }
 
 }  // namespace wowlua

@@ -61,15 +61,6 @@ bool is_one_of(std::string_view word, WordList words) {
   });
 }
 
-bool has_word(std::string_view list, std::string_view word) {
-  while (!list.empty()) {
-    const std::string_view each = list.substr(0, list.find(' '));
-    if (is_one_of(word, {each})) return true;
-    list.remove_prefix(std::min(each.size() + 1, list.size()));
-  }
-  return false;
-}
-
 std::string_view flavor_name(FlavorId flavor) { return kFlavors[flavor].name; }
 
 std::optional<FlavorId> find_flavor(std::string_view name) {

@@ -70,9 +70,6 @@ std::span<const Flavor> flavor_table();
 std::span<const GameClient> client_table();
 std::span<const std::string_view> text_locales();
 
-// Whether `word` is in a list of words between spaces, in any letter case.
-bool has_word(std::string_view list, std::string_view word);
-
 std::string_view flavor_name(FlavorId flavor);
 // By id or alias, in any letter case.
 std::optional<FlavorId> find_flavor(std::string_view name);

@@ -57,7 +57,7 @@ Json closest_value(const Directive* directive, const std::vector<TocField>& fiel
   const DirectiveKind kind = directive ? directive->kind : DirectiveKind::Localized;
   if (fields.empty()) {
     // These two have a default, which an empty text turns off.
-    return directive && has_word("Title Version", directive->key) ? Json("") : Json();
+    return directive && is_one_of(directive->key, {"Title", "Version"}) ? Json("") : Json();
   }
   Json value(fields[0].value);
   if (kind == DirectiveKind::Flag) value = Json(true);

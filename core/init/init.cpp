@@ -162,17 +162,17 @@ void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Projec
       if (is_only_for_debug(entries[i].conditions) || !seen.insert(path).second ||
           !is_absent(snapshot, entries[i]))
         continue;
-      diagnostics.push_back(warning("W4337", std::format("cannot find {}", path),
-                                    loaded.entry_places[flavor][i],
-                                    "the addon will not build without it"));
+      diagnostics.push_back(diagnose(W4337, std::format("cannot find {}", path),
+                                     loaded.entry_places[flavor][i],
+                                     "the addon will not build without it"));
     }
   }
 }
 
 void adopt(SourceTree& tree, const ProjectRequest& request, InitResult& result) {
   if (tree.read(request.manifest)) {
-    throw Failure{error("E4002", std::format("{} already exists", request.manifest),
-                        {request.manifest}, "edit it, or delete it to start again")};
+    throw Failure{diagnose(E4002, std::format("{} already exists", request.manifest),
+                           {request.manifest}, "edit it, or delete it to start again")};
   }
   LoadedProject loaded;
   const Membership& membership = request.membership;
@@ -212,8 +212,8 @@ void adopt(SourceTree& tree, const ProjectRequest& request, InitResult& result) 
   }
   const Json build = build_section(project, rules);
   if (!all_text_fits(manifest) || !all_text_fits(build)) {
-    throw Failure{error("E4002", "a file name in a TOC or in .pkgmeta is not UTF-8", {},
-                        "rename the file; the addon builds without a manifest as it is")};
+    throw Failure{diagnose(E4002, "a file name in a TOC or in .pkgmeta is not UTF-8", {},
+                           "rename the file; the addon builds without a manifest as it is")};
   }
   result.files = write_fields(tree, project, manifest);
   manifest.add("build", build);

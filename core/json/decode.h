@@ -65,7 +65,7 @@ void decode_into(const Json& object, T& section) {
 template <class File>
 File parse_file(Snapshot& tree, const std::string& path,
                 File (*decode)(const Json&, const std::string&)) try {
-  const auto text = read_text(tree, path, "E4001");
+  const auto text = read_text(tree, path, E4001);
   return text ? decode(parse_json(*text, path), path) : File();
 } catch (const Failure& failure) {
   return File{{true, {failure.diagnostic}}};

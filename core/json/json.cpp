@@ -37,7 +37,7 @@ class TreeBuilder {
   bool key(const std::string& name) {
     key_ = name;
     key_span_ = next_token();
-    if (!keys_.back().insert(name).second) fail("E4002", "`" + name + "` is set twice", key_span_);
+    if (!keys_.back().insert(name).second) fail(E4002, "`" + name + "` is set twice", key_span_);
     return true;
   }
 
@@ -55,16 +55,16 @@ class TreeBuilder {
     if (before.ends_with('\\')) help = "write `/` in a path, or double the backslash";
     if (reason.contains("UTF-8")) help = "save the file as UTF-8";
     // What the parser last read may be long, or not UTF-8.
-    fail("E4001", "not valid JSON: " + std::string(reason.substr(0, reason.find("; last read"))),
+    fail(E4001, "not valid JSON: " + std::string(reason.substr(0, reason.find("; last read"))),
          span(at, 1), help);
   }
 
   Json root;
 
  private:
-  [[noreturn]] void fail(const char* code, const std::string& message, Json::Span span,
+  [[noreturn]] void fail(Code code, const std::string& message, Json::Span span,
                          const std::string& help = {}) const {
-    throw Failure{error(code, message, {file_, span.line, span.column, span.end_column}, help)};
+    throw Failure{diagnose(code, message, {file_, span.line, span.column, span.end_column}, help)};
   }
 
   Json::Span span(size_t at, size_t size) {
@@ -109,7 +109,7 @@ class TreeBuilder {
     open_.push_back(&place(Json::of(kind)));
     keys_.emplace_back();
     if (open_.size() > kMaxDepth) {
-      fail("E4001", "the JSON is nested deeper than the limit of 256 levels", open_.back()->span);
+      fail(E4001, "the JSON is nested deeper than the limit of 256 levels", open_.back()->span);
     }
     return true;
   }
@@ -228,7 +228,7 @@ Json parse_json(std::string_view bytes, const std::string& file) {
   const std::string_view text = without_bom(bytes);
   // The parser would skip this without a word, and the builder would then be out of step.
   if (text != without_bom(text))
-    throw Failure{error("E4001", "the file starts with two byte order marks", {file, 1, 1})};
+    throw Failure{diagnose(E4001, "the file starts with two byte order marks", {file, 1, 1})};
   TreeBuilder builder(text, file);
   nlohmann::json::sax_parse(text, &builder);
   return std::move(builder.root);
@@ -253,8 +253,8 @@ Place place_in(const std::string& file, const Json::Span& span) {
   return {file, span.line, span.column, span.end_column};
 }
 
-void Report::fail(std::string code, std::string message, const Json::Span& span, std::string help) {
-  diagnostics.push_back(error(std::move(code), std::move(message), place(span), std::move(help)));
+void Report::fail(Code code, std::string message, const Json::Span& span, std::string help) {
+  diagnostics.push_back(diagnose(code, std::move(message), place(span), std::move(help)));
 }
 
 }  // namespace wowlua

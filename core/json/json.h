@@ -73,7 +73,7 @@ struct Report {
   Diagnostics& diagnostics;
 
   Place place(const Json::Span& span) const { return place_in(file, span); }
-  void fail(std::string code, std::string message, const Json::Span& span, std::string help = {});
+  void fail(Code code, std::string message, const Json::Span& span, std::string help = {});
 };
 
 }  // namespace wowlua

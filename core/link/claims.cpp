@@ -12,15 +12,15 @@ namespace {
 Diagnostic clash(const Claim& claim) {
   switch (claim.kind) {
     case Claim::Kind::Slash:
-      return error("E8010", std::format("the command `{}` is registered twice", claim.name));
+      return diagnose(E8010, std::format("the command `{}` is registered twice", claim.name));
     case Claim::Kind::Saved:
-      return error("E8103", std::format("`{}` is bound twice", claim.name), {},
-                   "bind it in one module, and export the table");
-    case Claim::Kind::Launcher: return error("E8080", "an addon can register only one launcher");
+      return diagnose(E8103, std::format("`{}` is bound twice", claim.name), {},
+                      "bind it in one module, and export the table");
+    case Claim::Kind::Launcher: return diagnose(E8080, "an addon can register only one launcher");
     default:
-      return error("E8351", std::format("the {} `{}` is declared twice",
-                                        claim.kind == Claim::Kind::Header ? "header" : "binding",
-                                        claim.name));
+      return diagnose(
+          E8351, std::format("the {} `{}` is declared twice",
+                             claim.kind == Claim::Kind::Header ? "header" : "binding", claim.name));
   }
 }
 

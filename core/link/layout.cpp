@@ -110,10 +110,9 @@ class Planner {
     for (const auto* files : {&project_.shared_files, &project_.fallback_files}) {
       for (const std::string& file : *files) {
         if (!layout_.per_flavor.contains(file)) continue;
-        layout_.diagnostics.push_back(
-            error("E5002",
-                  "another TOC loads this file by its path, but it differs from flavor to flavor",
-                  {file}, "move the code that depends on the flavor to a file of its own"));
+        layout_.diagnostics.push_back(diagnose(
+            E5002, "another TOC loads this file by its path, but it differs from flavor to flavor",
+            {file}, "move the code that depends on the flavor to a file of its own"));
       }
     }
   }
@@ -214,14 +213,14 @@ class Planner {
     if (earlier->second == path && other.sources == placed.sources) return;
     if (earlier->second == path && !is_generated(placed) && !is_generated(other)) {
       return fail(
-          "E4311", placed,
+          E4311, placed,
           std::format("this file and `{}` would both ship as `{}`", other.sources[0], path));
     }
     if (is_generated(placed)) {
-      return fail("E4311", other, std::format("`{}` is a name that the build itself writes", path));
+      return fail(E4311, other, std::format("`{}` is a name that the build itself writes", path));
     }
     fail(
-        "E4308", placed,
+        E4308, placed,
         std::format("`{}` and `{}` differ only in letter case, so the game takes them for one file",
                     earlier->second, path));
   }
@@ -232,7 +231,7 @@ class Planner {
         const auto file = taken_.find(lowercase(folder));
         if (file == taken_.end()) continue;
         return fail(
-            "E4311", layout_.files.at(file->second),
+            E4311, layout_.files.at(file->second),
             std::format("`{}` is a file, but `{}` needs a folder there", file->second, path));
       }
       const bool reserved = placed.kind == Kind::Copy && !project_.source_folder.empty() &&
@@ -243,8 +242,7 @@ class Planner {
                              placed.kind == Kind::Copy &&
                              placed.sources[0] != project_.fallback_toc;
       if (reserved || stray_toc) {
-        fail("E4311", placed,
-             std::format("`{}` is reserved for files that the build writes", path));
+        fail(E4311, placed, std::format("`{}` is reserved for files that the build writes", path));
       }
     }
   }
@@ -253,10 +251,10 @@ class Planner {
     return placed.kind == Kind::Bundle || placed.sources.empty();
   }
 
-  void fail(const char* code, const Placed& culprit, std::string message) {
+  void fail(Code code, const Placed& culprit, std::string message) {
     const Place place{is_generated(culprit) ? "" : culprit.sources[0]};
     layout_.diagnostics.push_back(
-        error(code, std::move(message), place, "rename the file, or leave it out of the build"));
+        diagnose(code, std::move(message), place, "rename the file, or leave it out of the build"));
   }
 
   const Project& project_;

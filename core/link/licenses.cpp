@@ -88,8 +88,8 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
   }
   if (!unlicensed.empty()) {
     diagnostics.push_back(
-        warning("W4306", "LICENSES.txt has no license text for " + join(unlicensed, ", "),
-                {project.libs_folder}, "put a LICENSE file in each library's folder"));
+        diagnose(W4306, "LICENSES.txt has no license text for " + join(unlicensed, ", "),
+                 {project.libs_folder}, "put a LICENSE file in each library's folder"));
   }
   return text + own;
 }

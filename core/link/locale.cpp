@@ -78,12 +78,12 @@ std::string guard(const std::vector<std::string>& clients) {
 
 LocaleFile read_locale(std::string_view bytes) {
   LocaleFile file;
-  const auto fail = [&](const char* code, std::string message, const Json::Span& span,
+  const auto fail = [&](Code code, std::string message, const Json::Span& span,
                         std::string help = {}) {
-    file.errors.push_back(error(code, std::move(message), place_of(span), std::move(help)));
+    file.errors.push_back(diagnose(code, std::move(message), place_of(span), std::move(help)));
   };
   if (is_utf16(bytes)) {
-    fail("E8115", "the file is UTF-16", {1, 1}, "save it as UTF-8");
+    fail(E8115, "the file is UTF-16", {1, 1}, "save it as UTF-8");
     return file;
   }
   Json root;
@@ -91,23 +91,23 @@ LocaleFile read_locale(std::string_view bytes) {
     root = parse_json(bytes, {});
   } catch (const Failure& failure) {
     file.errors.push_back(failure.diagnostic);
-    file.errors.back().code = "E8115";
+    file.errors.back().code = E8115;
     return file;
   }
   if (root.kind != Json::Kind::Object) {
-    fail("E8115", "a locale file must be one object", root.span, R"(write {"KEY": "text"})");
+    fail(E8115, "a locale file must be one object", root.span, R"(write {"KEY": "text"})");
     return file;
   }
   if (root.items.size() > kMostKeys) {
-    fail("E5001", std::format("more than {} keys do not fit in a Lua file", kMostKeys), root.span);
+    fail(E5001, std::format("more than {} keys do not fit in a Lua file", kMostKeys), root.span);
     return file;
   }
   for (const Json& item : root.items) {
     if (item.key.empty() || item.key.find_first_not_of(kKeyBytes) != std::string::npos) {
-      fail("E8060", quote_string(item.key) + " is not a locale key", item.key_span,
+      fail(E8060, quote_string(item.key) + " is not a locale key", item.key_span,
            "keys have only A-Z, 0-9 and `_`");
     } else if (item.kind != Json::Kind::String) {
-      fail("E8115", "the value of `" + item.key + "` is not a string", item.span);
+      fail(E8115, "the value of `" + item.key + "` is not a string", item.span);
     } else {
       LocaleKey& key = file.keys.emplace_back(LocaleKey{item.key, {}, place_of(item.key_span)});
       file.assignments +=
@@ -132,14 +132,14 @@ Diagnostics compare_locale(const LocaleFile& file, const LocaleFile& base,
   for (const LocaleKey& key : file.keys) {
     const LocaleKey* original = find_key(base, key.name);
     if (original == nullptr) {
-      found.push_back(error("E8061", std::format("{} has no key `{}`", base_code, key.name),
-                            key.place, "add it there, or remove it here"));
+      found.push_back(diagnose(E8061, std::format("{} has no key `{}`", base_code, key.name),
+                               key.place, "add it there, or remove it here"));
     } else if (original->placeholders != key.placeholders) {
       found.push_back(
-          error("E8063",
-                std::format("the placeholders of `{}` are {} here, but {} in {}", key.name,
-                            listed(key.placeholders), listed(original->placeholders), base_code),
-                key.place));
+          diagnose(E8063,
+                   std::format("the placeholders of `{}` are {} here, but {} in {}", key.name,
+                               listed(key.placeholders), listed(original->placeholders), base_code),
+                   key.place));
     }
   }
   std::ranges::stable_sort(found, {}, [](const Diagnostic& each) { return each.place.line; });
@@ -150,11 +150,11 @@ Diagnostics compare_locale(const LocaleFile& file, const LocaleFile& base,
   }
   if (const size_t count = missing.size(); count > 0) {
     missing.resize(std::min(count, kNamedKeys));
-    found.push_back(warning("W8062",
-                            std::format("{} of {} keys {} not translated: {}{}", count,
-                                        base.keys.size(), count == 1 ? "is" : "are",
-                                        join(missing, ", "), count > kNamedKeys ? ", ..." : ""),
-                            {{}, 1, 1}, "players see the " + base_code + " text"));
+    found.push_back(diagnose(W8062,
+                             std::format("{} of {} keys {} not translated: {}{}", count,
+                                         base.keys.size(), count == 1 ? "is" : "are",
+                                         join(missing, ", "), count > kNamedKeys ? ", ..." : ""),
+                             {{}, 1, 1}, "players see the " + base_code + " text"));
   }
   return found;
 }

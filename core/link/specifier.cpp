@@ -15,10 +15,10 @@ namespace {
 
 constexpr std::string_view kStandardFolder = "wowlua:std/";
 // The modules that the language defines and our library does not have.
-constexpr std::string_view kLacking =
-    "alert aura callbacks collections comm jobs links list media menu serialize settings tooltip "
-    "unit utf8 version";
-constexpr std::string_view kForTests = "mock test";
+constexpr WordList kLacking = {
+    "alert", "aura", "callbacks", "collections", "comm",    "jobs", "links", "list",
+    "media", "menu", "serialize", "settings",    "tooltip", "unit", "utf8",  "version"};
+constexpr WordList kForTests = {"mock", "test"};
 
 std::string_view without_extension(std::string_view file) {
   if (is_declaration(file)) file = file.substr(0, file.rfind('.'));
@@ -35,21 +35,21 @@ Target standard_target(std::string_view name, const std::string& importer) {
   }
   offered.insert(std::ranges::lower_bound(offered, "meta"), "meta");
   const std::string all = "the standard modules here are " + join(offered, ", ");
-  if (has_word(kLacking, name) || has_word(kForTests, name)) {
+  if (is_one_of(name, kLacking) || is_one_of(name, kForTests)) {
     return {
-        .problem = error(
-            "E1015",
+        .problem = diagnose(
+            E1015,
             std::format("`wowlua:{}` is part of the language, but this compiler does not have it",
                         name),
             {},
-            has_word(kForTests, name)
+            is_one_of(name, kForTests)
                 ? "import it only in `*.test.wowlua` files, which are never built"
                 : all),
         .has_types = true};
   }
   const std::string meant = suggest(name, offered);
-  return {.problem = error("E1015", std::format("there is no module `wowlua:{}`", name), {},
-                           meant.empty() ? all : meant)};
+  return {.problem = diagnose(E1015, std::format("there is no module `wowlua:{}`", name), {},
+                              meant.empty() ? all : meant)};
 }
 
 std::string_view first_name_of(std::string_view specifier) {
@@ -58,11 +58,11 @@ std::string_view first_name_of(std::string_view specifier) {
 
 Target sibling_target(std::string_view specifier) {
   return {.stem = std::string(specifier),
-          .problem =
-              error("E1041",
-                    std::format("`{}` is another addon, whose code cannot be imported",
-                                first_name_of(specifier)),
-                    {}, "write `import type` for its types, and reach its values through a global"),
+          .problem = diagnose(
+              E1041,
+              std::format("`{}` is another addon, whose code cannot be imported",
+                          first_name_of(specifier)),
+              {}, "write `import type` for its types, and reach its values through a global"),
           .has_types = true};
 }
 
@@ -126,7 +126,7 @@ Target ModuleNames::resolve(std::string_view specifier, const std::string& impor
     // The extension is ours to add, in whatever case the disk has it.
     if (!file.empty() && without_extension(file) != without_extension(wanted)) {
       target.problem =
-          error("E1013", std::format("the file is spelled `{}`, in another letter case", file));
+          diagnose(E1013, std::format("the file is spelled `{}`, in another letter case", file));
     }
     return !file.empty();
   };
@@ -139,10 +139,10 @@ Target ModuleNames::resolve(std::string_view specifier, const std::string& impor
   }
   if (target.file.empty() && target.declaration.empty()) {
     target.problem =
-        error("E1015", std::format("cannot find the module `{}`", specifier), {},
-              base ? std::format("there is no {}.wowlua", *base)
-                   : "start with `./` for a file beside this one or `/` for one in the "
-                     "source folder, and stay inside the package");
+        diagnose(E1015, std::format("cannot find the module `{}`", specifier), {},
+                 base ? std::format("there is no {}.wowlua", *base)
+                      : "start with `./` for a file beside this one or `/` for one in the "
+                        "source folder, and stay inside the package");
   }
   return target;
 }

@@ -185,8 +185,8 @@ std::vector<TocPlan> plan_per_flavor(const TocPlanInput& input) {
 std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnostics) {
   for (const FlavorPlan& flavor : input.flavors) {
     if (!flavor.interfaces.empty()) continue;
-    diagnostics.push_back(error(
-        "E4318", std::format("the flavor `{}` has no interface number", flavor_name(flavor.id))));
+    diagnostics.push_back(diagnose(
+        E4318, std::format("the flavor `{}` has no interface number", flavor_name(flavor.id))));
   }
   if (input.flavors.size() <= 1 || input.layout == TocLayout::PerFlavor || input.plain_name_taken) {
     return plan_per_flavor(input);
@@ -197,14 +197,14 @@ std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnosti
     const std::string help = "set `build.toc-layout` to `auto`";
     if (!single.obstacle.empty()) {
       diagnostics.push_back(
-          error("E4301", "one TOC cannot serve every flavor: " + single.obstacle, {}, help));
+          diagnose(E4301, "one TOC cannot serve every flavor: " + single.obstacle, {}, help));
     }
-    if (!single.conflict.empty()) diagnostics.push_back(error("E1036", clash, {}, help));
+    if (!single.conflict.empty()) diagnostics.push_back(diagnose(E1036, clash, {}, help));
   } else if (!single.obstacle.empty() || single.too_long) {
     return plan_per_flavor(input);
   } else if (!single.conflict.empty()) {
-    diagnostics.push_back(warning("W4304", clash + ", so each gets its own TOC", {},
-                                  "set `build.toc-layout` to `per-flavor` to say so"));
+    diagnostics.push_back(diagnose(W4304, clash + ", so each gets its own TOC", {},
+                                   "set `build.toc-layout` to `per-flavor` to say so"));
     return plan_per_flavor(input);
   }
   return {std::move(single.plan)};

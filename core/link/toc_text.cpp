@@ -39,14 +39,14 @@ TocText write_toc(const TocPlan& plan) {
       size_t shown = 40;
       while (shown > 0 && (line[shown] & 0xC0) == 0x80) --shown;
       toc.diagnostics.push_back(
-          error("E4303",
-                std::format("the line `{}...` of {} has {} bytes, and the game reads only {}",
-                            line.substr(0, shown), plan.file_name, line.size(), kTocLineLimit),
-                {}, "shorten it"));
+          diagnose(E4303,
+                   std::format("the line `{}...` of {} has {} bytes, and the game reads only {}",
+                               line.substr(0, shown), plan.file_name, line.size(), kTocLineLimit),
+                   {}, "shorten it"));
     }
     if (line.find_first_of("\r\n") != std::string::npos) {
-      toc.diagnostics.push_back(error(
-          "E5002", std::format("a name with a line break cannot be listed in {}", plan.file_name)));
+      toc.diagnostics.push_back(diagnose(
+          E5002, std::format("a name with a line break cannot be listed in {}", plan.file_name)));
     }
     toc.text.append(line) += '\n';
   };

@@ -80,7 +80,7 @@ Place Analysis::place(const Declaration& declared) const {
   return tree.place(declared.name_at, static_cast<uint32_t>(tree.names[declared.name].size()));
 }
 
-void Analysis::report(const char* code, std::string message, Place where, std::string help) {
+void Analysis::report(Code code, std::string message, Place where, std::string help) {
   if (scanning()) return;
   lowered.diagnostics.push_back((code[0] == 'W' ? warning : error)(
       code, std::move(message), std::move(where), std::move(help)));

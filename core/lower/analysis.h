@@ -261,8 +261,8 @@ struct Analysis {
   Place place(dialect::Span span) const { return tree.place(span.at, span.end - span.at); }
   Place place(const Declaration& declared) const;
   // Adds an error, or a warning if the code is one. `where` is a Place, or anything that has one.
-  void report(const char* code, std::string message, Place where, std::string help = {});
-  void report(const char* code, std::string message, const auto& where, std::string help = {}) {
+  void report(Code code, std::string message, Place where, std::string help = {});
+  void report(Code code, std::string message, const auto& where, std::string help = {}) {
     report(code, std::move(message), place(where), std::move(help));
   }
 

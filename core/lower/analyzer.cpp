@@ -95,9 +95,9 @@ constexpr std::array<CoreDecorator, 17> kCore = {{
 }};
 
 // The standard decorators that hand a function to something, and never replace it.
-constexpr std::string_view kRegistering =
-    "event unitEvent bucket slash hook hookScript binding onLoad onLogin onEnterWorld "
-    "onLogout";
+constexpr WordList kRegistering = {"event",   "unitEvent",    "bucket",  "slash",
+                                   "hook",    "hookScript",   "binding", "onLoad",
+                                   "onLogin", "onEnterWorld", "onLogout"};
 
 std::optional<Core> core_named(std::string_view name) {
   const auto* found = std::ranges::find(kCore, name, &CoreDecorator::name);
@@ -229,12 +229,12 @@ class Analyzer {
   void declare_names(NodeId owner) {
     for (NodeId id = tree_[owner].first; tree_[id].kind == Kind::Declare; id = tree_[id].next) {
       if (frame_.owner != nullptr && tree_.name_of(tree_[id]) == dialect::word("super")) {
-        out_.report("E3040", "inside a class, `super` cannot name a variable", id);
+        out_.report(E3040, "inside a class, `super` cannot name a variable", id);
       }
       if (tree_.name_of(tree_[id]) == kSelf && id != tree_[owner].first &&
           frame_.member != nullptr && frame_.member->node == owner &&
           tree_[tree_[owner].first].has(kImplicit)) {
-        out_.report("E3040", "this parameter hides the `self` that the member has already", id,
+        out_.report(E3040, "this parameter hides the `self` that the member has already", id,
                     "remove it, or give it another name");
       }
       declare(tree_[id].value);
@@ -286,19 +286,19 @@ class Analyzer {
     if (binding.role == Role::Deleted || (undefined && binding.was_deleted)) {
       report_deleted(id);
     } else if (undefined) {
-      out_.report("E1037",
+      out_.report(E1037,
                   std::format("`{}` is used before its declaration has run", out_.name_of(id)), id,
                   "move the declaration up");
     } else if (binding.unready && tree_.symbols[symbol].function == frame_.function) {
       out_.report(
-          "E1004",
+          E1004,
           std::format("a default cannot read `{}`, which has no value yet", out_.name_of(id)), id);
     } else if (binding.hidden) {
-      out_.report("E0107",
+      out_.report(E0107,
                   std::format("`continue` could skip the declaration of `{}`", out_.name_of(id)),
                   id, "declare it before the loop");
     } else if (frame_.before_super && symbol == frame_.self) {
-      out_.report("E3001", "`self` is used before `super(…)` has run", id);
+      out_.report(E3001, "`self` is used before `super(…)` has run", id);
     }
   }
 
@@ -351,9 +351,8 @@ class Analyzer {
   }
 
   void report_deleted(NodeId id) {
-    out_.report("E1020",
-                std::format("`{}` is deleted by its `@if` in this build", out_.name_of(id)), id,
-                "put this use under the same condition");
+    out_.report(E1020, std::format("`{}` is deleted by its `@if` in this build", out_.name_of(id)),
+                id, "put this use under the same condition");
   }
 
   // ---- Expressions
@@ -599,7 +598,7 @@ class Analyzer {
       item = out_.meaning(node.first).item;
     }
     if (item != nullptr && item->shape.is_abstract) {
-      out_.report("E3002", "an abstract class has no instances of its own", callee);
+      out_.report(E3002, "an abstract class has no instances of its own", callee);
     }
     return true;
   }
@@ -673,7 +672,7 @@ class Analyzer {
       const Meaning& meaning = out_.meaning(id);
       if (meaning.is == Is::Constant) return;
       if (meaning.is == Is::Asset) {
-        return out_.report("E1038", "`asset` can only be called, with a constant path", id);
+        return out_.report(E1038, "`asset` can only be called, with a constant path", id);
       }
       if (meaning.is == Is::Setting) {
         std::vector<ValuePath> paths = {meaning.path};
@@ -688,7 +687,7 @@ class Analyzer {
       }
       if (meaning.is == Is::Library) check_library_value(id);
       if (meaning.item != nullptr && meaning.item->debug_only) {
-        out_.report("E3032", "a `@debugOnly` function can only be called, as a statement", id);
+        out_.report(E3032, "a `@debugOnly` function can only be called, as a statement", id);
       }
       while (tree_[id].kind == Kind::Field || tree_[id].kind == Kind::Index) id = tree_[id].first;
     }
@@ -784,7 +783,7 @@ class Analyzer {
     if (module == nullptr) return;
     const auto found = module->exports.find(key);
     if (found == module->exports.end()) {
-      return out_.report("E1012", std::format("`{}` exports no `{}`", module->id, key), id);
+      return out_.report(E1012, std::format("`{}` exports no `{}`", module->id, key), id);
     }
     facts_[id].meaning = special != 0 ? special : meaning_of(found->second);
     if (out_.is(id) == Is::Constant) facts_[id].set(kRewritten | kBuildTime | kInert);
@@ -795,7 +794,7 @@ class Analyzer {
     const Value& members = out_.meaning(tree_[id].first).item->value;
     const Value* member = members.find(key.text);
     if (member == nullptr && !out_.scanning()) {
-      out_.report("E2003",
+      out_.report(E2003,
                   std::format("`{}` has no member `{}`", out_.name_of(tree_[id].first), key.text),
                   id, suggest(key.text, members.keys));
     }
@@ -817,14 +816,13 @@ class Analyzer {
       return;
     }
     if (!is_text) {
-      out_.report("E1038", "`asset` can only be called, with a constant path", call);
+      out_.report(E1038, "`asset` can only be called, with a constant path", call);
     } else if (found == nullptr) {
-      out_.report("E1038", std::format("`{}` is not among the package's assets", path->text),
+      out_.report(E1038, std::format("`{}` is not among the package's assets", path->text),
                   argument,
                   "give the path from the package's root, with `/` and in its exact case");
     } else if (found->type != Value::Type::String) {
-      out_.report("E4307", std::format("this build leaves out the asset `{}`", path->text),
-                  argument);
+      out_.report(E4307, std::format("this build leaves out the asset `{}`", path->text), argument);
     }
     facts_[call].set(kRewritten | kBuildTime);
     out_.make_constant(call, Value::of(found != nullptr ? found->text : ""));
@@ -833,8 +831,7 @@ class Analyzer {
   void note_deprecation(NodeId id) {
     const Export* item = out_.meaning(id).item;
     if (item == nullptr || !item->deprecated || tree_[id].has(kTarget)) return;
-    out_.report("W3030", std::format("`{}` is deprecated", out_.name_of(id)), id,
-                *item->deprecated);
+    out_.report(W3030, std::format("`{}` is deprecated", out_.name_of(id)), id, *item->deprecated);
   }
 
   // ---- Calls of the standard library that a build strips, folds or gives their location
@@ -875,10 +872,10 @@ class Analyzer {
     const ValuePath& path = out_.meaning(id).path;
     if (path.size() < 2) return;
     if (path[0] == "log") {
-      out_.report("E8118", std::format("the log function `{}` can only be called", path[1]), id,
+      out_.report(E8118, std::format("the log function `{}` can only be called", path[1]), id,
                   "a build strips its calls; pass a function that calls it");
     } else if (std::ranges::contains(kStatementsOnly, path[1])) {
-      out_.report("E3045", std::format("`{}` can only be called, as a statement", path[1]), id,
+      out_.report(E3045, std::format("`{}` can only be called, as a statement", path[1]), id,
                   "a build may strip the call, so it has no value");
     }
   }
@@ -910,7 +907,7 @@ class Analyzer {
     std::string digits = lowercase(written).substr(written.starts_with('#') ? 1 : 0);
     if (digits.size() == 6) digits.insert(0, "ff");
     if (digits.size() != 8 || digits.find_first_not_of("0123456789abcdef") != kNotFound) {
-      out_.report("E8390", std::format("`{}` is not a color", written), first,
+      out_.report(E8390, std::format("`{}` is not a color", written), first,
                   "write the hexadecimal digits `rrggbb` or `aarrggbb`");
       return keep_call(id);
     }
@@ -942,7 +939,7 @@ class Analyzer {
     const bool asserts = flag("assertions");
     const bool minified = flag("minified");
     if (flag("release") && name == "todo") {
-      out_.report("W7001", "this release has code that is not implemented", callee);
+      out_.report(W7001, "this release has code that is not implemented", callee);
     }
     if (out_.scanning()) return keep_call(id);
     if (name == "watch" ||
@@ -1033,7 +1030,7 @@ class Analyzer {
     if (kind == Kind::Index && tree_[tree_.second(id)].kind == Kind::String) {
       return out_.constant(tree_.second(id))->text;
     }
-    out_.report("E7001", "`nameof` takes one name, field or string index", call);
+    out_.report(E7001, "`nameof` takes one name, field or string index", call);
     return {};
   }
 
@@ -1062,7 +1059,7 @@ class Analyzer {
 
   void need_reflection(std::string_view what, const Place& where) {
     if (tools_.reflection != Coverage::None) return;
-    out_.report("W7010", std::format("`{}` has no effect, as this profile keeps no metadata", what),
+    out_.report(W7010, std::format("`{}` has no effect, as this profile keeps no metadata", what),
                 where, "set the profile's `reflection` to `decorated`");
   }
 
@@ -1116,8 +1113,8 @@ class Analyzer {
       case Kind::CallStatement: return call_statement(id);
       case Kind::Return: {
         if (frame_.function == 0 && out_.syntax.is_module) {
-          out_.report("E1032", "a module cannot `return` outside a function",
-                      tree_.place(node.at, 6), "use `export`, or put the code under an `if`");
+          out_.report(E1032, "a module cannot `return` outside a function", tree_.place(node.at, 6),
+                      "use `export`, or put the code under an `if`");
         }
         Operands operands;
         values(operands, node.first);
@@ -1147,24 +1144,24 @@ class Analyzer {
   void target(NodeId id) {
     reference(id);
     const NodeId root = tree_.leftmost(id);
-    if (facts_[id].has(kSuper)) out_.report("E3040", "`super` cannot be assigned to", id);
+    if (facts_[id].has(kSuper)) out_.report(E3040, "`super` cannot be assigned to", id);
     if (tree_[root].kind != Kind::Variable) return;
     const SymbolId symbol = tree_[root].value;
     const Binding& binding = bindings_[symbol];
     const Meaning& object = out_.meaning(root == id ? id : tree_[id].first);
     const bool is_enum = object.item != nullptr && object.item->kind == Export::Kind::Enum;
-    const auto refuse = [&](const char* code, std::string_view what) {
+    const auto refuse = [&](Code code, std::string_view what) {
       out_.report(code, std::format("`{}` {} and cannot be assigned to", out_.name_of(root), what),
                   id);
     };
     if (binding.role == Role::Import && binding.import == kMetaImport) {
-      refuse("E2010", "is build metadata");
+      refuse(E2010, "is build metadata");
     } else if (root == id ? binding.role == Role::Import : object.is == Is::Module) {
-      refuse("E1010", "is imported");
+      refuse(E1010, "is imported");
     } else if (is_enum || (root == id && binding.role == Role::Const)) {
-      refuse("E2010", is_enum ? "is an enum" : "is a constant");
+      refuse(E2010, is_enum ? "is an enum" : "is a constant");
     } else if (root == id && binding.exported) {
-      refuse("E1010", "is exported");
+      refuse(E1010, "is exported");
     }
     if (root != id) return;
     use(symbol);
@@ -1364,7 +1361,7 @@ class Analyzer {
       case Form::Interface:
         if (!interfaces_.emplace(block_, declared.name).second) {
           out_.report(
-              "E1031",
+              E1031,
               std::format("the interface `{}` is declared twice", tree_.names[declared.name]),
               declared);
         }
@@ -1489,7 +1486,7 @@ class Analyzer {
     Value previous = Value::of(0.0);
     for (const dialect::Entry& entry : declared.entries) {
       const std::string name(tree_.names[entry.name]);
-      const auto refuse = [&](const char* code, std::string_view reason) {
+      const auto refuse = [&](Code code, std::string_view reason) {
         out_.report(code, std::format("`{}` {}", name, reason),
                     tree_.place(entry.at, static_cast<uint32_t>(name.size())));
       };
@@ -1501,12 +1498,12 @@ class Analyzer {
         value = given != nullptr ? *given : Value{};
       }
       if (value.type != Value::Type::Number && value.type != Value::Type::String) {
-        refuse("E3010", "needs a constant number or string");
+        refuse(E3010, "needs a constant number or string");
       } else if (!members.empty() && value.type != previous.type) {
-        refuse("E3010", entry.node == 0 ? "needs a value, as the enum holds strings"
-                                        : "mixes numbers and strings in one enum");
+        refuse(E3010, entry.node == 0 ? "needs a value, as the enum holds strings"
+                                      : "mixes numbers and strings in one enum");
       } else if (members.contains(name) || !seen.insert(lua_text(value)).second) {
-        refuse("E3011", "repeats the name or the value of an earlier member");
+        refuse(E3011, "repeats the name or the value of an earlier member");
       } else {
         previous = value;
       }
@@ -1542,7 +1539,7 @@ class Analyzer {
                        (next->form == declared.form || next->form == Form::Function)) {
       return;
     }
-    out_.report("E3047",
+    out_.report(E3047,
                 std::format("the implementation of `{}` must follow its overloads",
                             tree_.names[declared.name]),
                 declared);
@@ -1589,7 +1586,7 @@ class Analyzer {
       const bool trusted =
           !out_.scanning() && out_.context->origin >= ModuleContext::Origin::Standard;
       if (!path.empty() && !trusted && !std::ranges::binary_search(exports, path[0])) {
-        out_.report("E1012", std::format("`{}` exports no `{}`", kMeta, path[0]),
+        out_.report(E1012, std::format("`{}` exports no `{}`", kMeta, path[0]),
                     tree_.place(entry.at, static_cast<uint32_t>(path[0].size())),
                     suggest(path[0], exports));
       }
@@ -1618,12 +1615,12 @@ class Analyzer {
     } else if (module != nullptr && !whole && module->id.starts_with("wowlua:") && name[0] >= 'A' &&
                name[0] <= 'Z') {
       unknown_imports_.emplace_back(
-          symbol, error("E1012", std::format("`{}` exports no `{}`", module->id, name),
-                        tree_.place(entry.at, static_cast<uint32_t>(name.size()))));
+          symbol, diagnose(E1012, std::format("`{}` exports no `{}`", module->id, name),
+                           tree_.place(entry.at, static_cast<uint32_t>(name.size()))));
     } else if (module != nullptr && (!whole || module->kind == ImportedModule::Kind::Script)) {
       const bool script = module->kind == ImportedModule::Kind::Script;
       out_.report(
-          "E1012",
+          E1012,
           std::format("`{}` exports {}", out_.scan.imports[position].specifier,
                       whole ? "nothing" : std::format("no `{}`", name)),
           tree_.place(entry.at, static_cast<uint32_t>(name.size())),
@@ -1783,24 +1780,24 @@ class Analyzer {
   void condition(const Declaration& declared, const Decorator& decorator) {
     const NodeId test = out_.first_argument(decorator);
     if (test == 0 || tree_[test].next != 0) {
-      return out_.report("E3021", "`@if` takes one condition", decorator.span);
+      return out_.report(E3021, "`@if` takes one condition", decorator.span);
     }
     read_constant_ = false;
     const size_t reads = out_.lowered.meta_reads.size();
     expression(test);
     const Value* value = out_.constant(test);
     if (declared.form == Form::Import && read_constant_) {
-      out_.report("E1040", "the condition of an import can read only `wowlua:meta`", test);
+      out_.report(E1040, "the condition of an import can read only `wowlua:meta`", test);
     } else if (value != nullptr) {
       out_.plan(declared).deleted = !is_truthy(*value);
     } else if (out_.scanning()) {
       out_.plan(declared).undecided = true;
     } else if (std::ranges::none_of(std::span(out_.lowered.meta_reads).subspan(reads),
                                     [](const ValuePath& path) { return path[0] == "flavor"; })) {
-      out_.report("E1040", "this condition cannot be decided at build time", test,
+      out_.report(E1040, "this condition cannot be decided at build time", test,
                   "it may use literals, constants and values of `wowlua:meta`");
     } else if (!out_.context->path.ends_with(".d.wowlua")) {
-      out_.report("E1039", "`@if` cannot test `flavor` when one build serves all flavors", test,
+      out_.report(E1039, "`@if` cannot test `flavor` when one build serves all flavors", test,
                   "use an `if` statement, or set `build.flavor-mode` to `split`");
     }
   }
@@ -1814,12 +1811,12 @@ class Analyzer {
       const Binding& binding = bindings_[single ? scope_.resolve(tree_[decorator.path].value) : 0];
       if (&binding != bindings_.data() && !imports_debug(binding)) {
         out_.report(
-            "W3021",
+            W3021,
             std::format("`@{}` is the core decorator, not the local of that name", known.name),
             decorator.path, "rename the local");
       }
       if ((known.targets & forms(declared.form)) == 0) {
-        out_.report("E3021", std::format("`@{}` applies only to {}", known.name, known.meant_for),
+        out_.report(E3021, std::format("`@{}` applies only to {}", known.name, known.meant_for),
                     decorator.span);
         continue;
       }
@@ -1843,7 +1840,7 @@ class Analyzer {
         break;
       case Core::Intrinsic:  // names a slice of the runtime that the declaration needs
         if (!out_.scanning() && out_.context->origin < ModuleContext::Origin::Standard) {
-          out_.report("E3033", "`@intrinsic` belongs to the standard library", decorator.span);
+          out_.report(E3033, "`@intrinsic` belongs to the standard library", decorator.span);
         } else {
           out_.lowered.slices.push_back(text_argument(decorator, true));
         }
@@ -1859,7 +1856,7 @@ class Analyzer {
     if (out_.is(argument) == Is::Undecided) out_.scan.exports_are_final = false;
     const Value* value = argument != 0 ? out_.constant(argument) : nullptr;
     if (value != nullptr && value->type == Value::Type::String) return value->text;
-    out_.report("E3021", std::format("`@{}` takes a constant string", out_.name_of(decorator.path)),
+    out_.report(E3021, std::format("`@{}` takes a constant string", out_.name_of(decorator.path)),
                 decorator.span);
     return {};
   }
@@ -1869,7 +1866,7 @@ class Analyzer {
         declared.has(dialect::kAmbient) ? nullptr : &out_.plan(*frame_.owner).item.shape;
     if (shape == nullptr || declared.has(dialect::kStatic) ||
         (shape->complete && shape->widget.empty())) {
-      return out_.report("E3021", "`@script` applies only to an instance method of a widget class",
+      return out_.report(E3021, "`@script` applies only to an instance method of a widget class",
                          decorator.span);
     }
     Treatment::Script result{text_argument(decorator, true), false};
@@ -1881,7 +1878,7 @@ class Analyzer {
           tree_[item].kind == Kind::NamedItem && out_.name_of(item) == "hook" && is_literal(value);
       result.hook = value == Kind::True;
     }
-    if (!valid) out_.report("E3021", "the options of `@script` are `{ hook = true }`", options);
+    if (!valid) out_.report(E3021, "the options of `@script` are `{ hook = true }`", options);
     out_.plan(declared).scripts.push_back(std::move(result));
   }
 
@@ -1893,8 +1890,7 @@ class Analyzer {
     for (const Decorator& decorator : declared.decorators) {
       if (core_of(decorator)) continue;
       if (!has_value) {
-        out_.report("E3021",
-                    "this decorator applies only to a function, a class or a member of one",
+        out_.report(E3021, "this decorator applies only to a function, a class or a member of one",
                     decorator.span);
         continue;
       }
@@ -1902,20 +1898,20 @@ class Analyzer {
       const NodeId root = tree_.leftmost(decorator.path);
       if (tree_[root].kind == Kind::Global &&
           (out_.name_of(root) != "_G" || root == decorator.path)) {
-        out_.report("E3020", std::format("no local or import is named `{}`", out_.name_of(root)),
+        out_.report(E3020, std::format("no local or import is named `{}`", out_.name_of(root)),
                     root,
                     std::format("import it, or write `@_G.{}` for a global", out_.name_of(root)));
       }
       const std::optional<Provenance> from = out_.provenance(decorator.path);
       const bool registers =
-          from && from->specifier.starts_with("wowlua:") && has_word(kRegistering, from->name);
+          from && from->specifier.starts_with("wowlua:") && is_one_of(from->name, kRegistering);
       out_.plan(declared).applied.push_back({&decorator, registers});
     }
   }
 
   void debug_only(const Declaration& declared, NodeId function) {
     if (tree_[function].has(kReturns)) {
-      out_.report("E3032", "a `@debugOnly` function cannot return a value", declared);
+      out_.report(E3032, "a `@debugOnly` function cannot return a value", declared);
     }
     out_.plan(declared).item.debug_only = true;
     out_.plan(declared).item.stripped = !debug() && !out_.scanning();
@@ -1948,14 +1944,13 @@ class Analyzer {
         check_overload(inner, last ? nullptr : &declarations_[declared.members[i + 1]]);
       }
       for (const NodeId id : tree_.children(inner.has(dialect::kOverload) ? inner.node : 0)) {
-        if (tree_[id].has(kProperty))
-          out_.report("E0101", "an overload cannot declare a field", id);
+        if (tree_[id].has(kProperty)) out_.report(E0101, "an overload cannot declare a field", id);
       }
     }
     frame_.owner = nullptr;
     for (const auto& [name, kinds] : shape.members) {
       if (shape.is_abstract || (kinds & ClassShape::kUnimplemented) == 0) continue;
-      out_.report("E3003",
+      out_.report(E3003,
                   std::format("`{}` does not implement the abstract `{}`",
                               tree_.names[declared.name], name),
                   declared, "implement it, or declare the class `abstract`");
@@ -1998,7 +1993,7 @@ class Analyzer {
     } else if ((item != nullptr && item->kind == Export::Kind::Enum) ||
                out_.is(path) == Is::Constant ||
                (tree_[path].kind == Kind::Global && type_names_.contains(tree_[path].value))) {
-      out_.report("E3008",
+      out_.report(E3008,
                   std::format("`{}` is not a class that exists at run time", out_.name_of(path)),
                   path, "an interface goes after `implements`; a class needs a plain `import`");
     }
@@ -2012,13 +2007,13 @@ class Analyzer {
     const bool is_static = declared.has(dialect::kStatic);
     if (declared.form == Form::Constructor) {
       if (std::exchange(own_members_["__init"], uint8_t{ClassShape::kMethod}) != 0)
-        out_.report("E3046", "the class has a constructor already", declared);
+        out_.report(E3046, "the class has a constructor already", declared);
       for (const NodeId id : tree_.children(declared.node)) {
         if (!tree_[id].has(kProperty)) continue;
         add_member(declared, tree_.name_of(tree_[id]), ClassShape::kField, out_.place(id));
       }
       if (is_static || declared.has(kAbstract)) {
-        return out_.report("E0101", "a constructor cannot be static or abstract", declared);
+        return out_.report(E0101, "a constructor cannot be static or abstract", declared);
       }
     } else {
       check_member_name(declared);
@@ -2057,15 +2052,15 @@ class Analyzer {
     const bool is_metamethod = declared.form == Form::Method && !declared.has(dialect::kStatic) &&
                                name.starts_with("__") && std::ranges::contains(kMetamethods, name);
     if (is_metamethod && is_widget) {
-      out_.report("E3007", "a widget keeps the game's metatable, so it can have no metamethod",
+      out_.report(E3007, "a widget keeps the game's metatable, so it can have no metamethod",
                   declared);
     } else if (!is_metamethod && (name == "new" || name.starts_with("__"))) {
-      out_.report("E3004", std::format("the name `{}` is reserved in a class", name), declared);
+      out_.report(E3004, std::format("the name `{}` is reserved in a class", name), declared);
     } else if (is_widget && name == "adopt" && declared.form == Form::Method &&
                !declared.has(dialect::kStatic)) {
-      out_.report("E3004", "the name `adopt` is reserved in a widget class", declared);
+      out_.report(E3004, "the name `adopt` is reserved in a widget class", declared);
     } else if (declared.form >= Form::Getter && is_widget) {
-      out_.report("E3043", "a widget keeps the game's metatable, so it can have no accessor",
+      out_.report(E3043, "a widget keeps the game's metatable, so it can have no accessor",
                   declared);
     }
   }
@@ -2083,27 +2078,27 @@ class Analyzer {
         base != nullptr ? base->kinds(tree_.names[name], is_static) : uint8_t{0};
     const uint8_t namesake = shape.kinds(tree_.names[name], !is_static);
     const bool is_field = kind == ClassShape::kField;
-    const auto refuse = [&](const char* code, std::string_view reason) {
+    const auto refuse = [&](Code code, std::string_view reason) {
       out_.report(code, std::format("`{}` {}", tree_.names[name], reason), where);
     };
     if ((all & (is_field ? kRoutine : uint8_t{ClassShape::kField})) != 0) {
-      refuse("E3042", "is both a field and a method or accessor");
+      refuse(E3042, "is both a field and a method or accessor");
     } else if (is_static ? (namesake & ClassShape::kMethod) != 0
                          : kind == ClassShape::kMethod && namesake != 0) {
-      refuse("E3042", "is both a method and a static member, which share the class's table");
+      refuse(E3042, "is both a method and a static member, which share the class's table");
     } else if ((own & kind) != 0) {
-      refuse("E3046", "is declared twice");
+      refuse(E3046, "is declared twice");
     } else if (own != 0 && ((own | kind) & ClassShape::kMethod) != 0) {
-      refuse("E3042", "is both a method and an accessor of this class");
+      refuse(E3042, "is both a method and an accessor of this class");
     } else if (is_field) {
       // A field needs no `override`.
     } else if (!declared.has(dialect::kOverride)) {
       const uint8_t redefined = kind == ClassShape::kMethod ? kRoutine : kind | ClassShape::kMethod;
       if (!is_static && (inherited & redefined) != 0) {
-        refuse("E3005", "redefines an inherited member, so it needs `override`");
+        refuse(E3005, "redefines an inherited member, so it needs `override`");
       }
     } else if (inherited == 0 && shape.complete && shape.widget.empty()) {
-      refuse("E3005", "has `override`, but no ancestor has that member");
+      refuse(E3005, "has `override`, but no ancestor has that member");
     }
     own |= kind;
     if (kind == ClassShape::kMethod) all = 0;  // it replaces any accessors
@@ -2123,7 +2118,7 @@ class Analyzer {
         return;
       }
     }
-    out_.report("E3001", "the constructor of a derived class must call `super(…)`", *frame_.member,
+    out_.report(E3001, "the constructor of a derived class must call `super(…)`", *frame_.member,
                 "make the call a statement of its own, directly in the constructor");
   }
 
@@ -2131,7 +2126,7 @@ class Analyzer {
   // hides one of them is refused or worked around.
   void check_constructor_scope() {
     if (scope_.resolve(kSelf) != frame_.self) {
-      out_.report("E3040", "a local hides `self` from `super(…)`",
+      out_.report(E3040, "a local hides `self` from `super(…)`",
                   tree_[out_.plan(*frame_.member).super_call].first, "give the local another name");
     }
     for (const NodeId id : tree_.children(frame_.member->node)) {
@@ -2144,7 +2139,7 @@ class Analyzer {
     facts_[id].set(kSuper | kRewritten);
     out_.plan(*frame_.owner).uses_super = true;
     if (out_.plan(*frame_.owner).base == Treatment::Base::None) {
-      out_.report("E3001", "this class has no base for `super` to mean", id);
+      out_.report(E3001, "this class has no base for `super` to mean", id);
     }
   }
 
@@ -2168,7 +2163,7 @@ class Analyzer {
     } else if (has_static || (kinds & ClassShape::kMethod) != 0) {
       // The table has it.
     } else if (kinds != 0) {
-      out_.report("E3001",
+      out_.report(E3001,
                   std::format("`{}` belongs to the instance, so the base class lacks it", name), id,
                   frame_.self != 0 ? std::format("write `self.{}`", name) : "");
     } else if (frame_.self != 0 && !frame_.before_super && tree_[id].kind != Kind::Method &&
@@ -2184,8 +2179,8 @@ class Analyzer {
     if (base == Treatment::Base::None) return;
     if (tree_[id].kind == Kind::Call) {
       if (frame_.member == nullptr || tree_[out_.plan(*frame_.member).super_call].first != id) {
-        out_.report("E3001",
-                    "`super(…)` must come once, as a statement directly in the constructor", super);
+        out_.report(E3001, "`super(…)` must come once, as a statement directly in the constructor",
+                    super);
       }
       return;
     }
@@ -2193,9 +2188,9 @@ class Analyzer {
     if (tree_[id].kind == Kind::Method || base == Treatment::Base::Native ||
         facts_[super].has(kThroughSelf)) {
       if (frame_.before_super)
-        out_.report("E3001", "`self` is used before `super(…)` has run", super);
+        out_.report(E3001, "`self` is used before `super(…)` has run", super);
       if (frame_.self == 0 && base == Treatment::Base::Native) {
-        out_.report("E3001", "a native type has no static members", super);
+        out_.report(E3001, "a native type has no static members", super);
       }
       if (frame_.self != 0 && scope_.resolve(kSelf) != frame_.self) {
         out_.plan(*frame_.member).aliases_self = true;

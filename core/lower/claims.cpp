@@ -84,13 +84,13 @@ class ClaimFinder {
     const NodeId function = in_.function_of(declared);
     if (from.specifier == "wowlua:events" && declared.form == Form::Method &&
         !declared.has(dialect::kStatic)) {
-      in_.report("E8002", std::format("`@{}` cannot be used on an instance method", from.name),
+      in_.report(E8002, std::format("`@{}` cannot be used on an instance method", from.name),
                  decorator.span, "subscribe in the constructor with `on`, or make it static");
     } else if ((from.specifier == "wowlua:timer" || from.specifier == "wowlua:combat") &&
                function != 0) {
       const std::string_view result = in_.annotation(function);
       if (!tree_[function].has(kReturns) && (result.empty() || type_text(result) == "()")) return;
-      in_.report("E8030", std::format("a function with `@{}` cannot return a value", from.name),
+      in_.report(E8030, std::format("a function with `@{}` cannot return a value", from.name),
                  decorator.span, "it may run later, when its caller has gone");
     }
   }
@@ -101,11 +101,11 @@ class ClaimFinder {
     const std::string* conditional = in_.text_of(id);
     if (conditional == nullptr) return;
     const std::optional<std::vector<std::string>> values = clause_values(*conditional);
-    if (!values) return in_.report("E8440", "the brackets of this conditional do not pair", id);
+    if (!values) return in_.report(E8440, "the brackets of this conditional do not pair", id);
     for (const std::string& each : *values) {
       const std::string_view value = trim(each);
       if (!for_visibility || value.empty() || value == "show" || value == "hide") continue;
-      return in_.report("E8441", std::format("`{}` is neither `show` nor `hide`", value), id);
+      return in_.report(E8441, std::format("`{}` is neither `show` nor `hide`", value), id);
     }
   }
 
@@ -114,7 +114,7 @@ class ClaimFinder {
     if (command == nullptr) return;
     if (command->size() < 2 || (*command)[0] != '/' ||
         command->find_first_of(" \t\r\n\f\v") != std::string::npos) {
-      return in_.report("E8101", std::format("`{}` is not a slash command", *command), id,
+      return in_.report(E8101, std::format("`{}` is not a slash command", *command), id,
                         "write `/` and then a word without spaces");
     }
     in_.lowered.claims.push_back({Claim::Kind::Slash, *command, in_.place(id)});
@@ -132,7 +132,7 @@ class ClaimFinder {
       }
       if (valid) continue;
       in_.report(
-          "E8112", "this is not a kind of argument", id,
+          E8112, "this is not a kind of argument", id,
           R"(use "string", "number" or "boolean", each with an optional `?`; a list of words; )"
           R"(or, last, "rest")");
     }
@@ -143,7 +143,7 @@ class ClaimFinder {
     const Value* shared = in_.setting({"addon", "savedVariables"});
     const Value* own = in_.setting({"addon", "savedVariablesPerCharacter"});
     if (tree_[first].kind != Kind::String) {
-      return in_.report("E8102", "the name of a saved variable must be a string literal",
+      return in_.report(E8102, "the name of a saved variable must be a string literal",
                         first != 0 ? first : call);
     }
     const std::string name = *in_.text_of(first);
@@ -151,15 +151,15 @@ class ClaimFinder {
     const Value* profiles = option != 0 ? in_.constant(option) : nullptr;
     const bool has_profiles = profiles != nullptr && is_truthy(*profiles);
     if (!holds(shared, name) && !holds(own, name)) {
-      in_.report("E8020", std::format("`{}` is not one of the addon's saved variables", name),
-                 first, "add it to addon.saved-variables or addon.saved-variables-per-character");
+      in_.report(E8020, std::format("`{}` is not one of the addon's saved variables", name), first,
+                 "add it to addon.saved-variables or addon.saved-variables-per-character");
     } else if (has_profiles && holds(own, name)) {
-      in_.report("E8117",
+      in_.report(E8117,
                  std::format("`{}` is saved for each character, so it can have no profiles", name),
                  option);
     } else if (has_profiles && !holds(own, name + "PerChar")) {
       in_.report(
-          "E8021",
+          E8021,
           std::format("profiles need `{}PerChar`, to remember each character's choice", name),
           option, "add it to addon.saved-variables-per-character");
     }
@@ -171,7 +171,7 @@ class ClaimFinder {
     const NodeId first = tree_.second(call);
     const NodeId options = is_header ? 0 : tree_[first].next;
     const auto refuse = [&](NodeId id, std::string_view what) {
-      in_.report("E8350", std::format("Bindings.xml is written by the build, so {}", what),
+      in_.report(E8350, std::format("Bindings.xml is written by the build, so {}", what),
                  id != 0 ? id : call);
     };
     const auto name = [&](NodeId id) {
@@ -179,7 +179,7 @@ class ClaimFinder {
       if (text == nullptr) {
         refuse(id, "this name must be a constant string");
       } else if (!is_binding_name(*text)) {
-        in_.report("E8352", std::format("`{}` cannot name a binding or a header", *text), id,
+        in_.report(E8352, std::format("`{}` cannot name a binding or a header", *text), id,
                    "use capital letters, digits and `_`, and start with a letter");
       }
       return text != nullptr ? *text : "";
@@ -202,8 +202,7 @@ class ClaimFinder {
     if (const NodeId header = option("header")) result.header = name(header);
     result.run_on_up = option("runOnUp") != 0;
     if (const NodeId key = option("default")) {
-      in_.report("W8354", "no client takes a default key from an addon, so this one is dropped",
-                 key);
+      in_.report(W8354, "no client takes a default key from an addon, so this one is dropped", key);
     }
     in_.lowered.claims.push_back(std::move(result));
   }

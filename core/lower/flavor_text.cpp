@@ -59,7 +59,7 @@ void resolve_flavor_text(Analysis& analysis, NodeId comparison) {
   if (value->type != Value::Type::String) return;
   const std::optional<FlavorId> flavor = find_flavor(value->text);
   if (!flavor) {
-    return analysis.report("E1042", std::format("there is no flavor `{}`", value->text), other,
+    return analysis.report(E1042, std::format("there is no flavor `{}`", value->text), other,
                            help_with_flavor(value->text));
   }
   analysis.facts[other].set(kRewritten);
@@ -96,7 +96,7 @@ void check_flavor_keys(Analysis& analysis, NodeId index) {
       continue;
     }
     analysis.report(
-        "W1042", std::format("this table has the key `{}`, which `flavor` never is", key),
+        W1042, std::format("this table has the key `{}`, which `flavor` never is", key),
         tree.second(index),
         flavor ? std::format("name the key `{}`", flavor_name(*flavor)) : help_with_flavor(key));
   }

@@ -53,7 +53,7 @@ void check_declarations_only(Analysis& analysis) {
                                    ? analysis.syntax.declarations[tree[id].value].form
                                    : dialect::Form::Local;
     if (form < dialect::Form::Const || form == dialect::Form::Class) {
-      return analysis.report("E0101", "a `.d.wowlua` file holds only declarations",
+      return analysis.report(E0101, "a `.d.wowlua` file holds only declarations",
                              tree.place(tree[id].at, 1), "move this code to a `.wowlua` file");
     }
   }
@@ -70,7 +70,7 @@ void check_braced_imports(Analysis& analysis) {
   };
   for (const NodeId id : tree.children(tree.root)) {
     if (!calls(id, "import") || !calls(tree[id].next, "from")) continue;
-    analysis.report("W1036", "this calls two globals, `import` and `from`, and imports nothing",
+    analysis.report(W1036, "this calls two globals, `import` and `from`, and imports nothing",
                     tree.place(tree.start_of(tree[id].first), 6), "write the names without braces");
   }
 }
@@ -120,7 +120,7 @@ void check_output(Analysis& analysis) {
     const std::string_view name = tree.names[declared->name];
     if (inlinable.contains({tree.line_of(tree[declared->node].at), name})) continue;
     analysis.report(
-        "W3031", std::format("`{}` cannot be inlined", name), *declared,
+        W3031, std::format("`{}` cannot be inlined", name), *declared,
         "only a local function that returns one expression, and is only ever called, can be");
   }
 }

@@ -15,7 +15,7 @@ template <class T>
 void check_targeted(const Manifest& manifest, const Located<Named<T>>& by_flavor, Report& report) {
   for (const auto& each : *by_flavor) {
     if (manifest.flavors->for_flavor(flavor_id(each.name))) continue;
-    report.fail("E4002",
+    report.fail(E4002,
                 std::format("`{}` names `{}`, which the package does not target", by_flavor.name,
                             each.name),
                 each.key_span, "add it to `flavors`");
@@ -27,12 +27,12 @@ void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, Repo
   for (const auto& field : *own.extra) {
     const Directive* directive = find_directive(field.name);
     if (directive || is_stamped_key(field.name)) {
-      report.fail("E4002", std::format("wowlua writes `## {}` itself", field.name), field.key_span,
+      report.fail(E4002, std::format("wowlua writes `## {}` itself", field.name), field.key_span,
                   directive ? std::format("set `{}` instead", directive->manifest_key) : "");
     } else if (!is_extra_key(field.name)) {
       report.diagnostics.push_back(
-          warning("W4001", std::format("the game does not know the TOC key `{}`", field.name),
-                  report.place(field.key_span), "a key of your own starts with `X-`"));
+          diagnose(W4001, std::format("the game does not know the TOC key `{}`", field.name),
+                   report.place(field.key_span), "a key of your own starts with `X-`"));
     }
   }
   // A repeat that a flavor only inherits has been reported for `addon`.
@@ -40,8 +40,7 @@ void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, Repo
   const auto check_variables = [&](const LocatedStrings& names, bool is_changed) {
     for (const auto& name : names) {
       if (seen.insert(*name).second || !is_changed) continue;
-      report.fail("E4002", std::format("the saved variable `{}` is listed twice", *name),
-                  name.span);
+      report.fail(E4002, std::format("the saved variable `{}` is listed twice", *name), name.span);
     }
   };
   check_variables(own.saved_variables.value_or(*addon.saved_variables), own.saved_variables.given);
@@ -52,10 +51,10 @@ void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, Repo
 void check_addon(const Manifest& manifest, Report& report) {
   const auto& addon = manifest.addon;
   if (addon.given && !manifest.is_addon()) {
-    report.fail("E4317", "only a package of kind `addon` has an `addon` section", addon.key_span);
+    report.fail(E4317, "only a package of kind `addon` has an `addon` section", addon.key_span);
   }
   if (!addon->load_on_demand.value_or(true) && !manifest.load_with->empty()) {
-    report.fail("E4312", "`load-with` needs an addon that loads on demand",
+    report.fail(E4312, "`load-with` needs an addon that loads on demand",
                 addon->load_on_demand.span, "remove `load-on-demand`, or set it to true");
   }
   check_targeted(manifest, addon->toc_data, report);
@@ -68,7 +67,7 @@ void check_addon(const Manifest& manifest, Report& report) {
 void check_build(const BuildKeys& build, Report& report) {
   for (const DeclaredFile& file : *build.variable_files) {
     if (has_variables(*file.path) || file.locales.given) continue;
-    report.fail("E4002",
+    report.fail(E4002,
                 "a variable file needs `[Game]`, `[Family]` or `[TextLocale]` in its path, or "
                 "else `locales`",
                 file.path.span);
@@ -76,8 +75,7 @@ void check_build(const BuildKeys& build, Report& report) {
   for (const DeclaredFile& file : *build.external_files) {
     const std::vector<std::string_view> parts = split(*file.path, "/\\");
     if (parts.size() > 2 && parts[0] == ".." && std::ranges::count(parts, "..") == 1) continue;
-    report.fail("E4002", "an external file's path has the form `../<AddOn>/<file>`",
-                file.path.span);
+    report.fail(E4002, "an external file's path has the form `../<AddOn>/<file>`", file.path.span);
   }
 }
 
@@ -85,8 +83,7 @@ template <class Entry>
 void check_source(const Entry& entry, const SourceKeys& keys, bool needs_source, Report& report) {
   const auto count = [](const auto&... key) { return (int{key.given} + ...); };
   const auto fail = [&](std::string_view problem) {
-    report.fail("E4002", std::format("the dependency `{}` {}", entry.name, problem),
-                entry.key_span);
+    report.fail(E4002, std::format("the dependency `{}` {}", entry.name, problem), entry.key_span);
   };
   const int sources = count(keys.path, keys.git, keys.svn, keys.archive, keys.version);
   if (sources > 1 || (sources == 0 && needs_source)) {
@@ -119,15 +116,14 @@ void check_target(const Located<TargetKeys>& target, Report& report) {
     needs = "`repository`, as owner/repo";
   }
   if (needs.empty()) return;
-  report.fail("E4002", std::format("the target `{}` needs {}", target.name, needs),
-              target.key_span);
+  report.fail(E4002, std::format("the target `{}` needs {}", target.name, needs), target.key_span);
 }
 
 }  // namespace
 
 void check_manifest(const Manifest& manifest, Report& report, bool in_workspace) {
   if (!manifest.package.given && !manifest.workspace.given) {
-    report.fail("E4002", "the file needs the key `package`", manifest.span,
+    report.fail(E4002, "the file needs the key `package`", manifest.span,
                 R"(add "package": {"name": "my-addon", "version": "0.1.0"})");
   }
   check_addon(manifest, report);
@@ -144,8 +140,8 @@ void check_manifest(const Manifest& manifest, Report& report, bool in_workspace)
 }
 
 Diagnostic unknown_source(const std::string& name, const Place& place) {
-  return error(
-      "E4102",
+  return diagnose(
+      E4102,
       std::format("cannot get `{}`: wowlua takes dependencies from `path`, `git` and `svn`", name),
       place);
 }

@@ -24,7 +24,7 @@ Lock decode_lock(const Json& json, const std::string& path) {
   Report report{path, lock.problems};
   if (const Json& format = json["version"]; format.number > kLockFormat) {
     report.fail(
-        "E4320",
+        E4320,
         std::format("the lock has format {}, and this wowlua reads {}", format.text, kLockFormat),
         format.span, "use a newer wowlua, or delete the lock");
   } else if (validate_lock(json, report)) {
@@ -78,7 +78,7 @@ std::optional<std::string> Lock::update(const Interfaces& numbers,
   for (const LockedPackage& package : found) {
     const std::string source = package.source + (package.pin.empty() ? "" : "#" + package.pin);
     if (!is_json_text(source)) {
-      throw Failure{error("E4002", std::format("the path of `{}` is not UTF-8", package.name))};
+      throw Failure{diagnose(E4002, std::format("the path of `{}` is not UTF-8", package.name))};
     }
     Json& entry = entries.emplace(package.name + ' ' + source, Json())->second;
     entry.add("name", Json(package.name));

@@ -24,10 +24,10 @@ bool check_language_level(const Json& requirement, Report& report) {
   if (requirement.kind != Json::Kind::String) return true;
   const std::optional<bool> suffices = language_level_suffices(requirement.text);
   if (!suffices) {
-    report.fail("E4002", "`package.wowlua` is not a version requirement", requirement.span,
+    report.fail(E4002, "`package.wowlua` is not a version requirement", requirement.span,
                 "write it like `^0.13` or `>=0.12, <0.14`");
   } else if (!*suffices) {
-    report.fail("E4300",
+    report.fail(E4300,
                 std::format("the package needs language level {}, and this wowlua reads {}",
                             requirement.text, kLanguageLevel),
                 requirement.span);

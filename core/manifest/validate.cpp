@@ -35,7 +35,7 @@ struct Format {
   std::string_view name;
   std::string_view expected;
   bool (*accepts)(std::string_view);
-  const char* code = "E4002";
+  Code code = E4002;
 };
 
 constexpr Format kFormats[] = {
@@ -72,10 +72,10 @@ constexpr Format kFormats[] = {
      [](std::string_view text) {
        return text.size() >= 2 && text.size() <= 64 && made_of(text, kLowercase, "-");
      },
-     "E4003"},
-    {"version", "a full version, such as 1.4.0", is_semver, "E4003"},
+     E4003},
+    {"version", "a full version, such as 1.4.0", is_semver, E4003},
     {"flavor", "a flavor", [](std::string_view text) { return find_flavor(text).has_value(); },
-     "E4004"},
+     E4004},
 };
 
 std::string_view type_name(const Json& value) {
@@ -137,7 +137,7 @@ class Validator {
       if (has_type(value, type_of(choice))) return check_typed(value, choice, path);
       types.push_back(with_article(type_of(choice)));
     }
-    report_.fail("E4002",
+    report_.fail(E4002,
                  std::format("{} must be {}, not {}", subject(path), join(types, " or "),
                              value.text.empty() || value.kind == Json::Kind::String
                                  ? with_article(type_name(value))
@@ -148,11 +148,11 @@ class Validator {
   void check_typed(const Json& value, const Json& schema, const std::string& path) {
     const Json& least = schema[value.kind == Json::Kind::Array ? "minItems" : "minProperties"];
     if (least && value.items.empty()) {
-      report_.fail("E4002", subject(path) + " must not be empty", value.span);
+      report_.fail(E4002, subject(path) + " must not be empty", value.span);
     }
     if ((schema["minimum"] && value.number < schema["minimum"].number) ||
         (schema["maximum"] && value.number > schema["maximum"].number)) {
-      report_.fail("E4002", std::format("{} is out of range for {}", value.text, subject(path)),
+      report_.fail(E4002, std::format("{} is out of range for {}", value.text, subject(path)),
                    value.span);
     }
     if (value.kind == Json::Kind::String) check_text(value.text, value.span, schema, path);
@@ -166,8 +166,8 @@ class Validator {
   void check_text(const std::string& text, const Json::Span& span, const Json& schema,
                   const std::string& path) {
     if (schema["enum"] && std::ranges::count(schema["enum"].items, text, &Json::text) == 0) {
-      report_.fail("E4002", std::format("{} is not allowed in {}", shown(text), subject(path)),
-                   span, suggest(text, schema["enum"].texts()));
+      report_.fail(E4002, std::format("{} is not allowed in {}", shown(text), subject(path)), span,
+                   suggest(text, schema["enum"].texts()));
     }
     const Format* format = std::ranges::find(kFormats, schema["format"].text, &Format::name);
     if (format == std::end(kFormats) || format->accepts(text)) return;
@@ -200,7 +200,7 @@ class Validator {
       if (const auto id =
               names["format"].text == "flavor" ? find_flavor(member.key) : std::nullopt) {
         if (flavors & flavor_bit(*id)) {
-          report_.fail("E4002", std::format("{} names `{}` twice", subject(path), flavor_name(*id)),
+          report_.fail(E4002, std::format("{} names `{}` twice", subject(path), flavor_name(*id)),
                        member.key_span);
         }
         flavors |= flavor_bit(*id);
@@ -210,13 +210,13 @@ class Validator {
       if (own || others.kind == Json::Kind::Object) {
         check(member, own ? own : others, inner);
       } else if (!others.flag_or(true)) {
-        report_.fail("E4002", "unknown key " + shown(inner), member.key_span,
+        report_.fail(E4002, "unknown key " + shown(inner), member.key_span,
                      key_help(member.key, schema));
       }
     }
     for (const Json& key : schema["required"].items) {
       if (object[key.text]) continue;
-      report_.fail("E4002", std::format("{} needs the key `{}`", subject(path), key.text),
+      report_.fail(E4002, std::format("{} needs the key `{}`", subject(path), key.text),
                    object.span);
     }
   }

@@ -11,31 +11,31 @@ Heap::ThingId Heap::add(const Thing& thing) {
   return static_cast<ThingId>(things_.size() - 1);
 }
 
-Heap::CellId Heap::field(ThingId table, NameId key) {
-  const CellId id = fields_.insert(table, key, static_cast<CellId>(cells_.size()));
-  if (id == cells_.size()) cells_.push_back({.table = table, .key = key});
+Heap::SlotId Heap::field(ThingId table, NameId key) {
+  const SlotId id = fields_.insert(table, key, static_cast<SlotId>(slots_.size()));
+  if (id == slots_.size()) slots_.push_back({.table = table, .key = key});
   return id;
 }
 
-Heap::CellId Heap::variable(uint32_t call, uint32_t number) {
-  const CellId id = variables_.insert(call, number, static_cast<CellId>(cells_.size()));
-  if (id == cells_.size()) cells_.emplace_back();
+Heap::SlotId Heap::variable(uint32_t call, uint32_t number) {
+  const SlotId id = variables_.insert(call, number, static_cast<SlotId>(slots_.size()));
+  if (id == slots_.size()) slots_.emplace_back();
   return id;
 }
 
-const Heap::Things& Heap::read(CellId id, Reader reader) {
-  Cell& found = cells_[id];
+const Heap::Things& Heap::read(SlotId id, Reader reader) {
+  Slot& found = slots_[id];
   ++steps;
   if (found.readers.empty() || found.readers.back() != reader) found.readers.push_back(reader);
   return found.things;
 }
 
-void Heap::store(CellId id, const Things& more) {
-  if (join(cells_[id].things, more)) changed(cells_[id]);
+void Heap::store(SlotId id, const Things& more) {
+  if (join(slots_[id].things, more)) changed(slots_[id]);
 }
 
-void Heap::raise(CellId id, bool Cell::* flag) {
-  if (!std::exchange(cells_[id].*flag, true)) changed(cells_[id]);
+void Heap::raise(SlotId id, bool Slot::* flag) {
+  if (!std::exchange(slots_[id].*flag, true)) changed(slots_[id]);
 }
 
 bool Heap::join(Things& things, const Things& more) {
@@ -57,9 +57,9 @@ bool Heap::join(Things& things, const Things& more) {
   return true;
 }
 
-void Heap::changed(Cell& cell) {
-  stale.insert(stale.end(), cell.readers.begin(), cell.readers.end());
-  cell.readers.clear();
+void Heap::changed(Slot& slot) {
+  stale.insert(stale.end(), slot.readers.begin(), slot.readers.end());
+  slot.readers.clear();
 }
 
 }  // namespace wowlua

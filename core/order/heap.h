@@ -17,7 +17,7 @@ namespace wowlua {
 class Heap {
  public:
   using ThingId = uint32_t;  // 0 is none
-  using CellId = uint32_t;   // 0 is none
+  using SlotId = uint32_t;   // 0 is none
   using Reader = uint32_t;
   using Things = std::vector<ThingId>;  // sorted
 
@@ -39,7 +39,7 @@ class Heap {
   };
 
   // A field of a table, or a variable of a call.
-  struct Cell {
+  struct Slot {
     Things things;
     std::vector<Reader> readers;
     ThingId table = 0;
@@ -49,23 +49,23 @@ class Heap {
     bool hooked = false;
   };
 
-  Heap() : things_(1), cells_(1) {}
+  Heap() : things_(1), slots_(1) {}
 
   ThingId add(const Thing& thing);
   Thing& thing(ThingId id) { return things_[id]; }
   const Thing& thing(ThingId id) const { return things_[id]; }
   size_t thing_count() const { return things_.size(); }
 
-  // These two make the cell if it is new.
-  CellId field(ThingId table, NameId key);
-  CellId variable(uint32_t call, uint32_t number);
-  Cell& cell(CellId id) { return cells_[id]; }
-  const Cell& cell(CellId id) const { return cells_[id]; }
-  size_t cell_count() const { return cells_.size(); }
+  // These two make the slot if it is new.
+  SlotId field(ThingId table, NameId key);
+  SlotId variable(uint32_t call, uint32_t number);
+  Slot& slot(SlotId id) { return slots_[id]; }
+  const Slot& slot(SlotId id) const { return slots_[id]; }
+  size_t slot_count() const { return slots_.size(); }
 
-  const Things& read(CellId id, Reader reader);
-  void store(CellId id, const Things& more);
-  void raise(CellId id, bool Cell::* flag);
+  const Things& read(SlotId id, Reader reader);
+  void store(SlotId id, const Things& more);
+  void raise(SlotId id, bool Slot::* flag);
   // Adds `more` to `things`, and tells whether any was new.
   bool join(Things& things, const Things& more);
 
@@ -73,11 +73,11 @@ class Heap {
   uint64_t steps = 0;         // the work done, which the callers add to
 
  private:
-  void changed(Cell& cell);
+  void changed(Slot& slot);
 
   // Deques, so that references stay valid while more are added.
   std::deque<Thing> things_;
-  std::deque<Cell> cells_;
+  std::deque<Slot> slots_;
   PairTable fields_{0};
   PairTable variables_{0};
 };

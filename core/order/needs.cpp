@@ -26,7 +26,7 @@ Needs::Needs(const SortInput& input, const std::vector<Standing>& standings)
       rehearsal_(input),
       heap_(rehearsal_.heap()),
       writers_(1),
-      fields_(heap_.cell_count()),
+      fields_(heap_.slot_count()),
       tables_(heap_.thing_count()),
       loose_(rehearsal_.words().size()),
       modules_(rehearsal_.words().size()),
@@ -49,8 +49,8 @@ Needs::Needs(const SortInput& input, const std::vector<Standing>& standings)
   // Any file may then be out of place, so the first that is not listed stands for them all.
   for (uint32_t file = 0; file < count && rehearsal_.cut_short() && has_several_lines_; ++file) {
     if (input.files[file].origin != Origin::Project || standings[file].listed) continue;
-    warnings_.push_back({warning("W1033", "too many functions run while loading to follow them all",
-                                 {input.files[file].path}, "name all files in `build.load-order`"),
+    warnings_.push_back({diagnose(W1033, "too many functions run while loading to follow them all",
+                                  {input.files[file].path}, "name all files in `build.load-order`"),
                          ""});
     break;
   }
@@ -92,15 +92,15 @@ void Needs::find_definitions(uint32_t file) {
     if (access.kind < AccessKind::Define || access.kind > AccessKind::Loose ||
         write.certainty == Certainty::Guessed)
       return;
-    const Heap::Cell& cell = heap_.cell(access.cell);
-    Field& field = fields_[access.cell];
+    const Heap::Slot& slot = heap_.slot(access.slot);
+    Field& field = fields_[access.slot];
     if (access.kind == AccessKind::Loose) {
-      add_writer(loose_[cell.key], write);
+      add_writer(loose_[slot.key], write);
       return;
     }
-    add_writer(tables_[cell.table].fillers, write);
+    add_writer(tables_[slot.table].fillers, write);
     if (access.kind == AccessKind::Hook) add_writer(field.hooks, write);
-    if (access.kind == AccessKind::Computed) add_writer(tables_[cell.table].computed, write);
+    if (access.kind == AccessKind::Computed) add_writer(tables_[slot.table].computed, write);
     if (access.kind > AccessKind::Default) return;
     const bool is_named = access.direct && write.certainty < Certainty::Faint;
     add_writer(is_named ? field.named : field.reached, write);
@@ -116,7 +116,7 @@ void Needs::find_uses(uint32_t file) {
   bool warned = false;
   for_each_access(file, [&](const Need& use) {
     const AccessKind kind = use.access.kind;
-    const Heap::ThingId table = heap_.cell(use.access.cell).table;
+    const Heap::ThingId table = heap_.slot(use.access.slot).table;
     if (kind == AccessKind::Read) {
       use_field(use);
     } else if (kind == AccessKind::Module || kind == AccessKind::Require) {
@@ -140,7 +140,7 @@ bool Needs::warn_if_hidden(const Need& use) {
       input_.files[holder].origin != Origin::Project) {
     return false;
   }
-  const Heap::ThingId table = heap_.cell(use.access.cell).table;
+  const Heap::ThingId table = heap_.slot(use.access.slot).table;
   if (kind == AccessKind::SetEnvironment || kind == AccessKind::RunText) {
     warn_undecidable(use, std::format("`{}` hides which globals this file uses while loading",
                                       kind == AccessKind::RunText ? "loadstring" : "setfenv"));
@@ -161,7 +161,7 @@ bool Needs::warn_if_hidden(const Need& use) {
 }
 
 void Needs::use_module(Need use) {
-  const uint32_t module = modules_[heap_.cell(use.access.cell).key];
+  const uint32_t module = modules_[heap_.slot(use.access.slot).key];
   if (module == 0) {
     use_field(use);  // plain Lua may `define` it
     return;
@@ -174,9 +174,9 @@ void Needs::use_module(Need use) {
 }
 
 void Needs::use_field(Need use) {
-  const Heap::Cell& cell = heap_.cell(use.access.cell);
-  const Heap::Thing& table = heap_.thing(cell.table);
-  Field& field = fields_[use.access.cell];
+  const Heap::Slot& slot = heap_.slot(use.access.slot);
+  const Heap::Thing& table = heap_.thing(slot.table);
+  Field& field = fields_[use.access.slot];
   follow_all(use, writers_[field.hooks]);
   const Writers& definers = writers_[field.named != 0 ? field.named : field.reached];
   if (definers.files.empty()) {
@@ -192,7 +192,7 @@ void Needs::use_field(Need use) {
   }
   // The game or another addon may have put it there.
   const bool may_exist =
-      table.foreign || (cell.table == rehearsal_.root(kGlobalsTerm) &&
+      table.foreign || (slot.table == rehearsal_.root(kGlobalsTerm) &&
                         (definers.only_defaults || definers.certainty != Certainty::Sure));
   // Any copy of a library provides it, and the newest takes over whenever it loads.
   const bool copies = several && std::ranges::all_of(definers.files, [&](uint32_t file) {
@@ -203,7 +203,7 @@ void Needs::use_field(Need use) {
       use.certainty < Certainty::Faint &&
       input_.files[definers.first].tier == input_.files[use.user].tier &&
       !is_fixed(use.user, definers) && std::exchange(field.warned, use.user) == UINT32_MAX) {
-    warn("W1033", use,
+    warn(W1033, use,
          std::format("several files define it, among them {} and {}",
                      input_.files[definers.first].path, input_.files[definers.second].path),
          kListThem);
@@ -215,7 +215,7 @@ void Needs::use_field(Need use) {
   if (may_exist || writers_[field.reached].has(use.user)) {
     use.certainty = std::max(use.certainty, Certainty::Faint);
   } else if (several || field.named == 0 || has_others(field.reached) ||
-             has_others(loose_[cell.key]) || has_others(tables_[cell.table].computed)) {
+             has_others(loose_[slot.key]) || has_others(tables_[slot.table].computed)) {
     use.certainty = std::max(use.certainty, Certainty::Likely);
   }
   use.certainty = std::max(use.certainty, definers.certainty);
@@ -225,28 +225,28 @@ void Needs::use_field(Need use) {
 
 // No file defines the field while loading, as far as can be traced.
 void Needs::use_undefined(const Need& use) {
-  const Heap::Cell& cell = heap_.cell(use.access.cell);
-  const Heap::Thing& table = heap_.thing(cell.table);
-  if (use.certainty >= Certainty::Faint || cell.table == rehearsal_.root(kTemplatesTerm)) return;
+  const Heap::Slot& slot = heap_.slot(use.access.slot);
+  const Heap::Thing& table = heap_.thing(slot.table);
+  if (use.certainty >= Certainty::Faint || slot.table == rehearsal_.root(kTemplatesTerm)) return;
   const auto is_new = [&] {
-    return std::exchange(fields_[use.access.cell].warned, use.user) != use.user;
+    return std::exchange(fields_[use.access.slot].warned, use.user) != use.user;
   };
-  for (const uint32_t index : {tables_[cell.table].computed, loose_[cell.key]}) {
+  for (const uint32_t index : {tables_[slot.table].computed, loose_[slot.key]}) {
     const Writers& writers = writers_[index];
-    if (index == 0 || cell.table == rehearsal_.root(kGlobalsTerm)) continue;
+    if (index == 0 || slot.table == rehearsal_.root(kGlobalsTerm)) continue;
     if (writers.has(use.user) || is_fixed(use.user, writers)) return;
     const SortFile& writer = input_.files[writers.first];
     if (!use.access.direct || table.foreign || table.opaque || writer.origin != Origin::Project) {
-      if (index == tables_[cell.table].computed) follow_all(use, writers);
+      if (index == tables_[slot.table].computed) follow_all(use, writers);
     } else if (is_new()) {
-      warn("W1033", use, std::format("{} may set it in a way that cannot be traced", writer.path),
+      warn(W1033, use, std::format("{} may set it in a way that cannot be traced", writer.path),
            kListThem);
     }
     return;
   }
-  if (rehearsal_.later(use.access.cell).defined && use.certainty == Certainty::Sure &&
+  if (rehearsal_.later(use.access.slot).defined && use.certainty == Certainty::Sure &&
       !is_supplied_by_others(use) && is_new()) {
-    warn("W1034", use, "it is only defined by code that runs later",
+    warn(W1034, use, "it is only defined by code that runs later",
          "move the use into a function or an event handler, or define the name while loading");
   }
 }
@@ -266,7 +266,7 @@ void Needs::follow_all(Need use, const Writers& writers) {
 // what decides that.
 void Needs::find_rivals(uint32_t file) {
   for_each_access(file, [&](const Need& write) {
-    Field& field = fields_[write.access.cell];
+    Field& field = fields_[write.access.slot];
     const Writers& rivals = writers_[field.functions];
     if (write.access.kind != AccessKind::Define || write.visit != 0 || rivals.files.size() < 2 ||
         rivals.second != file || field.warned != UINT32_MAX) {
@@ -301,8 +301,8 @@ bool Needs::is_supplied_by_others(const Need& use) const {
     return false;
   }
   // A hook keeps the game's function under another name.
-  if (global == use.access.term) return rehearsal_.later(use.access.cell).copied;
-  return input_.loads_after_dependencies && heap_.thing(heap_.cell(use.access.cell).table).foreign;
+  if (global == use.access.term) return rehearsal_.later(use.access.slot).copied;
+  return input_.loads_after_dependencies && heap_.thing(heap_.slot(use.access.slot).table).foreign;
 }
 
 bool Needs::are_copies(uint32_t file, uint32_t other) const {
@@ -336,7 +336,7 @@ std::string Needs::spell(const Need& need) const {
   const UsageTerm& term = summary.terms[need.access.term];
   if (term.kind == UsageTerm::Kind::Field) return summary.spell(need.access.term);
   return std::format("{}[\"{}\"]", summary.spell(term.of),
-                     rehearsal_.words()[heap_.cell(need.access.cell).key]);
+                     rehearsal_.words()[heap_.slot(need.access.slot).key]);
 }
 
 std::string Needs::describe(const Need& need) const {
@@ -350,7 +350,7 @@ std::string Needs::describe(const Need& need) const {
   } else if (owner.kind == UsageTerm::Kind::Field && summary.words[owner.index].starts_with('<')) {
     const std::string& registry = summary.words[owner.index];
     what = std::format("the {} `{}`", registry.substr(1, registry.size() - 2),
-                       rehearsal_.words()[heap_.cell(need.access.cell).key]);
+                       rehearsal_.words()[heap_.slot(need.access.slot).key]);
   }
   std::string chain;
   size_t length = 0;
@@ -381,11 +381,11 @@ std::string Needs::mention(const Need& need) const {
   return word.empty() ? std::string(function.substr(function.find_last_of(".:") + 1)) : word;
 }
 
-void Needs::warn(const char* code, const Need& use, const std::string& problem, const char* help) {
+void Needs::warn(Code code, const Need& use, const std::string& problem, const char* help) {
   const SortFile& file = input_.files[use.user];
   if (file.origin != Origin::Project) return;
-  warnings_.push_back({warning(code, std::format("this file {}, but {}", describe(use), problem),
-                               {file.path}, help),
+  warnings_.push_back({diagnose(code, std::format("this file {}, but {}", describe(use), problem),
+                                {file.path}, help),
                        mention(use)});
 }
 
@@ -393,7 +393,7 @@ void Needs::warn(const char* code, const Need& use, const std::string& problem, 
 void Needs::warn_undecidable(const Need& use, std::string message) {
   const SortFile& file = input_.files[use.user];
   if (standings_[use.user].listed || file.origin != Origin::Project || !has_several_lines_) return;
-  warnings_.push_back({warning("W1033", std::move(message), {file.path}, kListThem), mention(use)});
+  warnings_.push_back({diagnose(W1033, std::move(message), {file.path}, kListThem), mention(use)});
 }
 
 }  // namespace wowlua

@@ -88,7 +88,7 @@ class Needs {
   void add(const Need& need);
   const UsageSummary& summary_of(const Need& need) const;
   std::string spell(const Need& need) const;
-  void warn(const char* code, const Need& use, const std::string& problem, const char* help);
+  void warn(Code code, const Need& use, const std::string& problem, const char* help);
   void warn_undecidable(const Need& use, std::string message);
 
   const SortInput& input_;
@@ -97,7 +97,7 @@ class Needs {
   const Heap& heap_;
   std::vector<std::vector<Rehearsal::Visit>> visits_;  // by file
   std::vector<Writers> writers_;
-  std::vector<Field> fields_;          // by cell
+  std::vector<Field> fields_;          // by slot
   std::vector<Table> tables_;          // by thing
   std::vector<uint32_t> loose_;        // by word: who writes it to a table that is not known
   std::vector<uint32_t> modules_;      // by word: the file with that id, plus 1

@@ -230,24 +230,24 @@ void Rehearsal::read(const UsageFact& fact) {
     const Found found = look_up(owners, key, fact.term);
     if (!is_needed) continue;
     Access each = access;
-    const size_t sources = std::max(found.cells.size(), wanted.words.size());
-    if (!each.direct || sources > 1 || !std::ranges::contains(found.cells, found.own)) {
-      const bool is_plain_miss = each.direct && found.cells.empty();
+    const size_t sources = std::max(found.slots.size(), wanted.words.size());
+    if (!each.direct || sources > 1 || !std::ranges::contains(found.slots, found.own)) {
+      const bool is_plain_miss = each.direct && found.slots.empty();
       each.certainty = std::max(each.certainty, is_plain_miss                  ? Certainty::Sure
                                                 : sources > kMostLikelySources ? Certainty::Faint
                                                                                : Certainty::Likely);
     }
-    for (const CellId cell : found.cells) {
-      each.cell = cell;
+    for (const SlotId slot : found.slots) {
+      each.slot = slot;
       record(each);
     }
-    each.cell = found.own;
-    if (found.cells.empty()) record(each);
+    each.slot = found.own;
+    if (found.slots.empty()) record(each);
   }
   if (!wanted.any || !is_needed) return;
   access.kind = AccessKind::ReadAll;
   for (const ThingId table : owners) {
-    access.cell = heap_.field(table, items_);
+    access.slot = heap_.field(table, items_);
     record(access);
   }
 }
@@ -306,18 +306,18 @@ void Rehearsal::write_field(const UsageFact& fact, ThingId table, NameId key, co
       invoke(function, {{table}, {text(key)}, values}, {0, Certainty::Likely, fact.term}, outcome);
     }
   }
-  access.cell = heap_.field(table, key);
+  access.slot = heap_.field(table, key);
   // Each file that calls a function makes tables of its own there. A few stand for them all.
   const auto is_table = [&](ThingId id) { return heap_.thing(id).kind == Thing::Kind::Table; };
-  if (access.direct || heap_.cell(access.cell).things.size() < most(kMostTablesWritten) ||
+  if (access.direct || heap_.slot(access.slot).things.size() < most(kMostTablesWritten) ||
       !std::ranges::all_of(values, is_table)) {
-    heap_.store(access.cell, values);
+    heap_.store(access.slot, values);
   }
   if (fact.kind != FactKind::Update) {
-    heap_.raise(access.cell, &Heap::Cell::defined);
+    heap_.raise(access.slot, &Heap::Slot::defined);
     record(access);
   } else if (std::ranges::any_of(values, [&](ThingId id) { return heap_.thing(id).optional; })) {
-    heap_.raise(access.cell, &Heap::Cell::hooked);
+    heap_.raise(access.slot, &Heap::Slot::hooked);
     access.kind = AccessKind::Hook;
     record(access);
   }
@@ -371,8 +371,8 @@ void Rehearsal::find_later() {
   }
 }
 
-Rehearsal::Later Rehearsal::later(CellId cell) const {
-  const auto found = later_.find(cell);
+Rehearsal::Later Rehearsal::later(SlotId slot) const {
+  const auto found = later_.find(slot);
   return found != later_.end() ? found->second : Later{};
 }
 

@@ -31,21 +31,21 @@ namespace wowlua {
 class Rehearsal {
  public:
   using ThingId = Heap::ThingId;
-  using CellId = Heap::CellId;
+  using SlotId = Heap::SlotId;
 
   // Something that a call does and that may tie its file to another.
   struct Access {
     enum class Kind : uint8_t {
       Read,
-      ReadAll,  // of the cell's table: a loop over it, or a key that is not known
-      Module,   // a use of the module with the cell's key
+      ReadAll,  // of the slot's table: a loop over it, or a key that is not known
+      Module,   // a use of the module with the slot's key
       Require,  // the same by a call of `require`
       Define,
       Default,
-      Hook,      // adds a function to what the cell has
-      Append,    // to the cell's table
-      Computed,  // a write to the cell's table under a key that is not known
-      Loose,     // a write of the cell's key to a table that is not known
+      Hook,      // adds a function to what the slot has
+      Append,    // to the slot's table
+      Computed,  // a write to the slot's table under a key that is not known
+      Loose,     // a write of the slot's key to a table that is not known
       SetEnvironment,
       RunText,
       TooMany,  // values pass through the function, so the rest were not followed
@@ -56,7 +56,7 @@ class Rehearsal {
     bool direct = false;       // the code names this very field, not one that a value led to
     bool is_function = false;  // of what is written
     TermId term = kNoTerm;
-    CellId cell = 0;
+    SlotId slot = 0;
   };
 
   // A call that happens while one file loads.
@@ -81,7 +81,7 @@ class Rehearsal {
   // The file that has the function's code.
   uint32_t holder(uint32_t call) const { return holders_[calls_[call].function]; }
   const UsageFunction& body(uint32_t call) const;
-  Later later(CellId cell) const;
+  Later later(SlotId slot) const;
 
   // The LibStub library that the file is a copy of, if any. LibStub itself counts.
   NameId library(uint32_t file) const { return libraries_[file]; }
@@ -125,8 +125,8 @@ class Rehearsal {
   // What looking a key up in some tables gives.
   struct Found {
     Things things;
-    std::vector<CellId> cells;  // those that some file defines or hooks
-    CellId own = 0;             // in the first of the tables
+    std::vector<SlotId> slots;  // those that some file defines or hooks
+    SlotId own = 0;             // in the first of the tables
     bool defined = false;
   };
   struct Outcome {
@@ -168,13 +168,13 @@ class Rehearsal {
   void search(ThingId table, NameId key, Found& found, Things* fallbacks = nullptr);
   Things metamethods(ThingId table, NameId key);
   bool run_accessor(ThingId table, NameId key, const Things* value, TermId term, Things& result);
-  ThingId implied(CellId cell);
+  ThingId implied(SlotId slot);
   ThingId made_once(uint32_t call, uint32_t number, const Thing& thing);
   ThingId text(NameId word);
   Things made_optional(Things things);
   uint32_t scope_of(const UsageTerm& term) const;
   bool is_direct(TermId term) const;
-  const Things& content(CellId cell) { return heap_.read(cell, call_); }
+  const Things& content(SlotId slot) { return heap_.read(slot, call_); }
   const UsageTerm& term_at(TermId id) const { return summary_->terms[id]; }
   NameId word(uint32_t index) const { return file_words_[holder(call_)][index]; }
 
@@ -223,7 +223,7 @@ class Rehearsal {
   PairTable call_ids_{0};  // from a context and a function
   PairTable made_{0};      // from a call and a number to the thing that it makes
   std::array<std::deque<uint32_t>, kCertainties> queues_;
-  std::unordered_map<CellId, Later> later_;
+  std::unordered_map<SlotId, Later> later_;
   Stage stage_ = Stage::Facts;
   uint64_t limit_;
   uint64_t faint_limit_;

@@ -182,8 +182,8 @@ void Rehearsal::invoke(ThingId function, const Arguments& arguments, Callee edge
   for (uint32_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].empty()) continue;
     // A library's function that walks through nested tables would otherwise be given all of them.
-    const CellId parameter = heap_.variable(edge.call, std::min(i, kLastArgument));
-    const Things& held = heap_.cell(parameter).things;
+    const SlotId parameter = heap_.variable(edge.call, std::min(i, kLastArgument));
+    const Things& held = heap_.slot(parameter).things;
     size_t count = held.size();
     Things passed;
     for (const ThingId each : arguments[i]) {

@@ -59,12 +59,12 @@ Heap::Things Rehearsal::compute(TermId id) {
       }
       return things;
     default: {
-      const CellId cell = heap_.variable(scope, kTerms + id);
-      if (term.kind == TermKind::Result && heap_.cell(cell).things.empty() &&
+      const SlotId slot = heap_.variable(scope, kTerms + id);
+      if (term.kind == TermKind::Result && heap_.slot(slot).things.empty() &&
           has_reached(Stage::StandIns)) {
-        heap_.store(cell, {made_once(scope, id, {.opaque = true, .unknown = true})});
+        heap_.store(slot, {made_once(scope, id, {.opaque = true, .unknown = true})});
       }
-      return content(cell);
+      return content(slot);
     }
   }
 }
@@ -99,11 +99,11 @@ Heap::Things Rehearsal::compute_path(TermId id) {
   for (const NameId key : wanted.words) {
     const Found found = look_up(owners, key, id);
     heap_.join(things, found.things);
-    const CellId cell = found.defined ? found.cells.back() : found.own;
-    if (found.things.empty() && heap_.thing(heap_.cell(cell).table).depth < kDeepestStandIn &&
+    const SlotId slot = found.defined ? found.slots.back() : found.own;
+    if (found.things.empty() && heap_.thing(heap_.slot(slot).table).depth < kDeepestStandIn &&
         has_reached(found.defined ? Stage::Guesses : Stage::StandIns)) {
-      const Things stand_in{implied(cell)};
-      heap_.store(cell, stand_in);
+      const Things stand_in{implied(slot)};
+      heap_.store(slot, stand_in);
       heap_.join(things, stand_in);
     }
   }
@@ -182,12 +182,12 @@ void Rehearsal::search(ThingId table, NameId key, Found& found, Things* fallback
     }
   };
   for (size_t i = 0; i < count; ++i) {
-    const CellId id = heap_.field(lineage[i], key);
+    const SlotId id = heap_.field(lineage[i], key);
     heap_.join(found.things, content(id));
-    const Heap::Cell& cell = heap_.cell(id);
-    if (cell.defined || cell.hooked) found.cells.push_back(id);
-    found.defined |= cell.defined;
-    if (cell.defined) continue;
+    const Heap::Slot& slot = heap_.slot(id);
+    if (slot.defined || slot.hooked) found.slots.push_back(id);
+    found.defined |= slot.defined;
+    if (slot.defined) continue;
     add(content(heap_.field(lineage[i], bases_)));
     for (const ThingId metatable : content(heap_.field(lineage[i], metatables_))) {
       add(content(heap_.field(metatable, index_)));
@@ -222,13 +222,13 @@ bool Rehearsal::run_accessor(ThingId table, NameId key, const Things* value, Ter
   return outcome.known;
 }
 
-Heap::ThingId Rehearsal::implied(CellId id) {
-  Heap::Cell& cell = heap_.cell(id);
-  if (cell.implied == 0) {
-    const auto depth = static_cast<uint8_t>(heap_.thing(cell.table).depth + 1);
-    cell.implied = heap_.add({.foreign = true, .depth = depth});
+Heap::ThingId Rehearsal::implied(SlotId id) {
+  Heap::Slot& slot = heap_.slot(id);
+  if (slot.implied == 0) {
+    const auto depth = static_cast<uint8_t>(heap_.thing(slot.table).depth + 1);
+    slot.implied = heap_.add({.foreign = true, .depth = depth});
   }
-  return cell.implied;
+  return slot.implied;
 }
 
 Heap::ThingId Rehearsal::made_once(uint32_t call, uint32_t number, const Thing& thing) {

@@ -209,9 +209,9 @@ class Sorter {
     if (user.origin == Origin::LuaLibrary && user.tier < head_of(reason.before).tier &&
         reason.bond == Bond::Sure) {
       add_problem(
-          warning("W1033", std::format("this library {}, but libraries load first", action(reason)),
-                  {files_[reason.after].path},
-                  "name both files in `build.load-order`, or make that one a dependency too"),
+          diagnose(W1033, std::format("this library {}, but libraries load first", action(reason)),
+                   {files_[reason.after].path},
+                   "name both files in `build.load-order`, or make that one a dependency too"),
           reason);
     }
     if (user.origin == Origin::LuaLibrary || user.tier != head_of(reason.before).tier) return;
@@ -220,10 +220,10 @@ class Sorter {
       add_arc(arc, reason);
     } else if (reason.bond == Bond::LoadImport && files_[reason.before].loads.empty() &&
                standings_[reason.before].rank > standings_[reason.after].rank) {
-      add_problem(error("E1035",
-                        std::format("{} loads this file before {}, which it imports",
-                                    head_of(reason.after).path, files_[reason.before].path),
-                        {files_[reason.after].path}, "change the order in the XML file"),
+      add_problem(diagnose(E1035,
+                           std::format("{} loads this file before {}, which it imports",
+                                       head_of(reason.after).path, files_[reason.before].path),
+                           {files_[reason.after].path}, "change the order in the XML file"),
                   reason);
     }
   }
@@ -298,14 +298,14 @@ class Sorter {
     Diagnostic found;
     if (reason.bond != Bond::Likely) {
       if (!knots.insert(refusal.knot).second) return;
-      found = error("E1014",
-                    std::format("{} files need each other while loading", refusal.cycle.size()),
-                    {file.path}, "move one of these uses into a function that runs later");
+      found = diagnose(E1014,
+                       std::format("{} files need each other while loading", refusal.cycle.size()),
+                       {file.path}, "move one of these uses into a function that runs later");
     } else if (file.origin == Origin::Project) {
-      found = warning("W1033",
-                      std::format("this file may need {} while loading, but has to load before it",
-                                  files_[reason.before].path),
-                      {file.path}, "if that is right, name both files in `build.load-order`");
+      found = diagnose(W1033,
+                       std::format("this file may need {} while loading, but has to load before it",
+                                   files_[reason.before].path),
+                       {file.path}, "if that is right, name both files in `build.load-order`");
     } else {
       return;
     }
@@ -319,7 +319,7 @@ class Sorter {
     const bool is_import = reason.bond < Bond::Sure;
     if (!is_import && (reason.bond != Bond::Sure || file.origin != Origin::Project)) return;
     Diagnostic found = (is_import ? error : warning)(
-        is_import ? "E1035" : "W1035",
+        is_import ? E1035 : W1035,
         std::format("this file {}, but `build.load-order` puts that file later", action(reason)),
         {file.path}, "change the order of the list, or take one of the files out of it");
     found.notes = explain(cycle);

@@ -107,7 +107,7 @@ KeywordChanges keyword_changes(Snapshot& snapshot, const KeywordRules& rules, co
   for (const std::string& locale : use.locales) {
     if (rules.localization.empty() || foreign) break;
     if (const auto found = find_phrases(snapshot, rules, locale)) {
-      const auto text = read_text(snapshot, *found, "E5002");
+      const auto text = read_text(snapshot, *found, E5002);
       if (!text) continue;
       changes.phrases[locale] = LuaStrings(without_table_line(without_bom(*text))).on_one_line();
     }

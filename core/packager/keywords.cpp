@@ -24,16 +24,18 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 bool is_value(std::string_view name) {
-  if (take_prefix(name, "build-")) return has_word("date date-iso date-integer timestamp", name);
+  if (take_prefix(name, "build-"))
+    return is_one_of(name, {"date", "date-iso", "date-integer", "timestamp"});
   return name == "project-version" ||
          ((take_prefix(name, "project-") || take_prefix(name, "file-")) &&
-          has_word("hash abbreviated-hash revision author timestamp date-iso date-integer", name));
+          is_one_of(name, {"hash", "abbreviated-hash", "revision", "author", "timestamp",
+                           "date-iso", "date-integer"}));
 }
 
 bool is_switch(std::string_view name) {
   return take_prefix(name, "version-")
              ? packager_game(name).has_value()
-             : has_word("debug alpha do-not-package no-lib-strip retail", name);
+             : is_one_of(name, {"debug", "alpha", "do-not-package", "no-lib-strip", "retail"});
 }
 
 std::optional<Marker> localization_at(std::string_view text, size_t at) {
@@ -166,8 +168,8 @@ class Rewriter {
       return replace(marker.begin - 2, marker.end, phrases->second);
     }
     if (!changes_.wants_phrases || markup_ == Markup::Xml) return;
-    diagnostics_.push_back(warning(
-        "W4030", std::format("there are no phrases for this `@localization@` of {}", marker.name),
+    diagnostics_.push_back(diagnose(
+        W4030, std::format("there are no phrases for this `@localization@` of {}", marker.name),
         place(marker),
         "export them to files, and name those in `compat.localization` of wowlua.json, which "
         "`wowlua init` writes"));
@@ -223,9 +225,9 @@ class Rewriter {
       return replace(from, to, line_breaks_of(text_.substr(from, to - from)));
     }
     if (end == nullptr) {
-      diagnostics_.push_back(error("E4344", std::format("this `@{}@` block has no end", start.name),
-                                   place(start),
-                                   std::format("close it with `@end-{}@`", start.name)));
+      diagnostics_.push_back(
+          diagnose(E4344, std::format("this `@{}@` block has no end", start.name), place(start),
+                   std::format("close it with `@end-{}@`", start.name)));
       return;
     }
     const std::string_view body = text_.substr(start.begin, end->end - start.begin);
@@ -278,8 +280,8 @@ KeywordUse find_keywords(std::string_view text) {
 }
 
 Diagnostic value_would_be_code(std::string_view name, uint32_t line) {
-  return error("E4345", std::format("the value of `@{}@` would be run as code here", name),
-               {.line = line}, "put the keyword in quotes");
+  return diagnose(E4345, std::format("the value of `@{}@` would be run as code here", name),
+                  {.line = line}, "put the keyword in quotes");
 }
 
 std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml) {
@@ -292,8 +294,8 @@ std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml) {
 }
 
 Diagnostic absent_debug_file(const std::string& path, const Place& place) {
-  return warning("W5003", std::format("cannot find `{}`, which only a debug block loads", path),
-                 place);
+  return diagnose(W5003, std::format("cannot find `{}`, which only a debug block loads", path),
+                  place);
 }
 
 std::string apply_keywords(std::string_view text, Markup markup, const KeywordChanges& changes,

@@ -120,9 +120,9 @@ class YamlReader {
       const std::string_view items = std::string_view(value).substr(1, value.size() - 2);
       for (const std::string_view item : split(items, ",")) add_pattern(*patterns_, item);
     }
-    constexpr std::string_view kUsed =
-        "package-as externals move-folders enable-nolib-creation enable-toc-creation";
-    if (!patterns_ && !has_word(kUsed, key)) result_.unused_keys.push_back(key);
+    constexpr WordList kUsed = {"package-as", "externals", "move-folders", "enable-nolib-creation",
+                                "enable-toc-creation"};
+    if (!patterns_ && !is_one_of(key, kUsed)) result_.unused_keys.push_back(key);
   }
 
   void add_entry(const std::string& key, const std::string& value) {
@@ -130,7 +130,8 @@ class YamlReader {
       result_.move_folders.push_back({normalize_path(key), normalize_path(value), line_});
     }
     if (section_ != "externals") return;
-    if (types_.empty() || !has_word("url tag branch commit type curse-slug path", key)) {
+    if (types_.empty() ||
+        !is_one_of(key, {"url", "tag", "branch", "commit", "type", "curse-slug", "path"})) {
       result_.externals.push_back({normalize_path(key), {.url = value}, false, line_});
       types_.emplace_back();
       return;
@@ -139,7 +140,7 @@ class YamlReader {
     if (key == "url") remote.url = value;
     if (key == "type") types_.back() = value;
     if (key == "path") remote.subdir = normalize_path(value);
-    if (has_word("tag branch commit", key) && !value.empty()) {
+    if (is_one_of(key, {"tag", "branch", "commit"}) && !value.empty()) {
       remote.selector = key == "commit" ? "rev" : key;
       remote.ref = value;
     }
@@ -157,7 +158,7 @@ class YamlReader {
 Pkgmeta read_pkgmeta(Snapshot& snapshot, const std::string& folder) {
   Pkgmeta result;
   for (const char* name : {".pkgmeta", "pkgmeta.yaml"}) {
-    const auto bytes = read_text(snapshot, join_path(folder, name), "E4002");
+    const auto bytes = read_text(snapshot, join_path(folder, name), E4002);
     if (!bytes) continue;
     result.file = join_path(folder, name);
     YamlReader(result).read(with_plain_spaces(without_bom(*bytes)));

@@ -70,9 +70,10 @@ bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string&
   for (const Condition& condition : ours) {
     const bool opposite = condition.values.starts_with(kOpposite);
     const std::string_view name = condition.values.substr(opposite ? kOpposite.size() : 0);
-    if (!has_word("debug alpha no-lib-strip", name)) {
-      throw Failure{error("E4002", std::format("`{}` names no switch", condition.text), place,
-                          "they are `debug`, `alpha` and `no-lib-strip`, each also with `non-`")};
+    if (!is_one_of(name, {"debug", "alpha", "no-lib-strip"})) {
+      throw Failure{
+          diagnose(E4002, std::format("`{}` names no switch", condition.text), place,
+                   "they are `debug`, `alpha` and `no-lib-strip`, each also with `non-`")};
     }
     if (is_switch_on(snapshot, rules, name, "the.toc") == opposite) return false;
   }

@@ -90,7 +90,7 @@ std::string fill_xml_values(std::string_view xml, const std::map<std::string, st
   std::string result;
   size_t done = 0;
   uint32_t line = 1;  // at `done`
-  std::string code;   // the text since the last tag, as Lua will get it
+  Code code;          // the text since the last tag, as Lua will get it
   std::vector<XmlSlot> slots;
   const auto fill = [&] {
     LuaStrings lua(code);

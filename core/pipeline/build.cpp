@@ -13,7 +13,7 @@ namespace wowlua {
 Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>& lints) {
   Diagnostics shown;
   for (Diagnostic& each : all) {
-    const auto lint = lints.find(each.code);
+    const auto lint = lints.find(std::string(code_name(each.code)));
     if (each.severity == Severity::Warning && lint != lints.end()) {
       if (lint->second == LintLevel::Allow) continue;
       if (lint->second == LintLevel::Deny) each.severity = Severity::Error;

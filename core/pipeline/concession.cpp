@@ -21,7 +21,7 @@ Fit fit_within_limits(std::string_view path, const CompileSettings& wanted, bool
                       const Attempt& attempt) {
   std::optional<Diagnostic> objection = attempt(wanted, wrapped);
   if (!objection) return {};
-  const auto is_limit = [&] { return objection->code == "E5001"; };
+  const auto is_limit = [&] { return objection->code == E5001; };
   const CompileSettings modest = without_growing_passes(wanted);
   if (is_limit() && modest != wanted) {
     objection = attempt(modest, wrapped);

@@ -13,7 +13,7 @@ namespace wowlua {
 namespace {
 
 Failure vanished(const std::string& path) {
-  return {error("E5002", "the file is missing", {path})};
+  return {diagnose(E5002, "the file is missing", {path})};
 }
 
 bool by_name(const DirEntry& a, const DirEntry& b) { return a.name < b.name; }

@@ -64,8 +64,8 @@ void Locales::add_catalog(const std::string& package, const std::string& written
     const std::string path = join_path(folder, entry.name);
     const std::optional<std::string> code = locale_of_file(entry.name);
     if (!code || std::ranges::count(files, *code, &decltype(files)::value_type::first) > 0) {
-      listing.diagnostics.push_back(error(
-          "E8105",
+      listing.diagnostics.push_back(diagnose(
+          E8105,
           code ? "another file has the same locale" : "this file's name is not a locale code",
           {path}, "the codes are " + join({text_locales().begin(), text_locales().end()}, ", ")));
       continue;
@@ -76,8 +76,8 @@ void Locales::add_catalog(const std::string& package, const std::string& written
   }
   if (catalog.base.empty()) {
     listing.diagnostics.push_back(
-        error("E8106", std::format("`wowlua:locale` needs {}", join_path(folder, base + ".json")),
-              {}, "that file defines the keys; see build.locales-dir and build.locale-base"));
+        diagnose(E8106, std::format("`wowlua:locale` needs {}", join_path(folder, base + ".json")),
+                 {}, "that file defines the keys; see build.locales-dir and build.locale-base"));
     return;
   }
   const bool merged = stage_.loaded.get()->language.all_locales;
@@ -139,8 +139,8 @@ Diagnostics Locales::check_keys(const std::vector<LocaleUse>& uses) {
   const Keys& known = *keys;
   for (const LocaleUse& use : uses) {
     if (!known || std::ranges::binary_search(*known, use.name)) continue;
-    found.push_back(error("E2003", std::format("the base locale has no key `{}`", use.name),
-                          use.place, suggest(use.name, *known)));
+    found.push_back(diagnose(E2003, std::format("the base locale has no key `{}`", use.name),
+                             use.place, suggest(use.name, *known)));
   }
   return found;
 }

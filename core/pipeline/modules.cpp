@@ -254,11 +254,11 @@ Forms<ScannedLua> Modules::code(const std::string& path, const ImportOrder& orde
         diagnostics.emplace_back(*target.problem).place = import.place;
       } else if (kept && order.absent.contains(target.file)) {
         diagnostics.push_back(
-            error("E1015",
-                  std::format("`{}` is not part of this build on every flavor that imports it",
-                              target.file),
-                  import.place,
-                  "see build.exclude and build.flavor-files, or put the import under an @if"));
+            diagnose(E1015,
+                     std::format("`{}` is not part of this build on every flavor that imports it",
+                                 target.file),
+                     import.place,
+                     "see build.exclude and build.flavor-files, or put the import under an @if"));
       }
     }
     append(diagnostics, facts->diagnostics);

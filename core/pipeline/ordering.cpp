@@ -216,8 +216,8 @@ std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
     for (const std::string& path : arranged->dead) {
       if (kept.contains(path)) continue;
       loads.diagnostics.push_back(
-          warning("W6002", "nothing uses this module, so it is left out", {path},
-                  "list its id in build.keep if code loads it by a computed name"));
+          diagnose(W6002, "nothing uses this module, so it is left out", {path},
+                   "list its id in build.keep if code loads it by a computed name"));
     }
   }
 
@@ -264,8 +264,8 @@ Hashed<Registered> Ordering::gather_claims() {
   const bool everywhere = module != all->files.end() && module->second == flavors_of(*project);
   Registered result{write_bindings(project->name, claims, !everywhere), find_clashes(claims)};
   if (!result.bindings.empty() && !project->bindings.empty()) {
-    result.diagnostics.push_back(error(
-        "E4334",
+    result.diagnostics.push_back(diagnose(
+        E4334,
         "the addon also declares bindings with `wowlua:bindings`, and the game reads one file only",
         {project->bindings[0]}, "declare these with `@binding` too, and remove the file"));
   }

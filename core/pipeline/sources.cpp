@@ -15,8 +15,8 @@ namespace {
 
 void report_missing(const Resolved& resolved, const Place& place, Diagnostics& diagnostics) {
   for (const std::string& path : resolved.missing) {
-    diagnostics.push_back(error("E5002", std::format("cannot find `{}`", path), place,
-                                "add the file, or remove the line that loads it"));
+    diagnostics.push_back(diagnose(E5002, std::format("cannot find `{}`", path), place,
+                                   "add the file, or remove the line that loads it"));
   }
 }
 
@@ -100,9 +100,8 @@ Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
       if (reference.files.size() == 1 &&
           std::ranges::binary_search(project->left_out, reference.path)) {
         if (!project->keywords.nolib || !is_library(*project, reference.path)) {
-          followed.diagnostics.push_back(warning(
-              "W5004",
-              std::format("this build leaves out `{}`, so it is not loaded", reference.path),
+          followed.diagnostics.push_back(diagnose(
+              W5004, std::format("this build leaves out `{}`, so it is not loaded", reference.path),
               place));
         }
         followed.dropped.push_back(index);
@@ -116,8 +115,8 @@ Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
       }
       report_missing(resolved, place, followed.diagnostics);
       if (resolved.other_case && !is_library(*project, path)) {
-        followed.diagnostics.push_back(warning(
-            "W4310",
+        followed.diagnostics.push_back(diagnose(
+            W4310,
             std::format("the file is spelled `{}`, in another letter case", reference.files[0]),
             place));
       }
@@ -206,8 +205,8 @@ Hashed<Reach> Sources::find_reach() {
       const std::map<std::string, XmlReferences> candidates = std::exchange(input.xml, {});
       follow_xml(input, flavor.id, known);
       for (const std::string& path : unreached_cycles(candidates, input.xml)) {
-        reach.diagnostics.push_back(error(
-            "E5002", "nothing loads this file but XML files that it includes itself", {path}));
+        reach.diagnostics.push_back(diagnose(
+            E5002, "nothing loads this file but XML files that it includes itself", {path}));
       }
     }
     for (const auto& [path, xml] : input.xml) {

@@ -46,8 +46,8 @@ bool needs_globals(const CompileSettings& settings) {
 std::optional<Diagnostic> reason_to_keep_apart(const Scan& scan, bool library) {
   if (scan.stack_use) {
     if (library) return note("they call debugstack or debuglocals");
-    return warning("W6001", "this file looks at the call stack, so it stays out of the bundle",
-                   *scan.stack_use);
+    return diagnose(W6001, "this file looks at the call stack, so it stays out of the bundle",
+                    *scan.stack_use);
   }
   if (scan.uses_global_arg) return note("a bundle could hide the global `arg` from them");
   return std::nullopt;

@@ -60,10 +60,10 @@ std::optional<Dependencies::Embedded> Dependencies::read(const Located<Dependenc
 
   if (!library.kind || library.kind == PackageKind::Addon) {
     report_.diagnostics.push_back(
-        error("E4002",
-              std::format("the dependency `{}` {}", entry.name,
-                          library.kind ? "is an addon" : "has no manifest to give its kind"),
-              place, R"(for plain Lua, add "kind": "lua-library")"));
+        diagnose(E4002,
+                 std::format("the dependency `{}` {}", entry.name,
+                             library.kind ? "is an addon" : "has no manifest to give its kind"),
+                 place, R"(for plain Lua, add "kind": "lua-library")"));
     return std::nullopt;
   }
   return library;
@@ -156,8 +156,8 @@ std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, Flavor
       files.push_back(entry.name);
     }
     if (files.size() != 1) {
-      throw Failure{error("E4110", std::format("cannot tell which files load `{}`", library.name),
-                          library.place, R"(list them, as in "files": ["Lib.lua"])")};
+      throw Failure{diagnose(E4110, std::format("cannot tell which files load `{}`", library.name),
+                             library.place, R"(list them, as in "files": ["Lib.lua"])")};
     }
   }
   std::vector<LoadEntry> entries;
@@ -174,10 +174,10 @@ std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, Flavor
     const std::optional<std::string> found = tree_.find(entry.path);
     if (found) entry.path = *found;
     if (found || has_variables(entry.path)) continue;
-    throw Failure{error("E4110",
-                        std::format("the library `{}` has no file {}", library.name,
-                                    relative_path(entry.path, library.folder)),
-                        library.place)};
+    throw Failure{diagnose(E4110,
+                           std::format("the library `{}` has no file {}", library.name,
+                                       relative_path(entry.path, library.folder)),
+                           library.place)};
   }
   return entries;
 }
@@ -215,8 +215,8 @@ void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
       manifest.flavors.given ? named_flavors(manifest.flavors->names()) : kEveryFlavor;
   for (const FlavorPlan& flavor : project.flavors) {
     if (!(library.flavors & ~supported & flavor_bit(flavor.id))) continue;
-    report_.diagnostics.push_back(error(
-        "E4327", std::format("`{}` does not support `{}`", library.name, flavor_name(flavor.id)),
+    report_.diagnostics.push_back(diagnose(
+        E4327, std::format("`{}` does not support `{}`", library.name, flavor_name(flavor.id)),
         library.place, "limit the dependency with `flavors`"));
   }
   const std::string& sources = *manifest.build->src;

@@ -176,12 +176,12 @@ class Walk {
     }
     for (const std::string& folder : installed_) {
       diagnostics.push_back(
-          warning("W4338", "wowlua once wrote this folder, so nothing in it is read", {folder},
-                  "if it now holds sources, delete its " + std::string(kInstallLedger)));
+          diagnose(W4338, "wowlua once wrote this folder, so nothing in it is read", {folder},
+                   "if it now holds sources, delete its " + std::string(kInstallLedger)));
     }
     for (const auto& [link, reason] : leaks_) {
-      diagnostics.push_back(warning(
-          "W4370", std::format("`{}` is left out: it is a link to {}", link, reason), {link},
+      diagnostics.push_back(diagnose(
+          W4370, std::format("`{}` is left out: it is a link to {}", link, reason), {link},
           "if that is meant to ship, put a copy in the link's place; else ignore the link"));
     }
     if (untracked_.empty()) return;
@@ -205,9 +205,9 @@ class Walk {
     visited_ += entries.size();
     if (visited_ > 2 * kMaxFiles || state.depth > kMaxFolderDepth) throw too_large(folder);
     if (state.links > 1 && ++twice_linked_ > kMaxTwiceLinked) {
-      throw Failure{error("E5002",
-                          "links inside linked folders lead to over the limit of 1,000 folders",
-                          {folder}, "remove the links, or have git ignore them")};
+      throw Failure{diagnose(E5002,
+                             "links inside linked folders lead to over the limit of 1,000 folders",
+                             {folder}, "remove the links, or have git ignore them")};
     }
     return std::ranges::all_of(entries,
                                [&](const DirEntry& entry) { return take(folder, entry, state); });
@@ -239,8 +239,8 @@ class Walk {
   }
 
   static Failure too_large(const std::string& folder) {
-    return {error("E5002", "the project is over the limit of 200,000 files or 256 folder levels",
-                  {folder})};
+    return {diagnose(E5002, "the project is over the limit of 200,000 files or 256 folder levels",
+                     {folder})};
   }
 
   // Those of an entry's roles that the rule leaves it.

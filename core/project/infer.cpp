@@ -81,7 +81,7 @@ FileRules file_rules(const Project& project, const ProjectRequest& request) {
 
 bool says_library(const std::vector<TocField>& fields) {
   return std::ranges::any_of(fields, [](const TocField& field) {
-    return has_word("Category X-Category Category-enUS", field.key) &&
+    return is_one_of(field.key, {"Category", "X-Category", "Category-enUS"}) &&
            lowercase(field.value).contains("librar");
   });
 }

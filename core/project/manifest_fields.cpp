@@ -96,16 +96,17 @@ class FieldReader {
   }
 
   void too_long(const std::string& key, const Place& place) {
-    fail(error("E4303",
-               std::format("the TOC line `## {}` is longer than the {} bytes that the game reads",
-                           key, kTocLineLimit),
-               place));
+    fail(
+        diagnose(E4303,
+                 std::format("the TOC line `## {}` is longer than the {} bytes that the game reads",
+                             key, kTocLineLimit),
+                 place));
   }
 
   void add_file(const Located<std::string>& path, bool any_key) {
     const std::optional<std::string> found = snapshot_.find(normalize_path(*path));
     if (!found) {
-      return fail(error("E5002", std::format("cannot find {}", *path), report_.place(path.span)));
+      return fail(diagnose(E5002, std::format("cannot find {}", *path), report_.place(path.span)));
     }
     const TocFile file = read_toc(snapshot_, *found);
     if (!file.files.empty()) return fail(not_a_field(file.place(file.files[0])));
@@ -115,7 +116,7 @@ class FieldReader {
   }
 
   static Diagnostic not_a_field(const Place& place) {
-    return error("E4002", "this is not a line of the form `## Key: Value`", place);
+    return diagnose(E4002, "this is not a line of the form `## Key: Value`", place);
   }
 
   template <typename Locate>
@@ -126,7 +127,7 @@ class FieldReader {
       return false;
     }
     if (is_stamped_key(field->key) || (!any_key && find_directive(field->key))) {
-      fail(error("E4002", std::format("wowlua writes `## {}` itself", field->key), place()));
+      fail(diagnose(E4002, std::format("wowlua writes `## {}` itself", field->key), place()));
       return false;
     }
     field = decide_field(std::move(*field), flavor_);

@@ -125,7 +125,7 @@ class FilePlanner {
   }
 
   void bad_out(std::string_view problem) {
-    report_.fail("E4002", std::format("`build.out` {}", problem),
+    report_.fail(E4002, std::format("`build.out` {}", problem),
                  build_.out.given ? build_.out.span : build_.src.span);
   }
 
@@ -152,10 +152,9 @@ class FilePlanner {
     const auto& toc = build_.fallback_toc;
     if (!toc.given) return;
     if (!equal_ignoring_case(*toc, project_.name + ".toc")) {
-      report_.fail("E4002", std::format("clients fall back only on {}.toc", project_.name),
-                   toc.span);
+      report_.fail(E4002, std::format("clients fall back only on {}.toc", project_.name), toc.span);
     } else if (!add_fallback(snapshot_, *toc, project_)) {
-      report_.fail("E5002", std::format("cannot find {}", *toc), toc.span);
+      report_.fail(E5002, std::format("cannot find {}", *toc), toc.span);
     }
     for (const std::string& path : project_.fallback_files) reserved_.insert(lowercase(path));
   }
@@ -190,7 +189,7 @@ class FilePlanner {
     for (const auto& file : *build_.shared_files) {
       const std::optional<std::string> path = find(normalize_path(*file));
       if (!path || !is_source_name(*path)) {
-        report_.fail("E5002", std::format("the shared file {} is not a source", *file), file.span);
+        report_.fail(E5002, std::format("the shared file {} is not a source", *file), file.span);
       } else if (reserved_.insert(lowercase(*path)).second && flavors_of(*path) != 0) {
         project_.shared_files.push_back(*path);
       }
@@ -234,7 +233,7 @@ class FilePlanner {
     }
     const Glob glob(patterns({split_conditions(*item).path})[0]);
     if (!glob.problem().empty()) {
-      report_.fail("E4002", std::format("`{}` is neither a file nor a well-formed glob", *item),
+      report_.fail(E4002, std::format("`{}` is neither a file nor a well-formed glob", *item),
                    item.span, std::string(glob.problem()));
       return result;
     }
@@ -245,8 +244,8 @@ class FilePlanner {
     }
     if (result.candidates.empty()) {
       report_.diagnostics.push_back(
-          warning("W4337", std::format("`{}` in the load order matches no source", *item),
-                  report_.place(item.span), "paths start at the folder of the manifest"));
+          diagnose(W4337, std::format("`{}` in the load order matches no source", *item),
+                   report_.place(item.span), "paths start at the folder of the manifest"));
     }
     return result;
   }

@@ -55,7 +55,7 @@ class Lineage {
       }
       if (!at || reached_from[at] != &start) continue;
       const auto& parent = at->value.parent;
-      report_.fail("E4007", std::format("the {} `{}` {} itself", noun_, at->name, parent.name),
+      report_.fail(E4007, std::format("the {} `{}` {} itself", noun_, at->name, parent.name),
                    parent.span);
     }
   }
@@ -63,7 +63,7 @@ class Lineage {
   // Reports a name that is given and unknown.
   bool check(const Located<std::string>& name) {
     if (!name.given || known_.contains(*name)) return true;
-    report_.fail("E4006", std::format("there is no {} `{}`", noun_, *name), name.span,
+    report_.fail(E4006, std::format("there is no {} `{}`", noun_, *name), name.span,
                  suggest(*name, names_));
     return false;
   }
@@ -93,7 +93,7 @@ void check_passes(const Named<MinifyLevelKeys>& levels, Report& report) {
   for (const auto& level : levels) {
     for (const auto& pass : *level->passes) {
       if (std::ranges::contains(names, *pass)) continue;
-      report.fail("E6003", std::format("there is no minification pass `{}`", *pass), pass.span,
+      report.fail(E6003, std::format("there is no minification pass `{}`", *pass), pass.span,
                   suggest(*pass, names));
     }
   }
@@ -124,11 +124,10 @@ void check_config(const Json& base, const Json& changes, Report& report) {
   for (const Json& change : changes.items) {
     const auto found = known.find(change.key);
     if (found == known.end()) {
-      report.fail("E4012", std::format("the top-level `config` has no `{}`", change.key),
+      report.fail(E4012, std::format("the top-level `config` has no `{}`", change.key),
                   change.key_span, known.size() < 100 ? suggest(change.key, base.keys()) : "");
     } else if (found->second->kind != change.kind) {
-      report.fail("E4012",
-                  std::format("`{}` has another type in the top-level `config`", change.key),
+      report.fail(E4012, std::format("`{}` has another type in the top-level `config`", change.key),
                   change.span);
     } else if (change.kind == Json::Kind::Object) {
       check_config(*found->second, change, report);
@@ -143,7 +142,7 @@ ResolvedProfile resolve_profile(const Manifest& manifest, const std::string& nam
   check_passes(*manifest.minify_levels, report);
   for (const auto& profile : *manifest.profiles) {
     if (!profile->parent.given && !std::ranges::contains(kProfiles, profile.name)) {
-      report.fail("E4315",
+      report.fail(E4315,
                   std::format("the profile `{}` does not say what it inherits", profile.name),
                   profile.key_span, R"(add "inherits": "dev" or "inherits": "release")");
     }
@@ -190,10 +189,10 @@ std::set<std::string> enabled_features(const Manifest& manifest, Strings wanted,
   const auto check = [&](const Located<std::string>& name) {
     if (known.contains(*name)) return;
     if (name->starts_with("dep:")) {
-      report.fail("E4314", std::format("`{}` is not an optional dependency", name->substr(4)),
+      report.fail(E4314, std::format("`{}` is not an optional dependency", name->substr(4)),
                   name.span);
     } else {
-      report.fail("E4314", std::format("there is no feature `{}`", *name), name.span,
+      report.fail(E4314, std::format("there is no feature `{}`", *name), name.span,
                   suggest(*name, names));
     }
   };

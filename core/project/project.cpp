@@ -89,8 +89,8 @@ void leave_out(const std::vector<std::string>& files, bool quietly, LoadedProjec
         project.flavors[i].entries.push_back(std::move(entries[at]));
         loaded.entry_places[i].push_back(std::move(places[at]));
       } else if (!quietly && !entries[at].discovered && said.insert(entries[at].path).second) {
-        loaded.diagnostics.push_back(warning(
-            "W5004", std::format(".pkgmeta ignores `{}`, so it is not loaded", entries[at].path),
+        loaded.diagnostics.push_back(diagnose(
+            W5004, std::format(".pkgmeta ignores `{}`, so it is not loaded", entries[at].path),
             places[at]));
       }
     }
@@ -129,7 +129,7 @@ std::string build_version(Snapshot& snapshot, const Manifest& manifest,
     const bool matters = named || (!names.empty() && !request.membership.inherits);
     if (matters && !snapshot.repository().is_dirty()) {
       if (named) return *given;
-      report.fail("E4319",
+      report.fail(E4319,
                   std::format("the commit is tagged `{}`, but the version is {}", names[0], *given),
                   given.span, std::format("tag it `v{}`, or change the version", *given));
     }
@@ -144,7 +144,7 @@ std::string build_version(Snapshot& snapshot, const Manifest& manifest,
 void add_pkgmeta(const Membership& pkgmeta, Manifest& manifest, Report& report) {
   const auto check = [&](const char* section, const auto& own, bool is_set) {
     if (!own.given || !is_set || !*manifest.compat->pkgmeta) return;
-    report.fail("E4005", std::format("`{}.{}` is also set by .pkgmeta", section, own.name),
+    report.fail(E4005, std::format("`{}.{}` is also set by .pkgmeta", section, own.name),
                 own.key_span);
   };
   check("addon", manifest.addon->name, !pkgmeta.name.empty());
@@ -156,8 +156,7 @@ void add_pkgmeta(const Membership& pkgmeta, Manifest& manifest, Report& report) 
 // What keeps a package from being built, and notes on keys that have no effect.
 void check_supported(const Manifest& manifest, Report& report) {
   if (const auto& kind = manifest.package->kind; !manifest.is_addon()) {
-    report.fail("E4002",
-                std::format("a package of kind `{}` does not build by itself", kind.written),
+    report.fail(E4002, std::format("a package of kind `{}` does not build by itself", kind.written),
                 kind.span, "build the addon that uses it");
   }
   if (const auto& endings = manifest.compat->line_endings; *endings == "crlf") {
@@ -174,7 +173,7 @@ void add_flavors(const Manifest& manifest, const Lock& lock, Project& project,
     project.flavors.push_back({id, flavor->interfaces.value_or(lock.interfaces(id))});
     loaded.client_folders.push_back(flavor->client_folders.value_or(default_client_folders(id)));
     if (!project.flavors.back().interfaces.empty()) continue;
-    report.fail("E4318", std::format("the flavor `{}` has no interface number", flavor.name),
+    report.fail(E4318, std::format("the flavor `{}` has no interface number", flavor.name),
                 flavor->interfaces.span, "list one, or remove the key to get the current one");
   }
   append(loaded.diagnostics, lock.problems_at(kLockFile));
@@ -186,7 +185,7 @@ void read_manifest_project(SourceTree& tree, const ProjectRequest& request, Mani
   if (!manifest.problems.empty())
     return append(loaded.diagnostics, manifest.problems_at(request.manifest));
   if (!manifest.package.given && manifest.workspace.given) {
-    throw Failure{error("E4002", "the workspace has no members", {request.manifest})};
+    throw Failure{diagnose(E4002, "the workspace has no members", {request.manifest})};
   }
   const Membership& membership = request.membership;
   Report report{request.manifest, loaded.diagnostics};
@@ -231,11 +230,11 @@ FlavorSet requested_flavors(const Project& project, const ProjectRequest& reques
     const std::optional<FlavorId> id = find_flavor(name);
     if (!id) {
       throw Failure{
-          error("E4004", std::format("there is no flavor `{}`", name), {}, suggest_flavor(name))};
+          diagnose(E4004, std::format("there is no flavor `{}`", name), {}, suggest_flavor(name))};
     }
     if (!(flavors_of(project) & flavor_bit(*id))) {
-      throw Failure{error("E4004", std::format("{} does not target `{}`", project.name, name), {},
-                          "its flavors are " + join(flavor_names(project), ", "))};
+      throw Failure{diagnose(E4004, std::format("{} does not target `{}`", project.name, name), {},
+                             "its flavors are " + join(flavor_names(project), ", "))};
     }
   }
   return request.flavors.empty() ? flavors_of(project) : named_flavors(request.flavors);
@@ -325,8 +324,8 @@ ResolvedProfile start_project(const Manifest& manifest, const ProjectRequest& re
   ResolvedProfile profile = resolve_profile(manifest, request.profile, report, target);
   if (target.site && profile.profile.compile.minify != MinifyPasses{}) {
     const auto* declared = manifest.publish->targets->find(target.name);
-    report.diagnostics.push_back(warning(
-        "W6010",
+    report.diagnostics.push_back(diagnose(
+        W6010,
         std::format("the target `{}` is minified, but addon sites take only readable code, as "
                     "Blizzard's UI Add-On Development Policy asks",
                     target.name),
@@ -359,7 +358,7 @@ LoadedProject load_project(SourceTree& tree, const ProjectRequest& request) {
     } else if (!manifest || request.manifest == kManifestFile) {
       infer_project(tree, request, loaded);
     } else {
-      throw Failure{error("E4001", "the manifest does not exist", {request.manifest})};
+      throw Failure{diagnose(E4001, "the manifest does not exist", {request.manifest})};
     }
     if (loaded.project && !has_errors(loaded.diagnostics)) {
       loaded.project->siblings = request.membership.siblings;

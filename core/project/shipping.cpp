@@ -130,7 +130,7 @@ void ShippingRule::follow(const std::string& path, bool is_folder, Standing& sta
   // Authors link whole libraries to where a tool has put them, such as `.release`.
   const bool library = is_of_library(path, is_folder);
   const auto is_hidden = [&](std::string_view name) {
-    if (library && is_folder) return has_word(".git .svn .hg", lowercase(name));
+    if (library && is_folder) return is_one_of(lowercase(name), {".git", ".svn", ".hg"});
     return name.starts_with('.') && name != ".." && name != ".";
   };
   if (std::ranges::any_of(split(target.way, "/"), is_hidden)) {
@@ -154,10 +154,9 @@ bool is_license_name(std::string_view name) {
   const std::string ending =
       lower.substr(dot + 1, lower.find_first_of("-0123456789", dot) - dot - 1);
   return ending.empty() ||
-         has_word(
-             "txt text md markdown rst adoc htm html lesser lib mit bsd isc zlib apache gpl "
-             "gplv lgpl lgplv agpl mpl cc ofl",
-             ending);
+         is_one_of(ending, {"txt",    "text", "md",    "markdown", "rst", "adoc", "htm",    "html",
+                            "lesser", "lib",  "mit",   "bsd",      "isc", "zlib", "apache", "gpl",
+                            "gplv",   "lgpl", "lgplv", "agpl",     "mpl", "cc",   "ofl"});
 }
 
 bool is_description(std::string_view path) {
@@ -173,8 +172,8 @@ Diagnostics check_links(Snapshot& snapshot, const Project& project,
     if (!project.keywords.release || standing.leaving.empty() ||
         !named.insert(standing.leaving).second)
       return;
-    diagnostics.push_back(warning(
-        "W4372",
+    diagnostics.push_back(diagnose(
+        W4372,
         std::format("`{}` is a link to `{}`, outside the project, and this release has a copy",
                     standing.leaving, standing.leads_to),
         {standing.leaving},
@@ -192,8 +191,8 @@ Diagnostics check_links(Snapshot& snapshot, const Project& project,
       name_if_leaving(*standing);
     } else if (named.insert(standing->link).second) {
       diagnostics.push_back(
-          error("E4371", std::format("`{}` is a link to {}", standing->link, standing->leak),
-                {standing->link}, "if that is meant to ship, put a copy in the link's place"));
+          diagnose(E4371, std::format("`{}` is a link to {}", standing->link, standing->leak),
+                   {standing->link}, "if that is meant to ship, put a copy in the link's place"));
     }
   }
   return diagnostics;

@@ -4,14 +4,9 @@
 
 namespace wowlua {
 
-Diagnostic error(std::string code, std::string message, Place place, std::string help) {
-  return {Severity::Error, std::move(code), std::move(message), std::move(place), std::move(help)};
-}
-
-Diagnostic warning(std::string code, std::string message, Place place, std::string help) {
-  Diagnostic result = error(std::move(code), std::move(message), std::move(place), std::move(help));
-  result.severity = Severity::Warning;
-  return result;
+Diagnostic diagnose(Code code, std::string message, Place place, std::string help) {
+  const Severity severity = code_name(code).starts_with('W') ? Severity::Warning : Severity::Error;
+  return {severity, code, std::move(message), std::move(place), std::move(help)};
 }
 
 Diagnostic note(std::string message, Place place) {

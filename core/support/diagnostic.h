@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "codes.h"
+
 namespace wowlua {
 
 enum class Severity : uint8_t { Error, Warning, Note };
@@ -19,7 +21,7 @@ struct Place {
 
 struct Diagnostic {
   Severity severity = Severity::Error;
-  std::string code;  // listed in schema/codes; a note may have none
+  Code code = NoCode;
   std::string message;
   Place place;
   std::string help;
@@ -28,8 +30,8 @@ struct Diagnostic {
 
 using Diagnostics = std::vector<Diagnostic>;
 
-Diagnostic error(std::string code, std::string message, Place place = {}, std::string help = {});
-Diagnostic warning(std::string code, std::string message, Place place = {}, std::string help = {});
+// An error or a warning, as its code says.
+Diagnostic diagnose(Code code, std::string message, Place place = {}, std::string help = {});
 Diagnostic note(std::string message, Place place = {});
 
 bool has_errors(const Diagnostics& diagnostics);

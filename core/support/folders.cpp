@@ -23,10 +23,10 @@ std::optional<std::string> Subfolder::find(const std::string& path) {
 }
 
 std::shared_ptr<const std::string> read_text(Snapshot& snapshot, const std::string& path,
-                                             const std::string& code) {
+                                             Code code) {
   std::shared_ptr<const std::string> bytes = snapshot.read(path);
   if (bytes && (is_utf16(*bytes) || bytes->find('\0') < 2)) {
-    throw Failure{error(code, "this file is saved as UTF-16", {path, 1, 1}, "save it as UTF-8")};
+    throw Failure{diagnose(code, "this file is saved as UTF-16", {path, 1, 1}, "save it as UTF-8")};
   }
   return bytes;
 }

@@ -24,7 +24,7 @@ class Subfolder final : public Snapshot {
 
 // A text file's bytes; null if it is absent. One in UTF-16 throws Failure with `code`.
 std::shared_ptr<const std::string> read_text(Snapshot& snapshot, const std::string& path,
-                                             const std::string& code);
+                                             Code code);
 
 // Hidden entries, and what editors put beside a file while they save it.
 bool is_transient(std::string_view name);

@@ -76,7 +76,7 @@ Lexer::Lexer(Tree& tree, bool dialect)
   tree_.line_starts.push_back(offset(at_));
   // Without a byte order mark, the first character still has a zero byte.
   if (is_utf16(tree.source) || tree.source.substr(0, 2).contains('\0')) {
-    fail("E0101", "the file is saved as UTF-16, which the game cannot read", at_, at_,
+    fail(E0101, "the file is saved as UTF-16, which the game cannot read", at_, at_,
          "save it as UTF-8");
   }
   if (std::string_view rest = without_bom(tree.source); rest.starts_with("#!")) {
@@ -85,10 +85,10 @@ Lexer::Lexer(Tree& tree, bool dialect)
   }
 }
 
-void Lexer::fail(const char* code, std::string message, const char* from, const char* to,
+void Lexer::fail(Code code, std::string message, const char* from, const char* to,
                  std::string help) const {
   const Place place = tree_.place(offset(from), offset(to) - offset(from));
-  throw Failure{error(code, std::move(message), place, std::move(help))};
+  throw Failure{diagnose(code, std::move(message), place, std::move(help))};
 }
 
 const char* Lexer::line_break(const char* at) {
@@ -115,13 +115,13 @@ const char* Lexer::long_bracket(const char* start, const char* at, std::string_v
     } else if (*at == '\n' || *at == '\r') {
       at = line_break(at);
     } else if (*at == '[' && level == 0 && peek(at + 1) == '[') {
-      fail("E0101", std::format("`[[` inside a long {} is an error in Lua 5.1", what), at, at + 2,
+      fail(E0101, std::format("`[[` inside a long {} is an error in Lua 5.1", what), at, at + 2,
            std::format("enclose the {} in `[=[` and `]=]`", what));
     } else {
       ++at;
     }
   }
-  fail("E0102", std::format("unterminated long {}", what), start, body);
+  fail(E0102, std::format("unterminated long {}", what), start, body);
 }
 
 const char* Lexer::comment(const char* at) {
@@ -152,7 +152,7 @@ const char* Lexer::number(const char* at) const {
   while (is_word_byte(peek(end))) ++end;
   const std::string_view text(at, end);
   if (!is_numeral(text) && (!dialect_ || plain_numeral(text).empty())) {
-    fail("E0103", std::format("malformed number `{}`", text.substr(0, 40)), at, end,
+    fail(E0103, std::format("malformed number `{}`", text.substr(0, 40)), at, end,
          text.contains("..") ? "put a space between a number and `..`" : "");
   }
   return end;
@@ -166,7 +166,7 @@ const char* Lexer::escape(const char* at) {
   int value = 0;
   for (; end < at + 4 && is_digit(peek(end)); ++end) value = value * 10 + (*end - '0');
   if (value > UINT8_MAX) {
-    fail("E0105", std::format("the escape `{}` is above 255", std::string_view(at, end)), at, end,
+    fail(E0105, std::format("the escape `{}` is above 255", std::string_view(at, end)), at, end,
          "for a backslash, write `\\\\`");
   }
   return end;
@@ -175,7 +175,7 @@ const char* Lexer::escape(const char* at) {
 const char* Lexer::quoted_string(const char* at) {
   for (const char* end = at + 1;;) {
     while (end < end_ && !kStopsString[static_cast<uint8_t>(*end)]) ++end;
-    if (end == end_ || *end == '\n' || *end == '\r') fail("E0102", "unterminated string", at, end);
+    if (end == end_ || *end == '\n' || *end == '\r') fail(E0102, "unterminated string", at, end);
     if (*end == *at) return end + 1;
     end = *end == '\\' ? escape(end) : end + 1;
   }
@@ -207,10 +207,10 @@ const char* Lexer::punctuation(const char* at, Token& token) {
     default: break;
   }
   if (*at > ' ' && *at <= '~') {
-    fail("E0101", std::format("unexpected `{}`", *at), at, at + 1,
+    fail(E0101, std::format("unexpected `{}`", *at), at, at + 1,
          *at == '!' ? "Lua writes `~=` and `not`" : "");
   }
-  fail("E0101", std::format("unexpected byte 0x{:02X}", static_cast<uint8_t>(*at)), at, at + 1,
+  fail(E0101, std::format("unexpected byte 0x{:02X}", static_cast<uint8_t>(*at)), at, at + 1,
        *at == '\0' ? "the file is damaged, or saved as UTF-16: save it as UTF-8"
                    : "only strings and comments may hold characters outside ASCII");
 }
@@ -337,8 +337,7 @@ const char* Lexer::template_escape(const char* at, std::string& text) {
   }
   if (at + 1 < end_ && !is_digit(letter) && !is_break(letter) &&
       std::string_view("abfnrtv\\\"'{}`").find(letter) == std::string_view::npos) {
-    fail("E0105", "this is no escape of a backtick string", at, end,
-         "for a backslash, write `\\\\`");
+    fail(E0105, "this is no escape of a backtick string", at, end, "for a backslash, write `\\\\`");
   }
   end = escape(at);
   if (std::string_view rest(at + 1, end); !rest.empty()) text += take_escape(rest);
@@ -351,7 +350,7 @@ bool Lexer::template_text(uint32_t opener, std::string& text) {
       at_ = at + 1;
       return *at == '{';
     }
-    if (*at == '}') fail("E0116", "this `}` closes no hole", at, at + 1, "write `\\}`");
+    if (*at == '}') fail(E0116, "this `}` closes no hole", at, at + 1, "write `\\}`");
     if (*at == '\\') {
       at = template_escape(at, text);
     } else if (is_break(*at)) {
@@ -361,7 +360,7 @@ bool Lexer::template_text(uint32_t opener, std::string& text) {
       text += *at++;
     }
   }
-  fail("E0102", "unterminated backtick string", begin_ + opener, begin_ + opener + 1);
+  fail(E0102, "unterminated backtick string", begin_ + opener, begin_ + opener + 1);
 }
 
 Lexeme Lexer::look_ahead() {

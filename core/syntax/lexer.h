@@ -56,7 +56,7 @@ class Lexer {
  private:
   uint32_t offset(const char* at) const { return static_cast<uint32_t>(at - begin_); }
   char peek(const char* at) const { return at < end_ ? *at : '\0'; }
-  [[noreturn]] void fail(const char* code, std::string message, const char* from, const char* to,
+  [[noreturn]] void fail(Code code, std::string message, const char* from, const char* to,
                          std::string help = {}) const;
 
   // Each takes the start of its construct and returns the end.

@@ -177,11 +177,11 @@ class Parser {
 
   // ---- Errors and scopes
 
-  [[noreturn]] void fail(const char* code, std::string message, std::string help = {}) const {
+  [[noreturn]] void fail(Code code, std::string message, std::string help = {}) const {
     // The end of a file is shown after its last token, where there is a line to show.
     const Place place = is(Token::EndOfFile) ? tree_.place(previous_end_, 0)
                                              : tree_.place(current_.at, current_.end - current_.at);
-    throw Failure{error(code, std::move(message), place, std::move(help))};
+    throw Failure{diagnose(code, std::move(message), place, std::move(help))};
   }
 
   [[noreturn]] void fail_expected(std::string_view what) const {
@@ -189,7 +189,7 @@ class Parser {
     const std::string found = is(Token::EndOfFile) ? "the end of the file"
                               : is(Token::String)  ? "a string"
                                                    : std::format("`{}`", text.substr(0, 40));
-    fail("E0101", std::format("expected {}, found {}", what, found));
+    fail(E0101, std::format("expected {}, found {}", what, found));
   }
 
   [[noreturn]] void fail_unclosed(std::string_view closer, uint32_t opener) const {
@@ -201,8 +201,8 @@ class Parser {
   }
 
   [[noreturn]] void fail_limit(FunctionId function, uint32_t limit, std::string_view what) const {
-    fail("E5001", std::format("{} has more than {} {}, the limit of Lua 5.1",
-                              tree_.describe(function), limit, what));
+    fail(E5001, std::format("{} has more than {} {}, the limit of Lua 5.1",
+                            tree_.describe(function), limit, what));
   }
 
   void close_scope(ScopeMark mark) {
@@ -246,7 +246,7 @@ class Parser {
     if (syntax_ != nullptr) check_target(id);
     Node& node = tree_[id];
     if (node.kind == Kind::Call || node.kind == Kind::Paren) {
-      fail("E0101", "only a variable or a field can be assigned to");
+      fail(E0101, "only a variable or a field can be assigned to");
     }
     node.set(kTarget);
     if (node.kind != Kind::Variable) return;
@@ -330,7 +330,7 @@ class Parser {
         return finish(Kind::Return, at, values.first);
       }
       case Token::Break:
-        if (function_.loops == 0) fail("E0101", "`break` outside a loop");
+        if (function_.loops == 0) fail(E0101, "`break` outside a loop");
         advance();
         return finish(Kind::Break, at, 0);
       default: fail_expected("a statement");
@@ -507,8 +507,8 @@ class Parser {
         return id;
       }
       case Token::Ellipsis:
-        if (function_.initializer) fail("E3041", "the initializer of a field cannot use `...`");
-        if (!function_.vararg) fail("E0101", "`...` outside a vararg function");
+        if (function_.initializer) fail(E3041, "the initializer of a field cannot use `...`");
+        if (!function_.vararg) fail(E0101, "`...` outside a vararg function");
         return add(Kind::Vararg, advance());
       case Token::OpenBrace: return table();
       case Token::Function: return function_body(advance(), false);
@@ -565,7 +565,7 @@ class Parser {
       return id;
     }
     if (is(Token::OpenParen) && current_.starts_line) {
-      fail("E0104", "a `(` that starts a line could be a call or a new statement",
+      fail(E0104, "a `(` that starts a line could be a call or a new statement",
            "for a call, move it up; for a new statement, end the one before with `;`");
     }
     expect(Token::OpenParen, "the arguments of a call");
@@ -647,10 +647,10 @@ class Parser {
   // ---- What `.wowlua` adds to those, and going on after an error
 
   // For an error after which parsing can simply go on.
-  void report(const char* code, std::string message, Span span, std::string help = {}) {
+  void report(Code code, std::string message, Span span, std::string help = {}) {
     constexpr size_t kMostErrors = 20;
-    syntax_->errors.push_back(
-        error(code, std::move(message), tree_.place(span.at, span.end - span.at), std::move(help)));
+    syntax_->errors.push_back(diagnose(code, std::move(message),
+                                       tree_.place(span.at, span.end - span.at), std::move(help)));
     if (syntax_->errors.size() >= kMostErrors) throw GivenUp{};
   }
 
@@ -666,11 +666,11 @@ class Parser {
       const bool imports =
           kind == Kind::Declared && syntax_->declarations.back().form == Form::Import;
       if (level == 1 && imports && past_imports_) {
-        report("E1011", "an import must come before every other statement", {at, previous_end_});
+        report(E1011, "an import must come before every other statement", {at, previous_end_});
       }
       past_imports_ |= !imports;
       if (kind >= Kind::Return && kind <= Kind::Continue && !ends_block()) {
-        report("E0114", "`return`, `break` and `continue` must each end their block", here(),
+        report(E0114, "`return`, `break` and `continue` must each end their block", here(),
                "enclose it in `do … end`");
       }
       return id;
@@ -678,9 +678,9 @@ class Parser {
       // After a skip, an `end` may seem to be missing that is not.
       if (skipped_ && is(Token::EndOfFile)) throw GivenUp{};
       const Diagnostic& found = failure.diagnostic;
-      report(found.code.c_str(), found.message, {}, found.help);
+      report(found.code, found.message, {}, found.help);
       syntax_->errors.back().place = found.place;
-      if (found.code == "E5001") throw GivenUp{};
+      if (found.code == E5001) throw GivenUp{};
     }
     level_ = level;
     function_ = function;
@@ -740,7 +740,7 @@ class Parser {
       if (side.kind == Kind::Binary && short_circuits(side.op) &&
           (side.op == Op::Coalesce) != (operation.op == Op::Coalesce)) {
         const uint32_t at = side.op == Op::Coalesce ? side.at : operation.at;
-        return report("E0110", "`??` next to `and` or `or` needs parentheses", {at, at + 2});
+        return report(E0110, "`??` next to `and` or `or` needs parentheses", {at, at + 2});
       }
     }
   }
@@ -765,7 +765,7 @@ class Parser {
   void check_target(NodeId id) {
     for (; leans_left(tree_[id].kind); id = tree_[id].first) {
       if (tree_[id].has(kOptional)) {
-        return report("E0113", "an optional chain cannot be assigned to",
+        return report(E0113, "an optional chain cannot be assigned to",
                       {tree_[id].at, tree_[id].at + 1}, "test for nil with `if`");
       }
     }
@@ -780,7 +780,7 @@ class Parser {
     const NodeId target = parts.last;
     expressions(parts);
     if (!single || tree_[target].next != parts.last) {
-      report("E0111", "a compound assignment takes one target and one value", sign);
+      report(E0111, "a compound assignment takes one target and one value", sign);
     }
     const NodeId id = finish(Kind::Compound, at, parts.first);
     tree_[id].op = op;
@@ -805,7 +805,7 @@ class Parser {
       default: break;
     }
     if (next.token == Token::OpenParen && !next.starts_line) return expression_statement();
-    if (function_.loops == 0) report("E0106", "`continue` outside a loop", here());
+    if (function_.loops == 0) report(E0106, "`continue` outside a loop", here());
     syntax_->is_plain = false;
     return finish(Kind::Continue, advance(), 0);
   }
@@ -839,7 +839,7 @@ class Parser {
       const Node& name = tree_[decorator.expression];
       if (signature != Signature::Ambient || name.kind != Kind::Global ||
           tree_.names[name.value] != "deferred") {
-        report("E3021", "only `@deferred` applies to a parameter, and only in a declaration",
+        report(E3021, "only `@deferred` applies to a parameter, and only in a declaration",
                decorator.span);
       }
       flags |= kDeferred;
@@ -858,7 +858,7 @@ class Parser {
     if (is(Token::Colon)) annotation(id);
     if (function_.vararg) return id;
     if (is(Token::Assign) && (signature == Signature::Ambient || signature == Signature::Message)) {
-      report(signature == Signature::Message ? "E2059" : "E0101",
+      report(signature == Signature::Message ? E2059 : E0101,
              "a parameter of a declaration cannot have a default", here());
     }
     // It may use a `...` that is yet to come.
@@ -875,7 +875,7 @@ class Parser {
       walk_down(tree_, parameter, [&](NodeId id) {
         const Node& node = tree_[id];
         if (node.kind == Kind::Vararg)
-          report("E0101", "`...` outside a vararg function", {node.at, node.at + 3});
+          report(E0101, "`...` outside a vararg function", {node.at, node.at + 3});
         return node.kind != Kind::Function;
       });
     }
@@ -1167,7 +1167,7 @@ class Parser {
     return static_cast<DeclarationId>(syntax_->declarations.size() - 1);
   }
 
-  void require_top_level(const char* code) {
+  void require_top_level(Code code) {
     if (level_ == 1) return;
     report(code,
            std::format("`{}` belongs in the outermost block of a file", tree_.names[current_.name]),
@@ -1179,7 +1179,7 @@ class Parser {
     Declaration declared{.decorators = decorators()};
     declared.at = current_.at;
     if (is_word(word("export")) && starts_declaration()) {
-      require_top_level("E0108");
+      require_top_level(E0108);
       advance();
       declared.modifiers |= kExported;
       syntax_->is_module = true;
@@ -1191,7 +1191,7 @@ class Parser {
     } else if (declared.has(kExported)) {
       fail_expected("a declaration");
     } else {
-      fail("E0109", "a decorator must come before a declaration");
+      fail(E0109, "a decorator must come before a declaration");
     }
     return add(Kind::Declared, at, keep(std::move(declared)));
   }
@@ -1207,20 +1207,20 @@ class Parser {
     if (!declared.has(kExported)) return;
     const Span span{node.at, name.at + static_cast<uint32_t>(tree_.names[declared.name].size())};
     if (node.kind == Kind::LocalFunction) {
-      report("E0101", "`export` takes `function`, not `local function`", span);
+      report(E0101, "`export` takes `function`, not `local function`", span);
     } else if (node.kind == Kind::Destructure) {
-      report("E0101", "a destructuring cannot be exported", span);
+      report(E0101, "a destructuring cannot be exported", span);
     } else if (function && name.kind != Kind::Global) {
-      report("E0118", "an exported function's name cannot have `.` or `:`", span);
+      report(E0118, "an exported function's name cannot have `.` or `:`", span);
     } else if (!function && tree_.after_names(declared.node) == 0) {
-      report("E0119", "an exported local needs a value", span);
+      report(E0119, "an exported local needs a value", span);
     }
   }
 
   void word_declaration(Declaration& declared) {
     const NameId keyword = current_.name;
     if (keyword != word("type") && keyword != word("interface") && keyword != word("const")) {
-      require_top_level(keyword == word("import") ? "E0108" : "E0115");
+      require_top_level(keyword == word("import") ? E0108 : E0115);
     }
     const uint32_t at = advance();
     switch (keyword) {
@@ -1248,7 +1248,7 @@ class Parser {
     declared.node = local_names(at);
     const NodeId value = tree_.after_names(declared.node);
     if (value == 0 || value != tree_.second(declared.node) || tree_[value].next != 0) {
-      report("E0112", "`const` takes one name and one value", {at, previous_end_});
+      report(E0112, "`const` takes one name and one value", {at, previous_end_});
     }
   }
 
@@ -1293,7 +1293,7 @@ class Parser {
     } while (!declared.has(kWholeModule) && accept(Token::Comma));
     if (declared.has(kOrderOnly)) {
       if (declared.entries.size() > 1) {
-        report("E0117", "`import _` takes no other names", {declared.at, previous_end_});
+        report(E0117, "`import _` takes no other names", {declared.at, previous_end_});
       }
       declared.entries.clear();
     }
@@ -1408,7 +1408,7 @@ class Parser {
 
   DeclarationId class_member(bool is_ambient) {
     Declaration declared{.decorators = decorators()};
-    if (ends_block()) fail("E0109", "a decorator must come before a member");
+    if (ends_block()) fail(E0109, "a decorator must come before a member");
     declared.at = current_.at;
     if (is_ambient) declared.modifiers |= kAmbient;
     Token next = Token::EndOfFile;

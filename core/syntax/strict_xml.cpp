@@ -42,10 +42,10 @@ std::optional<Diagnostic> check_strict_xml(std::string_view bytes) {
   }
   const auto at =
       static_cast<size_t>(std::max<XML_Index>(XML_GetCurrentByteIndex(parser.get()), 0));
-  return warning("W5005",
-                 std::format("the game may refuse this XML: {}",
-                             explain_refusal(XML_GetErrorCode(parser.get()), bytes, at)),
-                 LineCounter(bytes).place(at));
+  return diagnose(W5005,
+                  std::format("the game may refuse this XML: {}",
+                              explain_refusal(XML_GetErrorCode(parser.get()), bytes, at)),
+                  LineCounter(bytes).place(at));
 }
 
 }  // namespace wowlua

@@ -79,10 +79,10 @@ Diagnostic limit_error(std::string_view text, uint32_t line, const Limit& limit)
       function = tree.describe(tree.function_at(tree.line_starts[index]));
     }
   } catch (const Failure& failure) {
-    if (failure.diagnostic.code == "E5001") return failure.diagnostic;
+    if (failure.diagnostic.code == E5001) return failure.diagnostic;
   }
-  return error("E5001", std::format("{} {}, the limit of Lua 5.1", function, limit.meaning),
-               {.line = line});
+  return diagnose(E5001, std::format("{} {}, the limit of Lua 5.1", function, limit.meaning),
+                  {.line = line});
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ std::optional<Diagnostic> verify(std::string_view text, bool wrapped) {
   text = without_bom(text);
   // Lua would take this for bytecode.
   if (text.starts_with(LUA_SIGNATURE[0])) {
-    return error("E0101", "the game does not load precompiled Lua", {.line = 1});
+    return diagnose(E0101, "the game does not load precompiled Lua", {.line = 1});
   }
   const std::optional<std::string> result = load(
       wrapped ? ChunkReader{{"load(\"id\", function(...) ", text, "\nend)"}} : ChunkReader{{text}});
@@ -109,7 +109,7 @@ std::optional<Diagnostic> verify(std::string_view text, bool wrapped) {
   for (const Limit& limit : kLimits) {
     if (reason.contains(limit.message)) return limit_error(text, line, limit);
   }
-  return error("E0101", std::string(message.substr(0, 200)), {.line = line});
+  return diagnose(E0101, std::string(message.substr(0, 200)), {.line = line});
 }
 
 }  // namespace wowlua

@@ -73,7 +73,7 @@ class XmlReader {
 
   XmlFile read() {
     if (is_utf16(bytes_) || bytes_.find('\0') < 2) {
-      return {error("E5002", "this file is saved as UTF-16", {"", 1, 1}, "save it as UTF-8")};
+      return {diagnose(E5002, "this file is saved as UTF-16", {"", 1, 1}, "save it as UTF-8")};
     }
     if (const size_t nul = bytes_.find('\0'); nul != kNone) return malformed("a NUL byte", nul);
     // Parsed in place, so that each name's address gives its offset.
@@ -103,7 +103,7 @@ class XmlReader {
   }
 
   XmlFile malformed(const std::string& why, size_t at) {
-    return {error("E5002", "malformed XML: " + why, lines_.place(at))};
+    return {diagnose(E5002, "malformed XML: " + why, lines_.place(at))};
   }
 
   size_t offset(const char* in_buffer) const {
@@ -112,8 +112,8 @@ class XmlReader {
 
   void visit(const pugi::xml_node& element, int depth, bool in_reference) {
     if (depth > kMaxDepth) {
-      file_.error = error("E5002", "the XML is nested deeper than the limit of 256 levels",
-                          lines_.place(offset(element.name()) - 1));
+      file_.error = diagnose(E5002, "the XML is nested deeper than the limit of 256 levels",
+                             lines_.place(offset(element.name()) - 1));
       return;
     }
     const bool loader = is_named(element, "Script") || is_named(element, "Include");

@@ -61,13 +61,13 @@ bool is_appendable(const Directive* directive) {
 
 bool is_extra_key(std::string_view key) {
   return starts_with_ignoring_case(key, "X-") ||
-         has_word(
-             "AllowLoadGameType ExcludeLoadGameType AddonCompartmentFunc "
-             "AddonCompartmentFuncOnEnter AddonCompartmentFuncOnLeave",
-             key);
+         is_one_of(key, {"AllowLoadGameType", "ExcludeLoadGameType", "AddonCompartmentFunc",
+                         "AddonCompartmentFuncOnEnter", "AddonCompartmentFuncOnLeave"});
 }
 
-bool is_stamped_key(std::string_view key) { return has_word("Interface X-Wowlua-Build", key); }
+bool is_stamped_key(std::string_view key) {
+  return is_one_of(key, {"Interface", "X-Wowlua-Build"});
+}
 
 std::string field_line(const TocField& field) {
   return "## " + field.key + (field.value.empty() ? ":" : ": ") + field.value;

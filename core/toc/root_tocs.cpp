@@ -178,8 +178,8 @@ RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
                         const std::string& package_as, Diagnostics& diagnostics) {
   const std::vector<DirEntry> names = list_tocs(snapshot, "");
   if (names.empty()) {
-    throw Failure{error("E5002", "this folder has no TOC file and no wowlua.json", {},
-                        "run wowlua in an addon's folder, or in a folder of addons")};
+    throw Failure{diagnose(E5002, "this folder has no TOC file and no wowlua.json", {},
+                           "run wowlua in an addon's folder, or in a folder of addons")};
   }
   RootTocs result{choose_name(names, folder_name, package_as)};
   std::vector<Audience> audiences;
@@ -208,8 +208,8 @@ RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
     used[*toc] = true;
   }
   if (result.flavors.empty()) {
-    throw Failure{error("E4004", "no TOC file of this addon admits any flavor of the game",
-                        {result.files[0].path}, "check its `## AllowLoadGameType` line")};
+    throw Failure{diagnose(E4004, "no TOC file of this addon admits any flavor of the game",
+                           {result.files[0].path}, "check its `## AllowLoadGameType` line")};
   }
   for (size_t i = 0; i < audiences.size(); ++i) {
     const std::string& path = result.files[i].path;

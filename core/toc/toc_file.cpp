@@ -12,7 +12,7 @@ Place TocFile::place(const TocLine& line) const {
 }
 
 TocFile read_toc(Snapshot& snapshot, const std::string& path) {
-  return parse_toc(path, read_text(snapshot, path, "E5002"));
+  return parse_toc(path, read_text(snapshot, path, E5002));
 }
 
 TocFile with_all_blocks(const TocFile& toc) {
@@ -76,7 +76,7 @@ FlavorSet suffix_flavors(std::string_view suffix) {
   for (size_t id = 0; id < flavor_table().size(); ++id) {
     const Flavor& flavor = flavor_table()[id];
     if (suffix.empty() || is_one_of(suffix, flavor.toc_suffixes) ||
-        has_word(flavor.variable, suffix.substr(1))) {
+        is_one_of(suffix.substr(1), {flavor.variable})) {
       flavors |= flavor_bit(id);
     }
   }

@@ -35,16 +35,16 @@ std::optional<Remote> remote_in(const SourceKeys& source, const Location& home) 
 
 }  // namespace
 
-Diagnostic fetch_error(std::string code, const Fetch& library, const std::string& reason) {
-  return error(
+Diagnostic fetch_error(Code code, const Fetch& library, const std::string& reason) {
+  return diagnose(
       std::move(code),
       std::format("cannot fetch {} from {}: {}", library.name, shown_url(library.remote), reason),
       library.place);
 }
 
 Diagnostic lock_error() {
-  return error("E4104", "the lockfile would have to change", {kLockFile},
-               "build once without --locked, and commit it");
+  return diagnose(E4104, "the lockfile would have to change", {kLockFile},
+                  "build once without --locked, and commit it");
 }
 
 // What is known so far of one member's dependencies.
@@ -87,16 +87,16 @@ void Libraries::keep(const Remote& remote, const std::string& user) {
 
 std::optional<Location> Libraries::fetch(const std::string& name, const Remote& remote,
                                          const Place& place, const std::string& user) {
-  const auto fail = [&](const char* code, const std::string& reason) {
+  const auto fail = [&](Code code, const std::string& reason) {
     workspace_.diagnostics.push_back(fetch_error(code, {name, remote, "", place}, reason));
     return std::nullopt;
   };
   const std::string source = source_text(remote);
-  if (!is_json_text(source)) return fail("E4002", "the address is not UTF-8");
-  if (const std::string why = remote_problem(remote); !why.empty()) return fail("E4002", why);
+  if (!is_json_text(source)) return fail(E4002, "the address is not UTF-8");
+  if (const std::string why = remote_problem(remote); !why.empty()) return fail(E4002, why);
   std::string pin = origins_.new_pin(source);
   if (pin.empty()) pin = lock().find(source).value_or(LockedPackage()).pin;
-  if (!pin.empty() && !is_pin(remote, pin)) return fail("E4002", "its pin in the lock is damaged");
+  if (!pin.empty() && !is_pin(remote, pin)) return fail(E4002, "its pin in the lock is damaged");
 
   const bool first = !packages_.contains({name, source});
   LockedPackage& package = record(name, source, user);
@@ -109,7 +109,7 @@ std::optional<Location> Libraries::fetch(const std::string& name, const Remote& 
   }
   if (base.empty()) return std::nullopt;
   const std::optional<std::string> folder = find_folder(origins_.tree(base), remote.subdir);
-  if (!folder) return fail("E4102", std::format("it has no folder `{}`", remote.subdir));
+  if (!folder) return fail(E4102, std::format("it has no folder `{}`", remote.subdir));
   return Location{base, *folder, true, !is_local_address(remote.url)};
 }
 
@@ -119,7 +119,7 @@ std::optional<Location> Libraries::find(const std::string& name, const SourceKey
   if (const std::optional<Remote> remote = remote_in(source, home)) {
     if (home.from_server && is_local_address(remote->url)) {
       workspace_.diagnostics.push_back(
-          fetch_error("E4323", {name, *remote, "", place},
+          fetch_error(E4323, {name, *remote, "", place},
                       user + " comes from a server, and may name nothing on this computer"));
       return std::nullopt;
     }
@@ -132,8 +132,8 @@ std::optional<Location> Libraries::find(const std::string& name, const SourceKey
       normalize_path(is_absolute_text(written) ? written : join_path(home.folder, written));
   const bool outside = is_absolute_text(written) || leaves_root(location.folder);
   if (outside && home.fetched) {
-    workspace_.diagnostics.push_back(error(
-        "E4323", std::format("the path of {} leads out of {}'s repository", name, user), place));
+    workspace_.diagnostics.push_back(diagnose(
+        E4323, std::format("the path of {} leads out of {}'s repository", name, user), place));
     return std::nullopt;
   }
   if (outside) {
@@ -142,8 +142,8 @@ std::optional<Location> Libraries::find(const std::string& name, const SourceKey
   Snapshot& tree = origins_.tree(location.base);
   location.folder = spell_as_on_disk(tree, location.folder);
   if (!has_files(tree, location.folder)) {
-    workspace_.diagnostics.push_back(error(
-        "E4102", std::format("cannot find {}: there is no library in {}", name, written), place));
+    workspace_.diagnostics.push_back(diagnose(
+        E4102, std::format("cannot find {}: there is no library in {}", name, written), place));
     return std::nullopt;
   }
   if (!home.fetched) record(name, path_source(origins_, location), user);
@@ -156,13 +156,13 @@ bool Libraries::is_consistent(const Located<DependencyKeys>& entry, const std::s
   const std::string identity = remote ? remote_identity(*remote) : source;
   const std::string version = remote ? remote->selector + '=' + remote->ref : "";
   if (identities_.try_emplace(entry.name, identity).first->second != identity) {
-    workspace_.diagnostics.push_back(error(
-        "E4321", std::format("the dependency `{}` comes from two sources", entry.name), place));
+    workspace_.diagnostics.push_back(diagnose(
+        E4321, std::format("the dependency `{}` comes from two sources", entry.name), place));
     return false;
   }
   if (mounting.sources.try_emplace(entry.name, version).first->second != version) {
-    workspace_.diagnostics.push_back(error(
-        "E4101", std::format("{} needs two versions of `{}`", mounting.member.name, entry.name),
+    workspace_.diagnostics.push_back(diagnose(
+        E4101, std::format("{} needs two versions of `{}`", mounting.member.name, entry.name),
         place, "give each entry the same tag, branch or rev"));
     return false;
   }
@@ -197,8 +197,8 @@ void Libraries::mount(const Located<DependencyKeys>& entry, const Location& home
   if (!is_consistent(entry, source, place, mounting)) return;
   if (!mounting.mounted.insert(entry.name + (embedded ? "" : " dev")).second) return;
   if (mounting.sources.size() > kMostDependencies) {
-    throw Failure{error(
-        "E4002", std::format("{} is over the limit of 1,000 dependencies", member.name), place)};
+    throw Failure{diagnose(
+        E4002, std::format("{} is over the limit of 1,000 dependencies", member.name), place)};
   }
 
   SourceTree& tree = origins_.tree(location->base);

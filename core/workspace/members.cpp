@@ -104,10 +104,11 @@ void check_requirements(const std::vector<Member>& members,
       const auto other = by_name.find(lowercase(*entry->name));
       if (other == by_name.end()) continue;
       if (states[other->second] == State::Open) {
-        diagnostics.push_back(error("E4324",
-                                    std::format("{} and {} require each other, so neither can load",
-                                                members[index].name, members[other->second].name),
-                                    place_in(manifest_path(members[index]), entry.span)));
+        diagnostics.push_back(
+            diagnose(E4324,
+                     std::format("{} and {} require each other, so neither can load",
+                                 members[index].name, members[other->second].name),
+                     place_in(manifest_path(members[index]), entry.span)));
       }
       if (states[other->second] == State::New) visit(other->second);
     }
@@ -152,19 +153,19 @@ void check_members(const std::vector<Member>& members, const std::vector<SharedM
     const Member& member = members[i];
     if (!member.is_addon || member.is_unreadable()) continue;
     if (const auto [other, added] = by_name.emplace(lowercase(member.name), i); !added) {
-      diagnostics.push_back(error("E4325", std::format("`{}` and `{}` both make the addon {}",
-                                                       members[other->second].folder + '/',
-                                                       member.folder + '/', member.name)));
+      diagnostics.push_back(diagnose(E4325, std::format("`{}` and `{}` both make the addon {}",
+                                                        members[other->second].folder + '/',
+                                                        member.folder + '/', member.name)));
     }
     const CheckedTocKeys& addon = manifests[i]->addon->checked;
     for (const auto* names : {&*addon.saved_variables, &*addon.character_variables}) {
       for (const auto& name : *names) {
         const size_t other = savers.emplace(*name, i).first->second;
         if (other == i) continue;
-        diagnostics.push_back(error("E4120",
-                                    std::format("{} and {} both save the variable `{}`",
-                                                members[other].name, member.name, *name),
-                                    place_in(manifest_path(member), name.span)));
+        diagnostics.push_back(diagnose(E4120,
+                                       std::format("{} and {} both save the variable `{}`",
+                                                   members[other].name, member.name, *name),
+                                       place_in(manifest_path(member), name.span)));
       }
     }
   }

@@ -66,8 +66,8 @@ class PackageLayout {
  private:
   bool stays_inside(const std::string& path, uint32_t line) {
     if (!path.empty() && !leaves_root(path)) return true;
-    diagnostics_.push_back(error("E4323", std::format("`{}` is not a folder in the package", path),
-                                 {pkgmeta_.file, line}));
+    diagnostics_.push_back(diagnose(E4323, std::format("`{}` is not a folder in the package", path),
+                                    {pkgmeta_.file, line}));
     return false;
   }
 
@@ -81,8 +81,8 @@ class PackageLayout {
       libraries.keep(external.remote, library_name(package_));
     } else if (external.mercurial) {
       return diagnostics_.push_back(
-          warning("W4333", std::format("{} is not fetched: wowlua takes git and svn, not hg", path),
-                  place, "put the library into that folder"));
+          diagnose(W4333, std::format("{} is not fetched: wowlua takes git and svn, not hg", path),
+                   place, "put the library into that folder"));
     } else if (auto found = libraries.fetch(library_name(path), external.remote, place,
                                             library_name(package_))) {
       location = std::move(*found);
@@ -126,7 +126,7 @@ class PackageLayout {
     layers_.insert(layers_.end(), kept.begin(), kept.end());
     if (layers_.size() > kMostLayers) {
       throw Failure{
-          error("E4002", "the moves are over the limit of 4096 folders", {pkgmeta_.file})};
+          diagnose(E4002, "the moves are over the limit of 4096 folders", {pkgmeta_.file})};
     }
   }
 
@@ -145,8 +145,8 @@ class PackageLayout {
     });
     if (main == member.layers.end()) {
       if (name == package_) return std::nullopt;
-      diagnostics_.push_back(warning(
-          "W4332", std::format("{} is not built, as it has no TOC file", name), {pkgmeta_.file}));
+      diagnostics_.push_back(diagnose(
+          W4332, std::format("{} is not built, as it has no TOC file", name), {pkgmeta_.file}));
       return std::nullopt;
     }
     member.base = main->base;

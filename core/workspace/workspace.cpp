@@ -205,7 +205,7 @@ class WorkspaceReader {
     if (!own->problems.empty()) sound_ = false;
     if (membership.inherits && own->build->out.given) {
       Report{join_path(member.folder, kManifestFile), diagnostics_}.fail(
-          "E4316", "only the workspace's root sets `build.out`", own->build->out.key_span);
+          E4316, "only the workspace's root sets `build.out`", own->build->out.key_span);
     }
     Manifest all = own->package.given ? *own : *none_;
     if (membership.inherits) all.inherit(*root_);
@@ -217,7 +217,7 @@ class WorkspaceReader {
     }
     member.profiles = all.profiles->names();
     std::erase_if(member.profiles,
-                  [](const auto& name) { return has_word("dev test release", name); });
+                  [](const auto& name) { return is_one_of(name, {"dev", "test", "release"}); });
     member.targets = read_targets(all, membership.packager, nolib_);
     member.archive_maps = *all.publish->archive_maps;
     members_.push_back(std::move(member));
@@ -273,7 +273,7 @@ class WorkspaceReader {
     if (!out.empty() && !is_within_any_case(out, ".git") &&
         std::ranges::none_of(members_, overlaps))
       return;
-    report_.fail("E4002", "`build.out` must be a folder of its own, apart from the members",
+    report_.fail(E4002, "`build.out` must be a folder of its own, apart from the members",
                  root_->build->out.span);
   }
 
@@ -285,7 +285,7 @@ class WorkspaceReader {
       if (member != members_.end()) {
         member->is_default = true;
       } else if (workspace_.missing.empty()) {
-        report_.fail("E4006", std::format("`{}` is not a member's folder", *folder), folder.span);
+        report_.fail(E4006, std::format("`{}` is not a member's folder", *folder), folder.span);
       }
     }
   }
@@ -314,7 +314,7 @@ class WorkspaceReader {
       if (member != members_.end()) {
         workspace_.bundled.push_back(member->name);
       } else if (workspace_.missing.empty()) {
-        report_.fail("E4006", std::format("there is no addon `{}` to bundle", *name), name.span,
+        report_.fail(E4006, std::format("there is no addon `{}` to bundle", *name), name.span,
                      suggest(*name, names));
       }
     }

@@ -40,7 +40,7 @@ struct Fetch {
   Place place;
 };
 
-Diagnostic fetch_error(std::string code, const Fetch& library, const std::string& reason);
+Diagnostic fetch_error(Code code, const Fetch& library, const std::string& reason);
 Diagnostic lock_error();
 
 // All that has to be known before any one addon can be built: which addons there are, and which

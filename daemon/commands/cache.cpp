@@ -6,13 +6,13 @@ namespace wowlua {
 namespace {
 
 bool with_store(const Shared& shared, const std::function<void(Store&)>& work) try {
-  if (!shared.store) throw Failure{error("", "there is no cache with --no-cache")};
+  if (!shared.store) throw Failure{diagnose(NoCode, "there is no cache with --no-cache")};
   work(*shared.store);
   return true;
 } catch (const DatabaseError& failure) {
-  throw Failure{
-      error("E4340", std::format("cannot use {}: {}", shared.store->options().path, failure.what()),
-            {}, "it is safe to delete")};
+  throw Failure{diagnose(
+      E4340, std::format("cannot use {}: {}", shared.store->options().path, failure.what()), {},
+      "it is safe to delete")};
 }
 
 }  // namespace

@@ -28,8 +28,8 @@ bool run_init(Workbench& bench, Session& session) {
   if (!workspace) return false;
   const std::string manifest = kManifestFile;
   if (workspace->has_manifest) {
-    throw Failure{error("E4002", manifest + " already exists", {manifest},
-                        "edit it, or delete it to start again")};
+    throw Failure{diagnose(E4002, manifest + " already exists", {manifest},
+                           "edit it, or delete it to start again")};
   }
   std::vector<std::pair<std::string, std::string>> files;
   std::string summary;

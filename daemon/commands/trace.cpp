@@ -73,7 +73,7 @@ void find_in_archive(std::vector<KnownBuild>& builds, const std::string& archive
 void find_in_zip(std::vector<KnownBuild>& builds, const std::string& path) {
   zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
   if (opened == nullptr)
-    throw Failure{error("E4340", std::format("cannot read {} as a zip", path))};
+    throw Failure{diagnose(E4340, std::format("cannot read {} as a zip", path))};
   const std::shared_ptr<zip_t> zip(opened, zip_discard);
   for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
     const char* name = zip_get_name(opened, static_cast<zip_uint64_t>(i), 0);
@@ -123,8 +123,8 @@ bool run_trace(Workbench& bench, Session& session) {
     if (!wanted.empty() && build.id.starts_with(wanted)) matches.insert(build.id);
   }
   if (matches.size() > 1) {
-    throw Failure{error("E4343", std::format("`{}` starts the id of several builds: {}", wanted,
-                                             join({matches.begin(), matches.end()}, ", ")))};
+    throw Failure{diagnose(E4343, std::format("`{}` starts the id of several builds: {}", wanted,
+                                              join({matches.begin(), matches.end()}, ", ")))};
   }
 
   const Traced traced = trace(request.tracing.text, builds, wanted);
@@ -132,9 +132,9 @@ bool run_trace(Workbench& bench, Session& session) {
   constexpr const char* kHelp =
       "build the same sources again, which gives the same id, or name a zip of its maps with "
       "--maps";
-  if (builds.empty()) throw Failure{error("E4343", "there are no maps to trace with", {}, kHelp)};
+  if (builds.empty()) throw Failure{diagnose(E4343, "there are no maps to trace with", {}, kHelp)};
   for (const std::string& id : traced.unknown_builds) {
-    session.report(error("E4343", "there is no map for build " + id, {}, kHelp));
+    session.report(diagnose(E4343, "there is no map for build " + id, {}, kHelp));
   }
   return traced.unknown_builds.empty();
 }

@@ -15,7 +15,9 @@ bool uninstall(const std::string& folder, const std::string& dist, const WriteOp
                Workbench& bench, Session& session) {
   Written work;
   if (!remove_install(folder, dist, bench, options, work)) {
-    session.report(warning("E4331", std::format("{} stays, as wowlua did not write it", folder)));
+    Diagnostic stays = diagnose(E4331, std::format("{} stays, as wowlua did not write it", folder));
+    stays.severity = Severity::Warning;  // the other folders are still removed
+    session.report(stays);
     return false;
   }
   session.status("Removed", folder);

@@ -39,8 +39,8 @@ void check_names(const Workspace& workspace, const protocol::Request& request) {
   for (const Fetch& library : workspace.remotes) names.push_back(library.name);
   for (const std::string& name : request.fetching.libraries) {
     if (std::ranges::count(names, library_name(name)) > 0) continue;
-    throw Failure{error("E4102", std::format("no library `{}` is fetched from git or svn", name),
-                        {}, suggest(name, names))};
+    throw Failure{diagnose(E4102, std::format("no library `{}` is fetched from git or svn", name),
+                           {}, suggest(name, names))};
   }
 }
 

@@ -44,7 +44,7 @@ void fail(std::string_view verb, const std::string& path, std::error_code reason
   // A temporary file's name would tell the user nothing, and it is gone by the time they look.
   const std::string shown =
       is_temporary(file_name(path)) ? std::format("a file in {}", parent_path(path)) : path;
-  throw Failure{error("E4340", std::format("cannot {} {}: {}", verb, shown, reason.message()))};
+  throw Failure{diagnose(E4340, std::format("cannot {} {}: {}", verb, shown, reason.message()))};
 }
 
 std::optional<std::string> read_file(const std::string& path) {
@@ -56,7 +56,7 @@ std::optional<std::string> read_file(const std::string& path) {
   // One byte more than it should have, to see the end even if it has grown.
   for (size_t size = found.size + 1;; size *= 2) {
     if (size > kLargestSource + 1) {
-      throw Failure{error("E4341", std::format("{} is over the limit of 256 MiB a file", path))};
+      throw Failure{diagnose(E4341, std::format("{} is over the limit of 256 MiB a file", path))};
     }
     bytes.resize(size);
     for (size_t count = 1; filled < size && count > 0; filled += count) {

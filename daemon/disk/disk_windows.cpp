@@ -44,8 +44,8 @@ bool patiently(const Attempt& attempt) {
 
 [[noreturn]] void fail_now(std::string_view verb, const std::string& path) {
   if (!may_be_held(GetLastError())) fail(verb, path, last_error());
-  throw Failure{error("E4340", std::format("cannot {} {}: {}", verb, path, last_error().message()),
-                      {}, "another program may have it open")};
+  throw Failure{diagnose(E4340, std::format("cannot {} {}: {}", verb, path, last_error().message()),
+                         {}, "another program may have it open")};
 }
 
 // Files that OneDrive manages are reparse points too, but stand for no other name.

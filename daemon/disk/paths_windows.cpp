@@ -79,7 +79,7 @@ std::string absolute(const std::string& path, const std::string& directory) {
     // On another drive, `D:x` starts at a folder that only the client's shell knows.
     if (has_drive(path) && !starts_with_ignoring_case(directory, path.substr(0, 2))) {
       throw Failure{
-          error("E4340", path + " is not a whole path", {}, "put a `\\` after the drive")};
+          diagnose(E4340, path + " is not a whole path", {}, "put a `\\` after the drive")};
     }
     joined = from_root ? root_of(directory) + path
                        : directory + '/' + path.substr(has_drive(path) ? 2 : 0);

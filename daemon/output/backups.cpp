@@ -52,7 +52,7 @@ void Backups::remove_copied(const std::string& original, const std::string& copy
     }
     if (!disk_.remove_if_empty(original)) disk::fail("delete", original, ENOTEMPTY);
   } else if (now.kind == disk::Kind::File && now.hash != disk_.hash(copy)) {
-    throw Failure{error("E4340", original + " changed while it was being backed up")};
+    throw Failure{diagnose(E4340, original + " changed while it was being backed up")};
   } else {
     disk_.remove_file(original);
   }

@@ -46,12 +46,12 @@ std::string find_game(const protocol::Request& request) {
     std::string game = disk::absolute(request.game.wow, request.directory);
     if (is_folder(game)) return game;
     throw Failure{
-        error("E4342", std::format("the game folder {} does not exist", game), {}, kHelp)};
+        diagnose(E4342, std::format("the game folder {} does not exist", game), {}, kHelp)};
   }
   for (const std::string& game : usual_game_folders(request.user_home)) {
     if (is_folder(game)) return game;
   }
-  throw Failure{error("E4342", "cannot find World of Warcraft", {}, kHelp)};
+  throw Failure{diagnose(E4342, "cannot find World of Warcraft", {}, kHelp)};
 }
 
 bool wants_client(const protocol::Request& request, std::string_view client) {

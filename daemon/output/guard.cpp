@@ -49,8 +49,8 @@ void Guard::allow_moving(const std::string& path, std::string_view why) const {
     });
   }
   if (force) return;
-  throw Failure{error("E4331", std::format("{} {}, and wowlua did not write it", path, why), {},
-                      "--force moves it to the backups in wowlua's home folder first")};
+  throw Failure{diagnose(E4331, std::format("{} {}, and wowlua did not write it", path, why), {},
+                         "--force moves it to the backups in wowlua's home folder first")};
 }
 
 void require_way_to(const std::string& folder) {
@@ -63,11 +63,11 @@ void require_way_to(const std::string& folder) {
 }
 
 Diagnostic protected_error(const std::string& path) {
-  return error("E4331",
-               std::format("{} is, holds or links to the sources or a git repository, so it is "
-                           "never written",
-                           path),
-               {}, "keep the checkout outside the folder that is built into");
+  return diagnose(E4331,
+                  std::format("{} is, holds or links to the sources or a git repository, so it is "
+                              "never written",
+                              path),
+                  {}, "keep the checkout outside the folder that is built into");
 }
 
 }  // namespace wowlua

@@ -65,7 +65,7 @@ void change_installs(const std::string& home, const std::vector<Install>& added,
   const disk::Handle lock = disk::lock_folder(folder);
   const std::string text = disk::read_file(path).value_or("");
   if (text.starts_with("wowlua installs ") && !text.starts_with(kInstallsTitle)) {
-    throw Failure{error("E4331", path + " was written by a newer wowlua")};
+    throw Failure{diagnose(E4331, path + " was written by a newer wowlua")};
   }
   std::vector<Install> installs = parse_installs(text);
   std::erase_if(installs, [&](const Install& each) {

@@ -43,7 +43,7 @@ bool Ledger::refresh() {
   const std::vector<std::string_view> lines = split(text, "\n");
   const bool titled = text.starts_with(kTitle) && text.contains('\n');
   if (titled && trim(lines[0].substr(kTitle.size())) != kVersion) {
-    throw Failure{error("E4331", path_ + " was written by a newer wowlua", {}, "update wowlua")};
+    throw Failure{diagnose(E4331, path_ + " was written by a newer wowlua", {}, "update wowlua")};
   }
   seen_ = now;
   torn_ = !titled || !text.ends_with('\n');

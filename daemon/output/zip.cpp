@@ -19,7 +19,7 @@ constexpr zip_uint32_t kFileMode = 0100644;
 constexpr zip_uint32_t kFolderMode = 040755;
 
 void check(bool done) {
-  if (!done) throw Failure{error("E4340", "cannot make the zip")};
+  if (!done) throw Failure{diagnose(E4340, "cannot make the zip")};
 }
 
 std::string bytes_of(const Content& content) {
@@ -28,7 +28,7 @@ std::string bytes_of(const Content& content) {
   if (content.copy_of.empty()) return bytes;
   bytes = disk::read_file(content.copy_of).value_or("");
   if (hash_bytes(bytes) == content.hash) return bytes;
-  throw Failure{error("E4340", content.copy_of + " changed while it was being packaged")};
+  throw Failure{diagnose(E4340, content.copy_of + " changed while it was being packaged")};
 }
 
 uint64_t size_of(const Content& content) {

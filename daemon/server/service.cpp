@@ -6,7 +6,7 @@
 #include "commands/handlers.h"
 #include "own_process.h"
 #include "support/path.h"
-#include "vcs/clients.h"
+#include "vcs/programs.h"
 
 namespace wowlua {
 namespace {
@@ -71,7 +71,7 @@ void Service::let_go(std::chrono::seconds age) {
 }
 
 void Service::shut_down(bool dismiss_watchers) {
-  Clients::stop_all();
+  VcsPrograms::stop_all();
   for (auto& [root, entry] : projects_) {
     if (dismiss_watchers) entry.project->dismiss_watchers();
     // Freeing a project's graph takes time, and the process is about to end.

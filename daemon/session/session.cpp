@@ -23,12 +23,12 @@ void Session::status(std::string verb, std::string text) {
 void Session::report(const Diagnostic& diagnostic, const Excerpt& excerpt) {
   constexpr std::array<const char*, 3> kSeverities = {"error", "warning", "note"};
   const Place& place = diagnostic.place;
-  obstacle_ = obstacle_ || (diagnostic.severity == Severity::Error &&
-                            is_one_of(diagnostic.code, {"E4331", "E4340", "E4342", "E4361"}));
-  reply(protocol::Diagnostic{kSeverities[static_cast<size_t>(diagnostic.severity)], diagnostic.code,
-                             diagnostic.message, place.file, place.line, place.column,
-                             place.end_column, diagnostic.help, diagnostic.notes, excerpt.text,
-                             excerpt.column});
+  obstacle_ =
+      obstacle_ || (diagnostic.severity == Severity::Error && is_transient(diagnostic.code));
+  reply(protocol::Diagnostic{kSeverities[static_cast<size_t>(diagnostic.severity)],
+                             std::string(code_name(diagnostic.code)), diagnostic.message,
+                             place.file, place.line, place.column, place.end_column,
+                             diagnostic.help, diagnostic.notes, excerpt.text, excerpt.column});
 }
 
 void Session::report(const Diagnostics& diagnostics) {
@@ -51,13 +51,13 @@ bool Session::attempt(const std::function<bool()>& work) {
   } catch (const Failure& failure) {
     report(failure.diagnostic);
   } catch (const std::filesystem::filesystem_error& failure) {
-    report(error("E4340", failure.what()));
+    report(diagnose(E4340, failure.what()));
   } catch (const std::bad_alloc&) {
     obstacle_ = true;
-    report(error("", "there is not enough memory for this build"));
+    report(diagnose(NoCode, "there is not enough memory for this build"));
   } catch (const std::exception& failure) {
-    report(error("", std::string("internal error: ") + failure.what(), {},
-                 "this is a fault in wowlua; please report it"));
+    report(diagnose(NoCode, std::string("internal error: ") + failure.what(), {},
+                    "this is a fault in wowlua; please report it"));
     failure_exit_ = protocol::kInternalError;
   }
   return false;

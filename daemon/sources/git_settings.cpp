@@ -41,7 +41,7 @@ std::string GitSettings::variable(const std::string& name) const {
   return found == variables_.end() ? "" : found->second;
 }
 
-IgnoreSettings GitSettings::read(const Clients& clients, const std::string& top,
+IgnoreSettings GitSettings::read(const VcsPrograms& programs, const std::string& top,
                                  const std::string& own) {
   const auto given = [&](const char* name, const std::string& otherwise) {
     return variable(name).empty() ? otherwise : disk::absolute(variable(name), top);
@@ -55,7 +55,7 @@ IgnoreSettings GitSettings::read(const Clients& clients, const std::string& top,
   if (const std::string system = given("GIT_CONFIG_SYSTEM", ""); !system.empty()) remember(system);
 
   // Where git cannot be run, its defaults hold.
-  const std::string listed = clients.git(top, {"config", "-z", "--show-origin", "--list"}).out;
+  const std::string listed = programs.git(top, {"config", "-z", "--show-origin", "--list"}).out;
   const std::vector<std::string_view> fields = split(listed, std::string_view("\0", 1));
   IgnoreSettings found;
   std::string excludes = join_path(xdg, "ignore");
@@ -76,7 +76,7 @@ IgnoreSettings GitSettings::read(const Clients& clients, const std::string& top,
       excludes = value.empty() ? "" : path_from(top);
       // `~name/` and `%(prefix)/` are for git to work out.
       if (value.starts_with('%') || (value.starts_with('~') && !value.starts_with("~/")))
-        excludes = trim(clients.git(top, {"config", "--type=path", "core.excludesfile"}).out);
+        excludes = trim(programs.git(top, {"config", "--type=path", "core.excludesfile"}).out);
     } else if (in_file && key.starts_with("include") && key.ends_with(".path")) {
       remember(path_from(parent_path(file)));
     }

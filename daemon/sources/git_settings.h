@@ -7,7 +7,7 @@
 
 #include "disk/disk.h"
 #include "support/repository.h"
-#include "vcs/clients.h"
+#include "vcs/programs.h"
 
 namespace wowlua {
 
@@ -17,7 +17,7 @@ namespace wowlua {
 class GitSettings {
  public:
   // `own` is the work tree's `.git` folder. Thread-safe.
-  IgnoreSettings read(const Clients& clients, const std::string& top, const std::string& own);
+  IgnoreSettings read(const VcsPrograms& programs, const std::string& top, const std::string& own);
   // Each says whether what read() has given may now be wrong.
   bool use(const std::vector<std::string>& environment);
   bool catch_up();

@@ -83,7 +83,7 @@ std::vector<std::string> LiveWorkspace::xml_references(const std::string& path) 
 
 bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session) {
   std::vector<Job> jobs = make_jobs(libraries);
-  const Clients clients(session.request().environment, [&] { return session.is_open(); });
+  const VcsPrograms programs(session.request().environment, [&] { return session.is_open(); });
   std::mutex speaking;
   size_t started = 0;
   // These wait for servers and not for the processor, so they get threads of their own.
@@ -98,7 +98,7 @@ bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session)
       session.flush();
     }
     try {
-      job.pin = fetch_remote(clients, home_, resolve_remote(first.remote, trees_.root()), job.pin);
+      job.pin = fetch_remote(programs, home_, resolve_remote(first.remote, trees_.root()), job.pin);
     } catch (const Failure& failure) {
       job.problem = failure.diagnostic;
     }

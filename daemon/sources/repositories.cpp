@@ -173,7 +173,8 @@ Hashed<IgnoreSettings> Repositories::read_settings(const std::string& top) {
   // Git reads these itself. Reading them here makes this node run again when they change.
   read(found.shared, "config");
   settings_changes_.get();
-  IgnoreSettings settings = git_settings_.read(Clients(*environment_, is_wanted_), top, found.own);
+  IgnoreSettings settings =
+      git_settings_.read(VcsPrograms(*environment_, is_wanted_), top, found.own);
   // Of two rules, the later one counts.
   const Blob own_rules = read(found.shared, "info/exclude");
   settings.excludes += std::format("\n{}", own_rules ? without_bom(*own_rules) : "");
@@ -217,15 +218,15 @@ Blob Repositories::run(const std::string& query) {
     unborn = unborn && !inner->is_git;
   }
   if (unborn) return hashed(std::string());
-  const Clients clients(*environment_, is_wanted_);
+  const VcsPrograms programs(*environment_, is_wanted_);
   if (arguments.empty()) {
     std::vector<std::string> paths = tracked(found->top);
     std::erase_if(paths, [](const std::string& path) { return leaves_root(normalize_path(path)); });
     trees_.inputs(trees_.place_of(found->top).first).follow(paths);
   }
-  const ChildResult result = arguments.empty()    ? clients.changes(found->top)
-                             : found->own.empty() ? clients.svn(found->top, arguments)
-                                                  : clients.git(found->top, arguments);
+  const ChildResult result = arguments.empty()    ? programs.changes(found->top)
+                             : found->own.empty() ? programs.svn(found->top, arguments)
+                                                  : programs.git(found->top, arguments);
   if (!result.ok) {
     GraphNode::doubt();
     const std::lock_guard lock(mutex_);

@@ -4,7 +4,7 @@
 
 #include "sources/git_settings.h"
 #include "sources/trees.h"
-#include "vcs/clients.h"
+#include "vcs/programs.h"
 
 namespace wowlua {
 
@@ -17,9 +17,9 @@ class Repositories {
  public:
   Repositories(Graph& graph, Trees& trees);
 
-  // For the clients that are started from now on. It must outlive them.
+  // For the programs that are started from now on. It must outlive them.
   void use(const std::vector<std::string>& environment);
-  // As for Clients.
+  // As for VcsPrograms.
   void set_wanted(std::function<bool()> is_wanted) { is_wanted_ = std::move(is_wanted); }
   // Notices a repository that has appeared or gone around a tree.
   bool catch_up();

@@ -25,7 +25,7 @@ bool is_intact(const std::string& folder) {
 }
 
 [[noreturn]] void fail(const std::string& reason) {
-  throw Failure{error("E4102", without_credentials(reason))};
+  throw Failure{diagnose(E4102, without_credentials(reason))};
 }
 
 std::string output_of(const ChildResult& result) {
@@ -59,8 +59,8 @@ class Workplace {
       const bool inside = is_within(leads_to, real) && !is_within(leads_to, real + "/.git") &&
                           !is_within(leads_to, real + "/.svn");
       if (inside) return;
-      throw Failure{error("E4323", std::format("its link `{}` leads out of the repository",
-                                               relative_path(path, real)))};
+      throw Failure{diagnose(E4323, std::format("its link `{}` leads out of the repository",
+                                                relative_path(path, real)))};
     });
     disk::write_file(join_path(folder_, kSeal), seal_of(PlainFolder(folder_).inputs()), kPrivate);
     // Another process may be fetching the same.
@@ -95,20 +95,20 @@ void forget_credentials(const std::string& checkout) {
   }
 }
 
-std::string fetch_git(const Clients& clients, const std::string& home, const Remote& remote,
+std::string fetch_git(const VcsPrograms& programs, const std::string& home, const Remote& remote,
                       std::string pin) {
   const Workplace place(home);
-  const auto reach =
-      is_local_address(remote.url) ? Clients::Reach::NetworkAndDisk : Clients::Reach::Network;
+  const auto reach = is_local_address(remote.url) ? VcsPrograms::Reach::NetworkAndDisk
+                                                  : VcsPrograms::Reach::Network;
   // The same bytes on every system, whatever the user's settings for line ends.
   const auto git = [&](CommandLine arguments) {
     arguments.insert(arguments.begin(), {"-c", "core.autocrlf=false", "-c", "core.eol=lf"});
-    return clients.git(place.folder(), arguments, reach);
+    return programs.git(place.folder(), arguments, reach);
   };
-  output_of(clients.git(place.parent(),
-                        {"clone", "--quiet", "--no-checkout", "--no-local",
-                         "--template=", "--origin=origin", "--", remote.url, place.folder()},
-                        reach));
+  output_of(programs.git(place.parent(),
+                         {"clone", "--quiet", "--no-checkout", "--no-local",
+                          "--template=", "--origin=origin", "--", remote.url, place.folder()},
+                         reach));
   std::string wanted = !pin.empty()                  ? pin
                        : remote.selector == "tag"    ? "refs/tags/" + remote.ref
                        : remote.selector == "branch" ? "refs/remotes/origin/" + remote.ref
@@ -166,7 +166,7 @@ std::string percent_decoded(std::string_view text) {
 }
 
 // A working copy keeps its address, so svn gets the credentials as options.
-ChildResult svn_for(const Remote& remote, const Clients& clients, const std::string& directory,
+ChildResult svn_for(const Remote& remote, const VcsPrograms& programs, const std::string& directory,
                     CommandLine arguments) {
   const size_t start = remote.url.find("://") + 3;
   const size_t end = remote.url.rfind('@', remote.url.find('/', start));
@@ -180,14 +180,14 @@ ChildResult svn_for(const Remote& remote, const Clients& clients, const std::str
           {"--no-auth-cache", "--password=" + percent_decoded(user.substr(colon + 1))});
     }
   }
-  return clients.svn(directory, arguments);
+  return programs.svn(directory, arguments);
 }
 
 // Empty if there is none.
-std::string newest_svn_tag(const Clients& clients, const std::string& directory,
+std::string newest_svn_tag(const VcsPrograms& programs, const std::string& directory,
                            const Remote& remote) {
   const ChildResult listed =
-      svn_for(remote, clients, directory,
+      svn_for(remote, programs, directory,
               {"list", "--xml", "--", split_trunk(shown_url(remote)).first + "/tags@"});
   // A project need not have that folder, but a server that cannot be reached has not said so.
   if (!listed.ok && !listed.err.contains("W160013")) output_of(listed);
@@ -209,17 +209,17 @@ std::string svn_address(const Remote& remote, std::string tag) {
   return project + "/tags/" + tag + below;
 }
 
-std::string fetch_svn(const Clients& clients, const std::string& home, const Remote& remote,
+std::string fetch_svn(const VcsPrograms& programs, const std::string& home, const Remote& remote,
                       std::string pin) {
   const Workplace place(home);
   if (pin.empty() && remote.selector == "rev") pin = remote.ref;
   if (pin.empty()) {
     const std::string tag =
-        remote.ref == "latest" ? newest_svn_tag(clients, place.parent(), remote) : "";
+        remote.ref == "latest" ? newest_svn_tag(programs, place.parent(), remote) : "";
     // The last `@` of an address always starts a revision.
     pin = (tag.empty() ? "" : tag + '@') +
           output_of(svn_for(
-              remote, clients, place.parent(),
+              remote, programs, place.parent(),
               {"info", "--show-item=last-changed-revision", "--", svn_address(remote, tag) + '@'}));
     if (!is_pin(remote, pin)) fail("svn gave no revision");
   }
@@ -230,13 +230,13 @@ std::string fetch_svn(const Clients& clients, const std::string& home, const Rem
   if (!remote.submodules) checkout.emplace_back("--ignore-externals");
   // From where it is now, as a folder in a tag last changed before the tag was made.
   checkout.insert(checkout.end(), {"--", address + '@', std::string(file_name(place.folder()))});
-  output_of(svn_for(remote, clients, place.parent(), checkout));
+  output_of(svn_for(remote, programs, place.parent(), checkout));
   if (remote.submodules && !is_local_address(remote.url)) {
     const std::string roots =
-        output_of(clients.svn(place.folder(), {"info", "--recursive", "--include-externals",
-                                               "--show-item=repos-root-url"}));
+        output_of(programs.svn(place.folder(), {"info", "--recursive", "--include-externals",
+                                                "--show-item=repos-root-url"}));
     if (roots.starts_with("file:") || roots.contains("\nfile:")) {
-      throw Failure{error("E4323", "one of its externals is a repository on this computer")};
+      throw Failure{diagnose(E4323, "one of its externals is a repository on this computer")};
     }
   }
   place.publish(checkout_folder(home, remote, pin));
@@ -266,9 +266,9 @@ std::string checkout_folder(const std::string& home, const Remote& remote, const
   return std::format("{}/cache/{}", home, to_hex(key).substr(0, kDigits));
 }
 
-std::string fetch_remote(const Clients& clients, const std::string& home, const Remote& remote,
+std::string fetch_remote(const VcsPrograms& programs, const std::string& home, const Remote& remote,
                          std::string pin) {
-  return (remote.svn ? fetch_svn : fetch_git)(clients, home, remote, std::move(pin));
+  return (remote.svn ? fetch_svn : fetch_git)(programs, home, remote, std::move(pin));
 }
 
 }  // namespace wowlua

@@ -2,7 +2,7 @@
 
 #include "pipeline/inputs.h"
 #include "support/remote.h"
-#include "vcs/clients.h"
+#include "vcs/programs.h"
 
 // Libraries' repositories, each checked out once for each pin, and then never changed.
 namespace wowlua {
@@ -17,7 +17,7 @@ bool is_intact(Inputs& checkout);
 // Makes sure that checkout_folder() is intact, for `pin` or else for the newest that the remote
 // has. Gives that pin. Throws Failure with a code and the reason alone, and then leaves nothing
 // behind.
-std::string fetch_remote(const Clients& clients, const std::string& home, const Remote& remote,
+std::string fetch_remote(const VcsPrograms& programs, const std::string& home, const Remote& remote,
                          std::string pin);
 
 }  // namespace wowlua

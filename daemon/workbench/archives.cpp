@@ -68,7 +68,7 @@ std::string template_value(const std::string& key, const Selected& cell, const P
   if (key == "release-type") return release_type(inputs, project.keywords);
   if (key == "alpha" || key == "beta")
     return release_type(inputs, project.keywords) == key ? '-' + key : "";
-  throw Failure{error("E4002", std::format("`compat.archive-name` has an unknown `{{{}}}`", key))};
+  throw Failure{diagnose(E4002, std::format("`compat.archive-name` has an unknown `{{{}}}`", key))};
 }
 
 // `target` is empty, or the suffix that tells this zip from another target's.
@@ -137,8 +137,8 @@ std::vector<Archive> plan_archives(const Selection& selection, Workbench& bench,
     });
     if (ambiguous) stem = stem_of(first, workspace, '-' + first.target->name);
     if (!names.insert(lowercase(stem)).second) {
-      throw Failure{error("E4308", std::format("two zips would both be named {}.zip", stem), {},
-                          "put `{classic}` or `{game-type}` into `compat.archive-name`")};
+      throw Failure{diagnose(E4308, std::format("two zips would both be named {}.zip", stem), {},
+                             "put `{classic}` or `{game-type}` into `compat.archive-name`")};
     }
     Archive addons{stem + ".zip", {}, reproducible_time(first, request)};
     Archive maps{stem + "-maps.zip", {}, addons.time};

@@ -29,7 +29,7 @@ class Gathered {
       Diagnostic each = findings.diagnostics[i];
       each.place.file = cell.live->view->files.shown(each.place.file);
       // Players would get an addon without its texts.
-      if (is_release_ && each.code == "W4030") each.severity = Severity::Error;
+      if (is_release_ && each.code == W4030) each.severity = Severity::Error;
       const bool is_error = each.severity == Severity::Error;
       const auto [position, added] = positions_.try_emplace(digest(each), all_.diagnostics.size());
       if (added) {
@@ -96,7 +96,7 @@ std::set<const Selected*> compile_cells(const Selection& selection, Session& ses
   if (request.compiling.deny_warnings &&
       (has_warnings(findings.diagnostics) || has_warnings(selection.workspace->diagnostics))) {
     throw Failure{
-        error("", "nothing was written, as there are warnings and --deny-warnings is set")};
+        diagnose(NoCode, "nothing was written, as there are warnings and --deny-warnings is set")};
   }
   if (request.fetching.locked && selection.workspace->new_lock) throw Failure{lock_error()};
   return failed;

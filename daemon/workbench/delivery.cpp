@@ -152,8 +152,8 @@ class Delivery {
   }
 
   void fall_back(const Target& target, const std::string& reason) {
-    result_.standing.push_back(warning("W4309", std::format("{} is a copy and not a link: {}",
-                                                            target.destination->folder(), reason)));
+    result_.standing.push_back(diagnose(W4309, std::format("{} is a copy and not a link: {}",
+                                                           target.destination->folder(), reason)));
     check(target);
     copy(target);
   }
@@ -197,7 +197,7 @@ class Delivery {
 };
 
 void report_no_client(Delivered& result) {
-  Diagnostic problem = error("E4342", "nothing is installed, as there is no client to install to");
+  Diagnostic problem = diagnose(E4342, "nothing is installed, as there is no client to install to");
   for (const Diagnostic& reason : std::exchange(result.standing, {})) {
     if (!std::ranges::contains(problem.notes, reason.message))
       problem.notes.push_back(reason.message);
@@ -205,7 +205,7 @@ void report_no_client(Delivered& result) {
   }
   if (result.installing == Installing::Once) throw Failure{problem};
   problem.severity = Severity::Warning;
-  problem.code = "W4350";
+  problem.code = W4350;
   result.standing.push_back(std::move(problem));
 }
 

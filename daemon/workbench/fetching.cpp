@@ -44,7 +44,7 @@ Hashed<Workspace> fetched_workspace(Workbench& bench, Session& session) {
     if (workspace->missing.empty() || has_errors(workspace->diagnostics))
       return unfetched_workspace(bench, session);
     if (std::exchange(before, workspace.hash()) == workspace.hash()) {
-      throw Failure{fetch_error("E4102", workspace->missing[0], "its checkout cannot be read")};
+      throw Failure{fetch_error(E4102, workspace->missing[0], "its checkout cannot be read")};
     }
     const std::vector<Fetch> known = pinned_earlier(workspace->missing, *earlier);
     if (!known.empty()) {
@@ -62,7 +62,7 @@ bool fetch_libraries(const std::vector<Fetch>& libraries, Workbench& bench, Sess
   if (session.request().fetching.offline) {
     for (const Fetch& library : libraries)
       session.report(fetch_error(
-          "E4105", library, "it is not in the cache, or has changed there, and --offline is set"));
+          E4105, library, "it is not in the cache, or has changed there, and --offline is set"));
     return false;
   }
   const bool fetched = bench.live_workspace.fetch(libraries, session);

@@ -42,8 +42,8 @@ std::string report_path(const protocol::Request& request) {
 }
 
 Diagnostic no_report_error(const std::string& path, std::string_view what) {
-  return error("E4331", std::format("{} {}, and is not a report", path, what), {},
-               "choose another name");
+  return diagnose(E4331, std::format("{} {}, and is not a report", path, what), {},
+                  "choose another name");
 }
 
 // A slip of the shell's completion must not cost the author a file.

@@ -40,7 +40,7 @@ Packages::Packages(const Selection& selection, Workbench& bench, Session& sessio
   if (options_.guard.is_protected(folder_)) throw Failure{protected_error(folder_)};
   if (disk::link_status(folder_).kind == disk::Kind::Link) {
     throw Failure{
-        error("E4331", std::format("{} is a link, and wowlua writes through none", folder_))};
+        diagnose(E4331, std::format("{} is a link, and wowlua writes through none", folder_))};
   }
   require_way_to(folder_);
   ledger_.refresh();

@@ -72,7 +72,7 @@ bool Round::build(Purpose purpose, const std::function<void()>& then) {
   }
   if (cells.size() > 1 && !(request_.writing.out.empty() && request_.insight.report.empty())) {
     state_.hopeless = !state_.started;
-    throw Failure{error(
+    throw Failure{diagnose(
         "", "--out and --report are for one addon in one profile", {},
         cells[0].member == cells.back().member ? "name one profile" : "name an addon with -p")};
   }

@@ -29,8 +29,8 @@ const Member* named_member(const Workspace& workspace, const std::string& root,
     // It may be the one whose name cannot be read.
     const auto unreadable = std::ranges::find_if(members, &Member::is_unreadable);
     if (unreadable != members.end()) return &*unreadable;
-    throw Failure{error("E4006", std::format("there is no member `{}`", request.choice.package), {},
-                        "the members are " + join(names, ", "))};
+    throw Failure{diagnose(E4006, std::format("there is no member `{}`", request.choice.package),
+                           {}, "the members are " + join(names, ", "))};
   }
   if (members.size() == 1 || (request.manifest.empty() && request.directory == root))
     return nullptr;
@@ -84,8 +84,8 @@ class Selector {
       for (const PublishTarget& target : member->targets) names.push_back(target.name);
     }
     if (has(names, name) || std::ranges::any_of(members_, &Member::is_unreadable)) return;
-    throw Failure{error("E4006", std::format("there is no target `{}` to build", name), {},
-                        suggest(name, names))};
+    throw Failure{diagnose(E4006, std::format("there is no target `{}` to build", name), {},
+                           suggest(name, names))};
   }
 
   // The profiles or features among `names` that apply to this member. One that only other members
@@ -149,10 +149,10 @@ class Selector {
     if (!names) return;
     if (!places_.insert(lowercase(join_path(cell.folder, member.name))).second &&
         !member.is_unreadable()) {
-      throw Failure{
-          error("E4308",
-                std::format("two builds of {} would share the folder {}", member.name, cell.folder),
-                {}, "rename one of the profiles or targets")};
+      throw Failure{diagnose(
+          E4308,
+          std::format("two builds of {} would share the folder {}", member.name, cell.folder), {},
+          "rename one of the profiles or targets")};
     }
     cell.live = &bench_.builds.get(
         member,

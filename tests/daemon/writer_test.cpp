@@ -292,7 +292,7 @@ TEST_CASE("a move to another drive deletes only what is safely copied", "[writer
     } catch (const Failure& failure) {
       problem = failure.diagnostic;
     }
-    CHECK(problem.code == (trouble == "none" ? "" : "E4340"));
+    CHECK(problem.code == (trouble == "none" ? NoCode : E4340));
     for (const auto& [path, bytes] : theirs) CHECK(stage.keeps(bytes));
     CHECK(stage.keeps("late") == (trouble == "edit" || trouble == "addition"));
     if (trouble == "none" || trouble == "copy_tree") {

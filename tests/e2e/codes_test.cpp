@@ -1,3 +1,4 @@
+#include "codes.h"
 #include "support/text.h"
 #include "tests/support/repository.h"
 
@@ -28,15 +29,18 @@ TEST_CASE("every code in the manual is in a test", "[docs][codes]") {
     }
   }
   const std::string manual = get_file(SOURCE_DIR "/docs/diagnostics.md");
-  size_t count = 0;
+  Words documented;
   for (const std::string_view line : split(manual, "\n")) {
-    if (!line.starts_with("## ")) continue;
-    INFO(line);
-    const bool is_tested = tests.contains(line.substr(3, line.find(':') - 3));
-    CHECK(is_tested);
-    ++count;
+    if (line.starts_with("## ")) documented.emplace_back(line.substr(3, line.find(':') - 3));
   }
-  CHECK(count > 100);
+#define NAME(code) #code,
+  CHECK(documented == Words{WOWLUA_CODES(NAME, NAME)});
+#undef NAME
+  for (const std::string& code : documented) {
+    INFO(code);
+    const bool is_tested = tests.contains(code);
+    CHECK(is_tested);
+  }
 }
 
 TEST_CASE("a setting may not be in both .pkgmeta and the manifest", "[e2e][codes]") {

@@ -23,7 +23,7 @@ void check_parser(std::string_view source) {
   if (without_bom(source).starts_with('#')) return;  // we take a `#!` line, and lua_load does not
   const std::optional<Diagnostic> ours = scan(source).scan.syntax_error;
   const std::optional<Diagnostic> luas = verify(source, false);
-  if (luas && luas->code == "E5001") return;  // limits are for Lua alone to judge
+  if (luas && luas->code == E5001) return;  // limits are for Lua alone to judge
   // By a slip, Lua reads a zero byte after a numeral as an `e`, and after a dot as another dot.
   const bool after_dot = source.find(std::string_view(".\0", 2)) != std::string_view::npos;
   if (ours && (after_dot || ours->message == "unexpected byte 0x00")) return;
@@ -45,7 +45,7 @@ void check_language(std::string_view source) {
   const Lowered lowered = lower(source, {});
   if (has_errors(lowered.diagnostics)) return;
   const std::optional<Diagnostic> problem = verify(lowered.text, false);
-  require(!problem || problem->code == "E5001", "lowering gives Lua");
+  require(!problem || problem->code == E5001, "lowering gives Lua");
 }
 
 void check_project(Files files) {

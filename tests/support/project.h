@@ -17,9 +17,9 @@ using Lines = std::vector<std::string>;
 inline std::string describe(const Diagnostics& diagnostics) {
   std::string text;
   for (const Diagnostic& each : diagnostics) {
-    text += (each.code.empty() ? "note" : each.code) + ' ' + each.place.file + ':' +
-            std::to_string(each.place.line) + ':' + std::to_string(each.place.column) + ' ' +
-            each.message + " (" + each.help + ")\n";
+    text += std::string(each.code == NoCode ? "note" : code_name(each.code)) + ' ' +
+            each.place.file + ':' + std::to_string(each.place.line) + ':' +
+            std::to_string(each.place.column) + ' ' + each.message + " (" + each.help + ")\n";
   }
   return text;
 }

@@ -83,7 +83,8 @@ Lowered lower_one(std::string_view source, const LoweringOptions& options) {
 std::string codes_of(const Diagnostics& diagnostics) {
   std::string text;
   for (const Diagnostic& each : diagnostics) {
-    text += (text.empty() ? "" : ", ") + each.code + " " + std::to_string(each.place.line);
+    text += (text.empty() ? "" : ", ") + std::string(code_name(each.code)) + " " +
+            std::to_string(each.place.line);
   }
   return text;
 }

@@ -63,7 +63,7 @@ struct Package {
       }
     }
     for (const auto& [found, mention] : sorted.problems) {
-      text += " " + found.code + ":" + found.place.file;
+      text += " " + std::string(code_name(found.code)) + ":" + found.place.file;
     }
     return text;
   }
@@ -409,7 +409,7 @@ TEST_CASE("following calls has a limit, and says when it is reached", "[sort]") 
   CHECK(sorted.steps < 5'000'000);
   CHECK(sorted.order.front() == 2999);
   REQUIRE(sorted.problems.size() == 1);
-  CHECK(sorted.problems[0].diagnostic.code == "W1033");
+  CHECK(sorted.problems[0].diagnostic.code == W1033);
 }
 
 TEST_CASE("any package without a cycle is sorted so that each read is met", "[sort]") {

@@ -10,7 +10,9 @@ std::string with_author(std::string_view text, const std::string& author,
   Diagnostics found;
   std::string result = apply_keywords(
       text, markup, {.values = {{"project-author", author}}, .off = {"debug"}}, found);
-  return found.empty() ? result : found[0].code + ':' + std::to_string(found[0].place.line);
+  return found.empty()
+             ? result
+             : std::string(code_name(found[0].code)) + ':' + std::to_string(found[0].place.line);
 }
 
 }  // namespace

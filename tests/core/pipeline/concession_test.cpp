@@ -27,8 +27,8 @@ TEST_CASE("only a limit of Lua's is a reason to give up a pass", "[concession]")
   CHECK(fit({large, sound}).concession == Passes);
   CHECK(fit({large, large, sound}).concession == Bundle);
   CHECK(fit({large, large, large, sound}).concession == Changes);
-  CHECK(fit({large, large, large, large}).problem->code == "E5001");
-  CHECK(fit({broken, broken}).problem->code == "E0101");
+  CHECK(fit({large, large, large, large}).problem->code == E5001);
+  CHECK(fit({broken, broken}).problem->code == E0101);
   for (const std::vector<std::string>& texts :
        {std::vector{broken, sound}, {large, broken, sound}, {large, large, broken, sound}}) {
     bool is_internal_error = false;

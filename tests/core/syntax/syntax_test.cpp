@@ -14,7 +14,7 @@ namespace {
 // "E0101 3:7", or "ok".
 std::string verdict(const std::optional<Diagnostic>& error) {
   if (!error) return "ok";
-  return error->code + ' ' + std::to_string(error->place.line) + ':' +
+  return std::string(code_name(error->code)) + ' ' + std::to_string(error->place.line) + ':' +
          std::to_string(error->place.column);
 }
 
@@ -151,7 +151,8 @@ TEST_CASE("the parser agrees with Lua on damaged programs", "[syntax]") {
 TEST_CASE("verify names the limit and the function", "[syntax]") {
   const auto message = [](const std::string& source, bool wrapped) {
     const Diagnostic error = verify(source, wrapped).value_or(Diagnostic{});
-    return error.code + ' ' + std::to_string(error.place.line) + ' ' + error.message;
+    return std::string(code_name(error.code)) + ' ' + std::to_string(error.place.line) + ' ' +
+           error.message;
   };
   CHECK_FALSE(verify("\xEF\xBB\xBFreturn ... -- note", true));
   CHECK_FALSE(verify("error('never run') return {" + numbered("'s#',", 50'000) + "}", false));

@@ -74,7 +74,7 @@ TEST_CASE("malformed XML is told where and why", "[xml]") {
       {deep, 1, "256 levels"}};
   for (const auto& [text, line, reason] : cases) {
     const Diagnostic problem = read_xml(text).error.value_or(Diagnostic());
-    CHECK(problem.code == "E5002");
+    CHECK(problem.code == E5002);
     CHECK(problem.place.line == line);
     CHECK(contains(problem.message, reason));
   }
@@ -99,7 +99,7 @@ TEST_CASE("XML that only a forgiving parser takes gets a warning", "[xml]") {
     const Diagnostic problem = check_strict_xml(text).value_or(Diagnostic());
     CAPTURE(text, problem.message);
     CHECK_FALSE(read_xml(text).error);
-    CHECK(problem.code == "W5005");
+    CHECK(problem.code == W5005);
     CHECK(problem.place.line == line);
     CHECK(contains(problem.message, reason));
   }

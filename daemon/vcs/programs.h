@@ -16,13 +16,13 @@ using CommandLine = std::vector<std::string>;
 // Once they are no longer wanted, they get half a second, so that a build that needs only quick
 // answers still finishes. Then they are ended, and the call throws Failure: no caller can take an
 // answer that was cut short for an empty one.
-class Clients {
+class VcsPrograms {
  public:
   // What git may talk to. A submodule or a partial clone would otherwise choose for itself.
   enum class Reach : uint8_t { Nothing, Network, NetworkAndDisk };
 
-  explicit Clients(const std::vector<std::string>& environment,
-                   std::function<bool()> is_wanted = {});
+  explicit VcsPrograms(const std::vector<std::string>& environment,
+                       std::function<bool()> is_wanted = {});
 
   // From now on none is wanted, in the whole process.
   static void stop_all();

@@ -1,4 +1,4 @@
-#include "vcs/clients.h"
+#include "vcs/programs.h"
 
 #include <algorithm>
 #include <format>
@@ -39,7 +39,8 @@ void add_setting(CommandLine& arguments, std::string setting) {
 
 }  // namespace
 
-Clients::Clients(const std::vector<std::string>& environment, std::function<bool()> is_wanted)
+VcsPrograms::VcsPrograms(const std::vector<std::string>& environment,
+                         std::function<bool()> is_wanted)
     : environment_{"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
                    "WOWLUA_NOTHING=", kNoConsolePrompt},
       is_wanted_(std::move(is_wanted)),
@@ -50,9 +51,9 @@ Clients::Clients(const std::vector<std::string>& environment, std::function<bool
   }
 }
 
-void Clients::stop_all() { deadline_of_all = ChildClock::now() + kGrace; }
+void VcsPrograms::stop_all() { deadline_of_all = ChildClock::now() + kGrace; }
 
-ChildResult Clients::run(ChildCommand command) const {
+ChildResult VcsPrograms::run(ChildCommand command) const {
   command.is_wanted = [this] {
     const ChildClock::time_point now = ChildClock::now();
     if (deadline_->load() == kNoDeadline && is_wanted_ && !is_wanted_()) *deadline_ = now + kGrace;
@@ -61,8 +62,8 @@ ChildResult Clients::run(ChildCommand command) const {
   ChildResult result = command.is_wanted() ? run_child(command) : ChildResult{.cancelled = true};
   if (result.cancelled) {
     throw Failure{
-        error("E4361", std::format("{} was interrupted, as the command or the daemon was stopped",
-                                   command.arguments[0]))};
+        diagnose(E4361, std::format("{} was interrupted, as the command or the daemon was stopped",
+                                    command.arguments[0]))};
   }
   // That there is no askpass program would hide the line that says what failed.
   while (result.err.starts_with("ssh_askpass: ") && result.err.contains('\n')) {
@@ -71,8 +72,8 @@ ChildResult Clients::run(ChildCommand command) const {
   return result;
 }
 
-ChildResult Clients::git(const std::string& directory, const CommandLine& arguments,
-                         Reach reach) const {
+ChildResult VcsPrograms::git(const std::string& directory, const CommandLine& arguments,
+                             Reach reach) const {
   ChildCommand command{{"git"}, directory, environment_};
   for (const char* setting :
        {"core.hooksPath=/dev/null", "core.fsmonitor=", "log.showSignature=false", "gc.auto=0",
@@ -89,14 +90,14 @@ ChildResult Clients::git(const std::string& directory, const CommandLine& argume
   return run(std::move(command));
 }
 
-ChildResult Clients::svn(const std::string& directory, const CommandLine& arguments) const {
+ChildResult VcsPrograms::svn(const std::string& directory, const CommandLine& arguments) const {
   ChildCommand command{{"svn", "--non-interactive"}, directory, environment_};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   return run(std::move(command));
 }
 
 // To compare a file, git puts it through its filter. Those that the checkout defines are emptied.
-ChildResult Clients::changes(const std::string& work_tree) const {
+ChildResult VcsPrograms::changes(const std::string& work_tree) const {
   const std::string listed =
       git(work_tree, {"config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."})
           .out;
