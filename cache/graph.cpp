@@ -1,10 +1,7 @@
 #include "graph.h"
 
-#include <algorithm>
-#include <functional>
 #include <iterator>
 #include <stdexcept>
-#include <utility>
 
 namespace wowlua {
 namespace {

@@ -1,7 +1,7 @@
 folder_library(client)
 target_link_libraries(client PUBLIC schema system PRIVATE CLI11::CLI11)
 # The manual's page is also what `wowlua explain` prints.
-embed_file(client codes_page ../docs/diagnostics.md)
+embed_file(client client::codes_page ../docs/diagnostics.md)
 
 program(wowlua main.cpp)
 target_link_libraries(wowlua PRIVATE client)

@@ -8,7 +8,7 @@
 
 #include "version.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 constexpr const char* kFooter = R"(Run it in an addon's folder. An existing addon needs no set-up:
@@ -188,4 +188,4 @@ std::optional<int> parse_arguments(int count, char** values, Arguments& argument
   return std::nullopt;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -11,7 +11,7 @@ namespace CLI {
 class App;
 }
 
-namespace wowlua {
+namespace wowlua::client {
 
 enum class MessageFormat : uint8_t { Human, Short, Json, Github };
 
@@ -51,4 +51,4 @@ std::optional<int> parse_arguments(int count, char** values, Arguments& argument
 // Teaches `program` every command and option. Parsing with it would fill in `arguments`.
 void define_all_commands(CLI::App& program, Arguments& arguments);
 
-}  // namespace wowlua
+}  // namespace wowlua::client

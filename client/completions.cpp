@@ -7,7 +7,7 @@
 
 // Every shell gets the same table, of what may follow a command or an option, and a few lines that
 // look things up in it. Where the table has nothing, the shell offers files.
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 using Offers = std::map<std::string, std::string>;  // a word, and its help
@@ -133,7 +133,7 @@ void tabulate(const CLI::App& command, const std::string& key, Offers options, T
     for (const std::string& name : option->get_lnames()) add("--" + name);
     if (option->get_positional()) table[key].merge(choices(option->get_type_name()));
   }
-  table[key].insert(options.begin(), options.end());
+  table[key].insert_range(options);
   for (const CLI::App* below : command.get_subcommands({})) {
     table[key][below->get_name()] = below->get_description();
     tabulate(*below, key + ' ' + below->get_name(), options, table);
@@ -161,4 +161,4 @@ int run_completions(Arguments& arguments, Terminal& terminal) {
   return protocol::kSuccess;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

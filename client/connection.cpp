@@ -4,23 +4,23 @@
 #include <stdexcept>
 #include <thread>
 
-namespace wowlua {
+namespace wowlua::client {
 
 using namespace std::chrono_literals;
 
 const std::string& daemon_program() {
-  static const std::string path = program_beside("wowluad");
+  static const std::string path = system::program_beside("wowluad");
   return path;
 }
 
 std::unique_ptr<Connection> Connection::find(const std::string& home) {
-  const std::string address = endpoint(home, daemon_program());
+  const std::string address = system::endpoint(home, daemon_program());
   std::unique_ptr<Connection> connection = open(address);
-  if (!connection || peer_is_this_user(connection->stream_)) return connection;
+  if (!connection || system::peer_is_this_user(connection->stream_)) return connection;
   // A daemon of ours that has just ended cannot be told from a stranger, but it is not there twice.
   std::this_thread::sleep_for(100ms);
   connection = open(address);
-  if (!connection || peer_is_this_user(connection->stream_)) return connection;
+  if (!connection || system::peer_is_this_user(connection->stream_)) return connection;
   throw std::runtime_error("another user's program listens at " + address +
                            "; --no-daemon builds without it");
 }
@@ -53,4 +53,4 @@ std::optional<std::string> Connection::read_line() {
   return line;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -6,7 +6,7 @@
 
 #include "endpoint.h"
 
-namespace wowlua {
+namespace wowlua::client {
 
 // The client's end of a connection to a daemon. Failures throw std::runtime_error.
 class Connection {
@@ -17,7 +17,8 @@ class Connection {
   // Starts a `wowluad` that serves only this connection. The destructor waits for its exit.
   static std::unique_ptr<Connection> run_once(const std::string& home, bool use_cache);
 
-  explicit Connection(Native stream, Native child = -1) : stream_(stream), child_(child) {}
+  explicit Connection(system::Native stream, system::Native child = -1)
+      : stream_(stream), child_(child) {}
   Connection(const Connection&) = delete;
   ~Connection();
 
@@ -35,8 +36,8 @@ class Connection {
   static std::unique_ptr<Connection> start_child(const std::string& home, const char* mode);
   std::string receive() const;  // empty at the end
 
-  Native stream_;
-  Native child_;
+  system::Native stream_;
+  system::Native child_;
   std::string buffer_;
   size_t taken_ = 0;
 };
@@ -44,4 +45,4 @@ class Connection {
 // The path of `wowluad`, which lies beside this program.
 const std::string& daemon_program();
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -13,7 +13,7 @@
 
 extern "C" char** environ;
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 // `input` becomes its standard input, unless it is negative.
@@ -81,4 +81,4 @@ std::string Connection::receive() const {
   return {part.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -4,7 +4,7 @@
 #include "connection.h"
 #include "native_windows.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 using namespace windows;
@@ -72,4 +72,4 @@ void Connection::send(std::string_view bytes) const {
 
 std::string Connection::receive() const { return read_some(handle_of(stream_)); }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

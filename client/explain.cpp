@@ -5,7 +5,7 @@
 
 #include "handlers.h"
 
-namespace wowlua {
+namespace wowlua::client {
 
 std::string_view codes_page();  // docs/diagnostics.md
 
@@ -26,4 +26,4 @@ int run_explain(Arguments& arguments, Terminal& terminal) {
   return protocol::kSuccess;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

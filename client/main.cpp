@@ -3,7 +3,7 @@
 #include "handlers.h"
 #include "system.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 int run(Arguments& arguments, Terminal& terminal) {
@@ -15,15 +15,15 @@ int run(Arguments& arguments, Terminal& terminal) {
 }
 
 }  // namespace
-}  // namespace wowlua
+}  // namespace wowlua::client
 
 int main(int count, char** values) {
-  wowlua::prepare_streams();
-  wowlua::Arguments arguments;
+  wowlua::client::prepare_streams();
+  wowlua::client::Arguments arguments;
   if (const std::optional<int> exit = parse_arguments(count, values, arguments)) return *exit;
-  wowlua::Terminal terminal(arguments);
+  wowlua::client::Terminal terminal(arguments);
   try {
-    return wowlua::run(arguments, terminal);
+    return wowlua::client::run(arguments, terminal);
   } catch (const std::runtime_error& failure) {
     terminal.show(wowlua::protocol::Diagnostic{.severity = "error", .message = failure.what()});
     return wowlua::protocol::kUserError;

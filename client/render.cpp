@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 using protocol::Diagnostic;
@@ -132,4 +132,4 @@ std::string render(const protocol::Status& status, Style style) {
          printable(status.text) + "\n";
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -4,7 +4,7 @@
 
 #include "arguments.h"
 
-namespace wowlua {
+namespace wowlua::client {
 
 struct Style {
   bool color = false;
@@ -19,4 +19,4 @@ std::string render(const protocol::Status& status, Style style);
 // With no control characters: a file's name or text must not be able to steer the terminal.
 std::string printable(std::string_view text);
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -10,7 +10,7 @@
 #include "retries.h"
 #include "surroundings.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 struct Outcome {
@@ -52,7 +52,8 @@ int ask_until_answered(const protocol::Request& request, Terminal& terminal,
     throw std::runtime_error("the input is over the limit of 16 MiB");
   for (Retries retries;;) {
     const std::unique_ptr<Connection> connection = connect();
-    const std::string hello = protocol::encode(protocol::Hello{program_identity(daemon_program())});
+    const std::string hello =
+        protocol::encode(protocol::Hello{system::program_identity(daemon_program())});
     const Outcome outcome = converse(*connection, hello + line, terminal);
     if (outcome.exit) return *outcome.exit;
     // A daemon that says goodbye has answered all that it began, so only a crash leaves a doubt.
@@ -114,4 +115,4 @@ int run_daemon_stop(Arguments& arguments, Terminal& terminal) {
   return protocol::kSuccess;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

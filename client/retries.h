@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::client {
 
 // Says whether to try another daemon after one has gone away. It may have been replaced or killed,
 // but if this project crashes it, more tries only repeat that.
@@ -31,4 +31,4 @@ class Retries {
   Clock::time_point started_ = Clock::now();
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::client

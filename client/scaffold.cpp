@@ -9,7 +9,7 @@
 #include "system.h"
 #include "utf8_path.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,9 +135,9 @@ std::string flavor_members(const std::vector<std::string>& names) {
   return members;
 }
 
-ChildResult git(const fs::path& folder, std::vector<std::string> arguments) {
+system::ChildResult git(const fs::path& folder, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), "git");
-  return run_child({std::move(arguments), whole_path(folder), whole_environment()});
+  return system::run_child({std::move(arguments), system::whole_path(folder), whole_environment()});
 }
 
 std::string quoted_author(const fs::path& folder) {
@@ -166,7 +166,8 @@ std::string fill(std::string_view text, const std::map<std::string_view, std::st
 // It compiles nothing, so it needs no daemon.
 int run_new(Arguments& arguments, Terminal& terminal) {
   const Arguments::NewPackage& package = arguments.package;
-  const fs::path folder = utf8_path(whole_path(fs::current_path(), utf8_path(package.path)));
+  const fs::path folder =
+      system::utf8_path(system::whole_path(fs::current_path(), system::utf8_path(package.path)));
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw std::runtime_error(
         package.path +
@@ -206,4 +207,4 @@ int run_new(Arguments& arguments, Terminal& terminal) {
   return protocol::kSuccess;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -8,7 +8,7 @@
 #include "system.h"
 #include "utf8_path.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 std::string read_all(FILE* file, const std::string& name) {
@@ -49,16 +49,17 @@ std::string read_input(const Arguments::Input& input) {
 std::string find_home(const protocol::Request& request) {
   const std::string set = environment("WOWLUA_HOME");
   if (set.empty() && request.user_home.empty()) throw std::runtime_error("set WOWLUA_HOME or HOME");
-  const std::filesystem::path home = utf8_path(set.empty() ? request.user_home + "/.wowlua" : set);
+  const std::filesystem::path home =
+      system::utf8_path(set.empty() ? request.user_home + "/.wowlua" : set);
   // One spelling for each folder, as it is part of the daemon's address.
-  return whole_path(utf8_path(request.directory), home);
+  return system::whole_path(system::utf8_path(request.directory), home);
 }
 
 }  // namespace
 
 std::string add_surroundings(Arguments& arguments) {
   protocol::Request& request = arguments.request;
-  request.directory = whole_path(std::filesystem::current_path());
+  request.directory = system::whole_path(std::filesystem::current_path());
   request.user_home = user_home();
   request.environment = whole_environment();
   request.umask = current_umask();
@@ -81,4 +82,4 @@ std::string add_surroundings(Arguments& arguments) {
   return home;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -2,10 +2,10 @@
 
 #include "arguments.h"
 
-namespace wowlua {
+namespace wowlua::client {
 
 // Completes the request from the directory, the environment and `config.json`, which rank below
 // the command line in that order. Gives wowlua's home folder. Throws std::runtime_error.
 std::string add_surroundings(Arguments& arguments);
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -7,7 +7,7 @@
 #include <vector>
 
 // What the client needs from the operating system. Failures throw std::runtime_error.
-namespace wowlua {
+namespace wowlua::client {
 
 // Makes the standard streams carry bytes as they are, and keeps other files out of their places.
 void prepare_streams();
@@ -24,4 +24,4 @@ std::string user_home();
 uint32_t current_umask();
 std::string read_clipboard();
 
-}  // namespace wowlua
+}  // namespace wowlua::client

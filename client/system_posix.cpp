@@ -14,7 +14,7 @@
 
 extern "C" char** environ;
 
-namespace wowlua {
+namespace wowlua::client {
 
 void prepare_streams() {
   // Our socket would get the number of a closed stream, and with it all that we print. What takes
@@ -69,10 +69,10 @@ std::string read_clipboard() {
         {"xclip", "-o", "-selection", "clipboard"},
         {"pbpaste"},
         {"powershell.exe", "-NoProfile", "Get-Clipboard"}}) {
-    ChildResult result = run_child({reader, ".", whole_environment()});
+    system::ChildResult result = system::run_child({reader, ".", whole_environment()});
     if (result.ok) return std::move(result.out);
   }
   throw std::runtime_error("cannot read the clipboard; install wl-clipboard or xclip");
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

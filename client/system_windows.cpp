@@ -7,7 +7,7 @@
 #include "native_windows.h"
 #include "system.h"
 
-namespace wowlua {
+namespace wowlua::client {
 
 using namespace windows;
 
@@ -67,4 +67,4 @@ std::string read_clipboard() {
   return text;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

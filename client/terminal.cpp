@@ -1,13 +1,12 @@
 #include "terminal.h"
 
-#include <cmath>
 #include <cstdio>
 #include <stdexcept>
 #include <utility>
 
 #include "system.h"
 
-namespace wowlua {
+namespace wowlua::client {
 namespace {
 
 using std::to_string;
@@ -131,4 +130,4 @@ void Terminal::flush() {
   pending_.clear();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::client

@@ -2,7 +2,7 @@
 
 #include "render.h"
 
-namespace wowlua {
+namespace wowlua::client {
 
 // Shows replies as the options ask. Results go to standard output, all else to standard error.
 // A result that cannot be written throws std::runtime_error.
@@ -40,4 +40,4 @@ class Terminal {
   std::string pending_;  // for standard error, which has no buffer of its own
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::client

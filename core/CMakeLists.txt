@@ -4,10 +4,10 @@ target_link_libraries(core
   PUBLIC cache schema
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::expat PkgConfig::pugixml PkgConfig::lua)
 
-embed_file(core report_page link/report.html)
-embed_file(core own_license ../LICENSE)
-embed_folder(core runtime_files runtime .wowlua)
-embed_folder(core standard_files stdlib .wowlua)
+embed_file(core link::report_page link/report.html)
+embed_file(core link::own_license ../LICENSE)
+embed_folder(core lower::runtime_files runtime .wowlua)
+embed_folder(core stdlib::standard_files stdlib .wowlua)
 
 file(GLOB_RECURSE compiler CONFIGURE_DEPENDS * ../cache/* ../schema/* ../daemon/output/zip.*)
 add_custom_command(OUTPUT identity.cpp

@@ -13,9 +13,9 @@ int main(int count, char** values) try {
     std::println(stderr, "wowluad is started by wowlua; try `wowlua daemon start`");
     return wowlua::protocol::kUsageError;
   }
-  wowlua::prepare_process();
-  wowlua::tune_memory();
-  wowlua::serve({arguments[1], mode == "daemon", mode != "once-uncached"});
+  wowlua::system::prepare_process();
+  wowlua::system::tune_memory();
+  wowlua::server::serve({arguments[1], mode == "daemon", mode != "once-uncached"});
   return wowlua::protocol::kSuccess;
 } catch (const std::exception& failure) {
   std::println(stderr, "wowluad: {}", failure.what());

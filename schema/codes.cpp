@@ -5,12 +5,12 @@
 namespace wowlua {
 namespace {
 
-#define LASTING(code) {#code, false},
+#define CODE(code) {#code, false},
 #define TRANSIENT(code) {#code, true},
 constexpr struct {
   char name[6];
   bool is_transient;
-} kCodes[] = {{"", false}, WOWLUA_CODES(LASTING, TRANSIENT)};
+} kCodes[] = {{"", false}, WOWLUA_CODES(CODE, TRANSIENT)};
 
 }  // namespace
 

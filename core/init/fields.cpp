@@ -6,36 +6,36 @@
 #include "manifest/manifest.h"
 #include "manifest/validate.h"
 #include "project/loading.h"
-#include "support/merge_lists.h"
+#include "support/lists.h"
 
-namespace wowlua {
+namespace wowlua::init {
 namespace {
 
 // More lines than this would bury the rest of the manifest.
 constexpr size_t kMostInlineLines = 200;
 
-using FieldsByFlavor = std::vector<std::vector<TocField>>;
+using FieldsByFlavor = std::vector<std::vector<toc::TocField>>;
 using NewFiles = std::vector<std::pair<std::string, std::string>>;
 
 template <typename Predicate>
 FieldsByFlavor select(const Project& project, Predicate wanted) {
   FieldsByFlavor selected;
-  for (const FlavorPlan& flavor : project.flavors) {
+  for (const project::FlavorPlan& flavor : project.flavors) {
     std::ranges::copy_if(flavor.fields, std::back_inserter(selected.emplace_back()), wanted);
   }
   return selected;
 }
 
-bool fits_inline(const std::vector<TocField>& fields) {
+bool fits_inline(const std::vector<toc::TocField>& fields) {
   return fields.size() <= kMostInlineLines &&
-         std::ranges::all_of(fields, [](const TocField& field) {
-           const std::string line = field_line(field);
-           return is_json_text(line) && !has_controls(line);
+         std::ranges::all_of(fields, [](const toc::TocField& field) {
+           const std::string line = toc::field_line(field);
+           return json::is_json_text(line) && !manifest::has_controls(line);
          });
 }
 
 bool same(const Json& a, const Json& b) {
-  return a.kind == b.kind && write_json(a) == write_json(b);
+  return a.kind == b.kind && json::write_json(a) == json::write_json(b);
 }
 
 // What `Json::merge` needs to turn `base` into `value`.
@@ -53,18 +53,18 @@ Json difference(const Json& base, const Json& value) {
 }
 
 // The value of the directive's manifest key that comes closest to giving these lines.
-Json closest_value(const Directive* directive, const std::vector<TocField>& fields) {
-  const DirectiveKind kind = directive ? directive->kind : DirectiveKind::Localized;
+Json closest_value(const toc::Directive* directive, const std::vector<toc::TocField>& fields) {
+  const toc::DirectiveKind kind = directive ? directive->kind : toc::DirectiveKind::Localized;
   if (fields.empty()) {
     // These two have a default, which an empty text turns off.
     return directive && is_one_of(directive->key, {"Title", "Version"}) ? Json("") : Json();
   }
   Json value(fields[0].value);
-  if (kind == DirectiveKind::Flag) value = Json(true);
-  if (is_appendable(directive)) value = Json(list_items(fields[0].value));
-  if (kind == DirectiveKind::Localized) {
+  if (kind == toc::DirectiveKind::Flag) value = Json(true);
+  if (toc::is_appendable(directive)) value = Json(toc::list_items(fields[0].value));
+  if (kind == toc::DirectiveKind::Localized) {
     value = Json::object();
-    for (const TocField& field : fields) {
+    for (const toc::TocField& field : fields) {
       value.set(field.key.substr(directive ? directive->key.size() : 0), Json(field.value));
     }
   }
@@ -82,20 +82,20 @@ class FieldWriter {
         lines_(project.flavors.size()) {}
 
   NewFiles run() {
-    for (const Directive& directive : directives()) {
-      const auto wanted = [&](const TocField& field) {
-        return find_directive(field.key) == &directive;
+    for (const toc::Directive& directive : toc::directives()) {
+      const auto wanted = [&](const toc::TocField& field) {
+        return toc::find_directive(field.key) == &directive;
       };
       if (try_key(&directive, wanted)) continue;
       set_key(manifest_, &directive, FieldsByFlavor(lines_.size()));
       keep_as_lines(select(project_, wanted));
     }
-    const auto extra = [](const TocField& field) { return is_extra_key(field.key); };
+    const auto extra = [](const toc::TocField& field) { return toc::is_extra_key(field.key); };
     if (!try_key(nullptr, extra) && !try_toc_data(select(project_, extra))) {
       keep_as_lines(select(project_, extra));
     }
-    keep_as_lines(select(project_, [](const TocField& field) {
-      return !is_extra_key(field.key) && !find_directive(field.key);
+    keep_as_lines(select(project_, [](const toc::TocField& field) {
+      return !toc::is_extra_key(field.key) && !toc::find_directive(field.key);
     }));
     write_lines();
     return std::move(files_);
@@ -116,19 +116,20 @@ class FieldWriter {
 
   // Keeps the key only if reading it back gives the same lines, and no diagnostic.
   template <typename Predicate>
-  bool try_key(const Directive* directive, Predicate wanted) {
+  bool try_key(const toc::Directive* directive, Predicate wanted) {
     const FieldsByFlavor fields = select(project_, wanted);
     if (!std::ranges::all_of(fields, fits_inline)) return false;
     Json trial = manifest_;
     set_key(trial, directive, fields);
-    const Manifest decoded = decode_manifest(trial, "");
+    const Manifest decoded = manifest::decode_manifest(trial, "");
     if (!decoded.problems.empty()) return false;
     Diagnostics diagnostics;
-    Report report{"", diagnostics};
-    check_manifest(decoded, report);
+    json::Report report{"", diagnostics};
+    manifest::check_manifest(decoded, report);
     Project result{.name = project_.name};
-    for (const FlavorPlan& flavor : project_.flavors) result.flavors.push_back({flavor.id});
-    add_fields(snapshot_, decoded, result, report);
+    for (const project::FlavorPlan& flavor : project_.flavors)
+      result.flavors.push_back({flavor.id});
+    project::add_fields(snapshot_, decoded, result, report);
     if (!diagnostics.empty() || select(result, wanted) != fields) return false;
     // `load-with` would add a `LoadOnDemand` line.
     if (decoded.load_with.given && !decoded.addon->load_on_demand.given) return false;
@@ -136,18 +137,20 @@ class FieldWriter {
     return true;
   }
 
-  void set_key(Json& manifest, const Directive* directive, const FieldsByFlavor& fields) const {
+  void set_key(Json& manifest, const toc::Directive* directive,
+               const FieldsByFlavor& fields) const {
     const std::string_view key = directive ? directive->manifest_key : "toc-extra";
     std::vector<Json> values;
-    for (const std::vector<TocField>& own : fields) values.push_back(closest_value(directive, own));
+    for (const std::vector<toc::TocField>& own : fields)
+      values.push_back(closest_value(directive, own));
     const auto share = [&](const Json& value) {
       return std::ranges::count_if(values, [&](const Json& other) { return same(value, other); });
     };
     const Json& base = *std::ranges::max_element(values, {}, share);
-    if (directive && directive->kind == DirectiveKind::Addons) {
+    if (directive && directive->kind == toc::DirectiveKind::Addons) {
       const Json list = dependency_list(values);
       if (!list.items.empty()) manifest.member("addon-dependencies").set(key, list);
-    } else if (directive && directive->kind == DirectiveKind::Version) {
+    } else if (directive && directive->kind == toc::DirectiveKind::Version) {
       Json each;
       for (size_t i = 0; i < values.size(); ++i) each.add(name(i), values[i]);
       manifest.member("compat").set(key, share(base) == std::ssize(values) ? base : each);
@@ -176,9 +179,10 @@ class FieldWriter {
   }
 
   // Flavors with the same lines share the file.
-  std::string file_for(const std::vector<TocField>& fields, size_t flavor, const char* extension) {
+  std::string file_for(const std::vector<toc::TocField>& fields, size_t flavor,
+                       const char* extension) {
     std::string text;
-    for (const TocField& field : fields) text += field_line(field) + '\n';
+    for (const toc::TocField& field : fields) text += toc::field_line(field) + '\n';
     for (const auto& [path, known] : files_) {
       if (known == text) return path;
     }
@@ -192,8 +196,8 @@ class FieldWriter {
 
   bool try_toc_data(const FieldsByFlavor& fields) {
     bool bulky = false;
-    for (const std::vector<TocField>& own : fields) {
-      if (std::ranges::any_of(own, &TocField::overlong)) return false;
+    for (const std::vector<toc::TocField>& own : fields) {
+      if (std::ranges::any_of(own, &toc::TocField::overlong)) return false;
       bulky = bulky || own.size() > kMostInlineLines;
     }
     for (size_t i = 0; bulky && i < fields.size(); ++i) {
@@ -222,7 +226,7 @@ class FieldWriter {
       if (!is_all(flavors)) group.add("flavors", names(flavors));
       if (fits_inline(lines_[i])) {
         std::vector<std::string> lines(lines_[i].size());
-        std::ranges::transform(lines_[i], lines.begin(), field_line);
+        std::ranges::transform(lines_[i], lines.begin(), toc::field_line);
         group.add("lines", Json(lines));
       } else {
         group.add("file", Json(file_for(lines_[i], i, "toclines")));
@@ -244,4 +248,4 @@ NewFiles write_fields(Snapshot& snapshot, const Project& project, Json& manifest
   return FieldWriter(snapshot, project, manifest).run();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::init

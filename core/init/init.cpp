@@ -15,10 +15,10 @@
 #include "project/loading.h"
 #include "project/references.h"
 #include "support/glob.h"
-#include "support/merge_lists.h"
+#include "support/lists.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::init {
 namespace {
 
 std::string package_name(std::string_view addon) {
@@ -37,9 +37,9 @@ std::string package_name(std::string_view addon) {
 
 // `v3.8` gives 3.8.0. The TOC keeps the author's own text.
 std::string package_version(Snapshot& snapshot, const Project& project) {
-  const std::vector<TocField>& fields = project.flavors[0].fields;
-  const auto field = std::ranges::find_if(fields, [](const TocField& each) {
-    return each.key == "Version" && !is_only_for_debug(each.value);
+  const std::vector<toc::TocField>& fields = project.flavors[0].fields;
+  const auto field = std::ranges::find_if(fields, [](const toc::TocField& each) {
+    return each.key == "Version" && !packager::is_only_for_debug(each.value);
   });
   std::string_view text = field == fields.end() ? std::string_view() : field->value;
   const std::string described = text.starts_with("@project-version@")
@@ -49,7 +49,7 @@ std::string package_version(Snapshot& snapshot, const Project& project) {
   if (described.contains('.'))
     text = std::string_view(described).substr(0, described.find('-', described.find('.')));
   text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
-  if (is_semver(text)) return std::string(text);
+  if (manifest::is_semver(text)) return std::string(text);
   std::vector<std::string> numbers;
   for (const std::string_view part :
        split(text.substr(0, text.find_first_not_of("0123456789.")), ".")) {
@@ -65,10 +65,11 @@ std::string package_version(Snapshot& snapshot, const Project& project) {
 void write_load_order(const Project& project, Json& build) {
   std::vector<std::vector<std::string>> orders;
   std::map<std::string, FlavorSet> loaders;  // of each path, in lowercase
-  for (const FlavorPlan& flavor : project.flavors) {
-    for (const LoadEntry& entry : flavor.entries)
+  for (const project::FlavorPlan& flavor : project.flavors) {
+    for (const toc::LoadEntry& entry : flavor.entries)
       loaders[lowercase(entry.path)] |= flavor_bit(flavor.id);
-    std::ranges::transform(flavor.entries, std::back_inserter(orders.emplace_back()), entry_text);
+    std::ranges::transform(flavor.entries, std::back_inserter(orders.emplace_back()),
+                           toc::entry_text);
   }
   const MergedLists merged = merge_lists(orders);
   Json order = Json::of(Json::Kind::Array);
@@ -84,8 +85,8 @@ void write_load_order(const Project& project, Json& build) {
     for (size_t i = 0; i < orders.size(); ++i) {
       if (flavors & flavor_bit(project.flavors[i].id)) results[i].push_back(text);
     }
-    if (flavors != flavors_of(project) && limited.insert(path).second)
-      limits.add(escape_glob(path), Json(flavor_names(project, flavors)));
+    if (flavors != project::flavors_of(project) && limited.insert(path).second)
+      limits.add(escape_glob(path), Json(project::flavor_names(project, flavors)));
   }
   build.add("load-order", std::move(order));
   if (limits) build.add("flavor-files", std::move(limits));
@@ -95,12 +96,13 @@ void write_load_order(const Project& project, Json& build) {
   }
 }
 
-Json build_section(const Project& project, const FileRules& rules) {
+Json build_section(const Project& project, const project::FileRules& rules) {
   Json build;
   build.add("src", Json("."));
-  if (project.out != kDefaultOut) build.add("out", Json(project.out));
+  if (project.out != manifest::kDefaultOut) build.add("out", Json(project.out));
   if (!project.libs_folder.empty()) build.add("libs-dir", Json(project.libs_folder));
-  if (project.toc_layout == TocLayout::PerFlavor) build.add("toc-layout", Json("per-flavor"));
+  if (project.toc_layout == manifest::TocLayout::PerFlavor)
+    build.add("toc-layout", Json("per-flavor"));
   if (!project.fallback_toc.empty()) build.add("fallback-toc", Json(project.fallback_toc));
   build.add("discover", Json(false));
   build.add("assets", Json(rules.assets));
@@ -110,21 +112,22 @@ Json build_section(const Project& project, const FileRules& rules) {
 }
 
 bool all_text_fits(const Json& value) {
-  return is_json_text(value.key) && is_json_text(value.text) &&
+  return json::is_json_text(value.key) && json::is_json_text(value.text) &&
          std::ranges::all_of(value.items, all_text_fits);
 }
 
 // The files that any flavor loads, through XML too.
 std::set<std::string> reached_files(Snapshot& snapshot, const Project& project) {
-  const ReferenceSource source{std::bind_front(&Snapshot::find, &snapshot),
-                               std::bind_front(possible_references, std::ref(snapshot))};
-  ReachedFiles reached;
-  for (const FlavorPlan& flavor : project.flavors) {
-    std::vector<LoadEntry> entries = flavor.entries;
+  const project::ReferenceSource source{
+      std::bind_front(&Snapshot::find, &snapshot),
+      std::bind_front(project::possible_references, std::ref(snapshot))};
+  project::ReachedFiles reached;
+  for (const project::FlavorPlan& flavor : project.flavors) {
+    std::vector<toc::LoadEntry> entries = flavor.entries;
     for (const auto* files : {&project.fallback_files, &project.shared_files}) {
       for (const std::string& path : *files) entries.push_back({path});
     }
-    walk_references(project, source, entries, flavor.id, reached);
+    project::walk_references(project, source, entries, flavor.id, reached);
   }
   return std::move(reached.own);
 }
@@ -133,7 +136,7 @@ std::set<std::string> reached_files(Snapshot& snapshot, const Project& project) 
 std::string summarize(Snapshot& snapshot, const Project& project, std::set<std::string> shipped) {
   std::string text = std::format("addon      {}\n", project.name);
   shipped.insert_range(project.assets);
-  for (const FlavorPlan& flavor : project.flavors) {
+  for (const project::FlavorPlan& flavor : project.flavors) {
     std::string numbers;
     for (const uint32_t number : flavor.interfaces) numbers += std::format("{}, ", number);
     text += std::format("flavor     {}: interface {}{} files listed\n", flavor_name(flavor.id),
@@ -143,24 +146,24 @@ std::string summarize(Snapshot& snapshot, const Project& project, std::set<std::
   if (!project.libs_folder.empty()) text += "libraries  " + project.libs_folder + '\n';
   if (!project.bindings.empty()) text += "bindings   " + join(project.bindings, ", ") + '\n';
   text += std::format("assets     {} files\n", project.assets.size());
-  const FileRules everything{.out = project.out, .addon_layout = true, .assets = {"*"}};
+  const project::FileRules everything{.out = project.out, .addon_layout = true, .assets = {"*"}};
   Diagnostics already_given;
-  for (const std::string& path : find_files(snapshot, everything, already_given).assets) {
+  for (const std::string& path : project::find_files(snapshot, everything, already_given).assets) {
     if (!shipped.contains(path)) text += "left out   " + path + '\n';
   }
   return text;
 }
 
 // An absent file does not stop init: it may be a library that has not been fetched yet.
-void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Project& project,
+void check_entries(Snapshot& snapshot, const project::LoadedProject& loaded, const Project& project,
                    Diagnostics& diagnostics) {
   std::set<std::string> seen;
   for (size_t flavor = 0; flavor < project.flavors.size(); ++flavor) {
-    const std::vector<LoadEntry>& entries = project.flavors[flavor].entries;
+    const std::vector<toc::LoadEntry>& entries = project.flavors[flavor].entries;
     for (size_t i = 0; i < entries.size(); ++i) {
       const std::string& path = entries[i].path;
-      if (is_only_for_debug(entries[i].conditions) || !seen.insert(path).second ||
-          !is_absent(snapshot, entries[i]))
+      if (packager::is_only_for_debug(entries[i].conditions) || !seen.insert(path).second ||
+          !project::is_absent(snapshot, entries[i]))
         continue;
       diagnostics.push_back(diagnose(W4337, std::format("cannot find {}", path),
                                      loaded.entry_places[flavor][i],
@@ -169,19 +172,19 @@ void check_entries(Snapshot& snapshot, const LoadedProject& loaded, const Projec
   }
 }
 
-void adopt(SourceTree& tree, const ProjectRequest& request, InitResult& result) {
+void adopt(manifest::SourceTree& tree, const project::ProjectRequest& request, InitResult& result) {
   if (tree.read(request.manifest)) {
     throw Failure{diagnose(E4002, std::format("{} already exists", request.manifest),
                            {request.manifest}, "edit it, or delete it to start again")};
   }
-  LoadedProject loaded;
-  const Membership& membership = request.membership;
+  project::LoadedProject loaded;
+  const project::Membership& membership = request.membership;
   const bool nolib = request.target.nolib;
-  ProjectRequest as_written{
+  project::ProjectRequest as_written{
       .folder_name = request.folder_name, .membership = membership, .open_switches = {"alpha"}};
   if (!membership.split) as_written.open_switches.emplace_back("debug");
   if (nolib) as_written.open_switches.emplace_back("no-lib-strip");
-  FileRules rules = infer_project(tree, as_written, loaded);
+  project::FileRules rules = project::infer_project(tree, as_written, loaded);
   Project project = std::move(loaded.project).value_or(Project());
   const std::set<std::string> reached = reached_files(tree, project);
   // No manifest key can say that folders move, or that a file which loads is ignored. Such an addon
@@ -203,8 +206,8 @@ void adopt(SourceTree& tree, const ProjectRequest& request, InitResult& result) 
   if (!reads_pkgmeta || membership.name != project.name)
     manifest.member("addon").add("name", Json(project.name));
 
-  Interfaces pins;
-  for (const FlavorPlan& flavor : project.flavors) {
+  manifest::Interfaces pins;
+  for (const project::FlavorPlan& flavor : project.flavors) {
     manifest.member("flavors")
         .member(flavor_name(flavor.id))
         .add("interface", Json(flavor.interfaces));
@@ -223,22 +226,22 @@ void adopt(SourceTree& tree, const ProjectRequest& request, InitResult& result) 
   if (nolib && !reads_pkgmeta) manifest.member("compat").add("nolib-package", Json(true));
   // This also has the addon versioned by its tags and zipped, so it is set even with no keywords.
   manifest.member("compat").add("packager-keywords", Json(true));
-  if (is_library_addon(project))
+  if (project::is_library_addon(project))
     manifest.member("profiles").member("release").add("bundle", Json(false));
-  Report report{request.manifest, result.diagnostics};
-  if (!validate_manifest(manifest, report)) return;
+  json::Report report{request.manifest, result.diagnostics};
+  if (!manifest::validate_manifest(manifest, report)) return;
 
   // A lock that is already there is not ours to replace. The manifest overrules its pins.
-  if (!tree.read(kLockFile) && !reads_pkgmeta) {
-    result.files.emplace_back(kLockFile, Lock().update(pins, {}).value_or(""));
+  if (!tree.read(manifest::kLockFile) && !reads_pkgmeta) {
+    result.files.emplace_back(manifest::kLockFile, manifest::Lock().update(pins, {}).value_or(""));
   }
-  result.files.emplace_back(request.manifest, write_json(manifest));
+  result.files.emplace_back(request.manifest, json::write_json(manifest));
   result.summary = summarize(tree, project, reached);
 }
 
 }  // namespace
 
-InitResult init_project(SourceTree& tree, const ProjectRequest& request) {
+InitResult init_project(manifest::SourceTree& tree, const project::ProjectRequest& request) {
   InitResult result;
   try {
     adopt(tree, request, result);
@@ -249,4 +252,4 @@ InitResult init_project(SourceTree& tree, const ProjectRequest& request) {
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::init

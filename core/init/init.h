@@ -5,7 +5,7 @@
 
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::init {
 
 struct InitResult {
   // The path and text of each file to create: lock, TOC data, and last the manifest. None of them
@@ -17,6 +17,6 @@ struct InitResult {
 
 // Writes down what load_project() infers from the folder's TOC files, so that it loads the same
 // Project afterwards. `request.target` says whether it has a `nolib` package.
-InitResult init_project(SourceTree& tree, const ProjectRequest& request);
+InitResult init_project(manifest::SourceTree& tree, const project::ProjectRequest& request);
 
-}  // namespace wowlua
+}  // namespace wowlua::init

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <ranges>
@@ -13,7 +14,7 @@
 
 // Fills the structs of `keys.h` from JSON that has passed its schema, so nothing here can fail. A
 // type that needs more than this gets an overload of decode_into() beside its file's parser.
-namespace wowlua {
+namespace wowlua::json {
 
 inline void decode_into(const Json& json, Json& value) { value = json; }
 inline void decode_into(const Json& json, std::string& value) { value = json.text; }
@@ -26,6 +27,12 @@ inline void decode_into(const Json& json, std::vector<uint32_t>& numbers) {
 
 inline void decode_into(const Json& json, FlavorSet& flavors) {
   flavors = named_flavors(json.texts());
+}
+
+// `words` are in the order of the enum.
+template <class Enum>
+void decode_word(const Json& json, Enum& value, std::initializer_list<std::string_view> words) {
+  value = static_cast<Enum>(std::ranges::find(words, json.text) - words.begin());
 }
 
 // For a key that takes either a scalar or a collection: this is the scalar, if it is one.
@@ -99,4 +106,4 @@ void overlay(T& base, const T& over) {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::json

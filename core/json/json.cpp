@@ -9,7 +9,7 @@
 #include "support/line_counter.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::json {
 namespace {
 
 constexpr size_t kMaxDepth = 256;
@@ -257,4 +257,4 @@ void Report::fail(Code code, std::string message, const Json::Span& span, std::s
   diagnostics.push_back(diagnose(code, std::move(message), place(span), std::move(help)));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::json

@@ -6,7 +6,7 @@
 
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::json {
 
 // A JSON value that keeps its members' order and knows where it was written. The parser's own tree
 // has no positions, and diagnostics about a manifest or a locale file need them.
@@ -76,4 +76,8 @@ struct Report {
   void fail(Code code, std::string message, const Json::Span& span, std::string help = {});
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::json
+
+namespace wowlua {
+using json::Json;
+}

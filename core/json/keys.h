@@ -10,7 +10,7 @@
 #include "json/json.h"
 
 // The types from which the struct for a JSON file is built. `decode.h` fills such a struct.
-namespace wowlua {
+namespace wowlua::json {
 
 // A value together with where the author wrote it, so that a diagnostic can point there. `*` and
 // `->` give the value.
@@ -93,4 +93,4 @@ struct JsonFile {
   }
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::json

@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 // Members can see the loader's locals, so these share one prefix that no member's global has. A
@@ -26,7 +26,7 @@ end
 std::string free_prefix(const std::vector<BundleMember>& members) {
   std::vector<std::string_view> names;
   for (const BundleMember& member : members) {
-    names.insert(names.end(), member.generated_names->begin(), member.generated_names->end());
+    names.append_range(*member.generated_names);
   }
   std::ranges::sort(names);
   for (size_t number = 0;; ++number) {
@@ -45,7 +45,7 @@ BundleFrame frame_bundle(std::vector<BundleMember>& members) {
   uint32_t line = count_line_breaks(frame.text);
   for (BundleMember& member : members) {
     const std::string opening =
-        std::format("{}load({}, function(...) ", prefix, quote_string(member.id));
+        std::format("{}load({}, function(...) ", prefix, syntax::quote_string(member.id));
     frame.text += opening;
     frame.cuts.push_back(frame.text.size());
     member.text.line = line;
@@ -59,4 +59,4 @@ BundleFrame frame_bundle(std::vector<BundleMember>& members) {
   return frame;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

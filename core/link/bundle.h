@@ -5,7 +5,7 @@
 
 #include "link/map_file.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 // One of the files that a bundle joins.
 struct BundleMember {
@@ -25,4 +25,4 @@ struct BundleFrame {
 // own, stops nothing else. Sets the line and column of each member's text.
 BundleFrame frame_bundle(std::vector<BundleMember>& members);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -6,21 +6,23 @@
 
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
-Diagnostic clash(const Claim& claim) {
+Diagnostic clash(const lower::Claim& claim) {
   switch (claim.kind) {
-    case Claim::Kind::Slash:
+    case lower::Claim::Kind::Slash:
       return diagnose(E8010, std::format("the command `{}` is registered twice", claim.name));
-    case Claim::Kind::Saved:
+    case lower::Claim::Kind::Saved:
       return diagnose(E8103, std::format("`{}` is bound twice", claim.name), {},
                       "bind it in one module, and export the table");
-    case Claim::Kind::Launcher: return diagnose(E8080, "an addon can register only one launcher");
+    case lower::Claim::Kind::Launcher:
+      return diagnose(E8080, "an addon can register only one launcher");
     default:
       return diagnose(
-          E8351, std::format("the {} `{}` is declared twice",
-                             claim.kind == Claim::Kind::Header ? "header" : "binding", claim.name));
+          E8351,
+          std::format("the {} `{}` is declared twice",
+                      claim.kind == lower::Claim::Kind::Header ? "header" : "binding", claim.name));
   }
 }
 
@@ -36,11 +38,11 @@ std::string table_name(std::string addon) {
 
 Diagnostics find_clashes(const std::vector<FlavorClaim>& claims) {
   Diagnostics found;
-  std::map<std::pair<Claim::Kind, std::string>, std::vector<const FlavorClaim*>> owners;
+  std::map<std::pair<lower::Claim::Kind, std::string>, std::vector<const FlavorClaim*>> owners;
   for (const FlavorClaim& each : claims) {
-    const Claim& claim = each.claim;
-    auto& earlier =
-        owners[{claim.kind, claim.kind == Claim::Kind::Slash ? lowercase(claim.name) : claim.name}];
+    const lower::Claim& claim = each.claim;
+    auto& earlier = owners[{
+        claim.kind, claim.kind == lower::Claim::Kind::Slash ? lowercase(claim.name) : claim.name}];
     const auto first = std::ranges::find_if(
         earlier, [&](const FlavorClaim* other) { return (other->flavors & each.flavors) != 0; });
     if (first == earlier.end()) {
@@ -58,9 +60,9 @@ Diagnostics find_clashes(const std::vector<FlavorClaim>& claims) {
 std::string write_bindings(const std::string& addon, const std::vector<FlavorClaim>& claims,
                            bool guarded) {
   std::map<std::string, bool> runs_on_up;
-  std::vector<const Claim*> bindings;
+  std::vector<const lower::Claim*> bindings;
   for (const auto& [flavors, claim] : claims) {
-    if (claim.kind != Claim::Kind::Binding) continue;
+    if (claim.kind != lower::Claim::Kind::Binding) continue;
     const auto [known, is_new] = runs_on_up.try_emplace(claim.name);
     known->second |= claim.run_on_up;
     if (is_new) bindings.push_back(&claim);
@@ -70,7 +72,7 @@ std::string write_bindings(const std::string& addon, const std::vector<FlavorCla
   // Names and headers have only letters, digits and `_`, so nothing needs escaping.
   const std::string table = table_name(addon);
   std::string text = "<Bindings>\n";
-  for (const Claim* claim : bindings) {
+  for (const lower::Claim* claim : bindings) {
     const std::string call = std::format("{}[\"{}\"](keystate)", table, claim->name);
     // The client lists a binding under its category, and shows no `header`.
     const std::string category =
@@ -82,4 +84,4 @@ std::string write_bindings(const std::string& addon, const std::vector<FlavorCla
   return text + "</Bindings>\n";
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -7,12 +7,12 @@
 #include "lower/claim.h"
 
 // What the files of an addon register with the standard library, taken together.
-namespace wowlua {
+namespace wowlua::link {
 
 // A claim, with the flavors that load the file which makes it.
 struct FlavorClaim {
   FlavorSet flavors = 0;
-  Claim claim;
+  lower::Claim claim;
 };
 
 // An error for each claim to something that an earlier one has on the same flavor.
@@ -23,4 +23,4 @@ Diagnostics find_clashes(const std::vector<FlavorClaim>& claims);
 std::string write_bindings(const std::string& addon, const std::vector<FlavorClaim>& claims,
                            bool guarded);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

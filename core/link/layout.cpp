@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <format>
-#include <set>
 #include <unordered_map>
 
 #include "link/segments.h"
@@ -10,23 +9,19 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 using Kind = Placed::Kind;
-
-bool has(const std::vector<std::string>& sorted, const std::string& item) {
-  return std::ranges::binary_search(sorted, item);
-}
 
 class Planner {
  public:
   Planner(const Project& project, const Shapes& shapes) : project_(project), shapes_(shapes) {}
 
-  AddonLayout plan(const std::vector<const Order*>& orders) {
+  AddonLayout plan(const std::vector<const order::Order*>& orders) {
     std::vector<std::vector<LoadLine>> flavors;
     flavors.reserve(project_.flavors.size());
-    for (const FlavorPlan& flavor : project_.flavors)
+    for (const project::FlavorPlan& flavor : project_.flavors)
       flavors.push_back(cut(*orders[flavors.size()], flavor.id));
     cut_out_common_runs(flavors, shapes_.large);
     find_per_flavor(orders);
@@ -51,11 +46,12 @@ class Planner {
   }
 
   // Every run of files that can be bundled is one segment.
-  std::vector<LoadLine> cut(const Order& order, FlavorId flavor) {
+  std::vector<LoadLine> cut(const order::Order& order, FlavorId flavor) {
     for (const std::string& file : order.by_path) alone_[file] |= flavor_bit(flavor);
     std::vector<LoadLine> lines;
-    for (const Reference& reference : order.lines) {
-      const bool free = reference.is_plain() && !has(order.by_path, reference.path);
+    for (const order::Reference& reference : order.lines) {
+      const bool free =
+          reference.is_plain() && !std::ranges::binary_search(order.by_path, reference.path);
       const bool wanted = free && project_.profile.bundle && !is_unbundled(reference.path);
       if (wanted && !shapes_.apart.contains(reference.path)) {
         if (lines.empty() || lines.back().reference != nullptr) lines.emplace_back();
@@ -71,14 +67,14 @@ class Planner {
   }
 
   bool is_unbundled(const std::string& file) const {
-    return is_locale(file) || std::ranges::any_of(project_.unbundled, [&](const std::string& each) {
-             return is_within(file, each);
-           });
+    return project::is_locale(file) ||
+           std::ranges::any_of(project_.unbundled,
+                               [&](const std::string& each) { return is_within(file, each); });
   }
 
   // A file that differs is stored for each flavor. So is an XML file that loads one, and every file
   // that shares a reference with variables with one.
-  void find_per_flavor(const std::vector<const Order*>& orders) {
+  void find_per_flavor(const std::vector<const order::Order*>& orders) {
     std::vector<std::string_view> pending;
     for (const auto& [file, variants] : shapes_.variants) {
       const auto alone = alone_.find(file);
@@ -89,23 +85,22 @@ class Planner {
     }
     if (pending.empty()) return;
     std::unordered_map<std::string_view, std::set<std::string_view>> pulls;
-    const auto add = [&](const Reference& reference, std::string_view xml) {
+    const auto add = [&](const order::Reference& reference, std::string_view xml) {
       for (const std::string& file : reference.files) {
-        pulls[file].insert(reference.files.begin(), reference.files.end());
+        pulls[file].insert_range(reference.files);
         if (!xml.empty()) pulls[file].insert(xml);
       }
     };
-    for (const Order* order : orders) {
-      for (const Reference& line : order->lines) add(line, "");
+    for (const order::Order* order : orders) {
+      for (const order::Reference& line : order->lines) add(line, "");
       for (const auto& [path, xml] : order->xml) {
-        for (const Reference& reference : xml.references) add(reference, path);
+        for (const order::Reference& reference : xml.references) add(reference, path);
       }
     }
     while (!pending.empty()) {
       const std::string_view file = pending.back();
       pending.pop_back();
-      if (layout_.per_flavor.emplace(file).second)
-        pending.insert(pending.end(), pulls[file].begin(), pulls[file].end());
+      if (layout_.per_flavor.emplace(file).second) pending.append_range(pulls[file]);
     }
     for (const auto* files : {&project_.shared_files, &project_.fallback_files}) {
       for (const std::string& file : *files) {
@@ -119,23 +114,24 @@ class Planner {
 
   void place_sources() {
     for (const auto& [file, flavors] : alone_) {
-      const Kind kind = is_xml(file) ? Kind::Xml : Kind::Lua;
-      const std::string path = output_path(project_, file);
+      const Kind kind = order::is_xml(file) ? Kind::Xml : Kind::Lua;
+      const std::string path = project::output_path(project_, file);
       if (!layout_.per_flavor.contains(file)) {
         place(path, {kind, {file}, flavors});
         continue;
       }
       for (FlavorSet rest = flavors; rest != 0; rest &= rest - 1) {
-        place(flavor_path(path, first_flavor(rest)),
+        place(project::flavor_path(path, first_flavor(rest)),
               {kind, {file}, flavor_bit(first_flavor(rest))});
       }
     }
   }
 
-  void place_copies(const std::vector<const Order*>& orders) {
+  void place_copies(const std::vector<const order::Order*>& orders) {
     const auto is_source = [&](const std::string& file) {
-      return std::ranges::any_of(orders,
-                                 [&](const Order* order) { return has(order->files, file); });
+      return std::ranges::any_of(orders, [&](const order::Order* order) {
+        return std::ranges::binary_search(order->files, file);
+      });
     };
     for (const auto* files : {&project_.bindings, &project_.assets}) {
       for (const std::string& file : *files) {
@@ -147,17 +143,18 @@ class Planner {
     }
   }
 
-  std::vector<FlavorPlan> place_bundles(const std::vector<std::vector<LoadLine>>& flavors) {
+  std::vector<project::FlavorPlan> place_bundles(
+      const std::vector<std::vector<LoadLine>>& flavors) {
     std::map<LoadLine, size_t> users;
     for (const std::vector<LoadLine>& lines : flavors) {
       for (const LoadLine& line : lines) ++users[line];
     }
     std::map<LoadLine, std::string> shared;
     std::map<LoadLine, std::string> of_some;  // named for the first flavor that loads it
-    std::vector<FlavorPlan> plans;
+    std::vector<project::FlavorPlan> plans;
     for (const std::vector<LoadLine>& lines : flavors) {
-      const FlavorPlan& flavor = project_.flavors[plans.size()];
-      FlavorPlan plan{flavor.id, flavor.interfaces, flavor.fields};
+      const project::FlavorPlan& flavor = project_.flavors[plans.size()];
+      project::FlavorPlan plan{flavor.id, flavor.interfaces, flavor.fields};
       const std::string own_stem = std::format("{}.{}", project_.name, flavor_name(flavor.id));
       size_t own = 0;
       for (const LoadLine& line : lines) {
@@ -186,7 +183,7 @@ class Planner {
                            bundle);
   }
 
-  void place_tocs(std::vector<FlavorPlan> flavors) {
+  void place_tocs(std::vector<project::FlavorPlan> flavors) {
     layout_.tocs = plan_tocs({project_.name, project_.profile.name, project_.toc_layout,
                               !project_.fallback_toc.empty(), std::move(flavors)},
                              layout_.diagnostics);
@@ -198,7 +195,7 @@ class Planner {
   // Where files keep their paths the author had the name first. Elsewhere it is reserved.
   std::string place_generated(const std::string& name, Placed placed) {
     const bool give_way = project_.source_folder.empty() && taken_.contains(lowercase(name));
-    std::string path = give_way ? join_path(kOurFolder, name) : name;
+    std::string path = give_way ? join_path(project::kOurFolder, name) : name;
     place(path, std::move(placed));
     return path;
   }
@@ -235,7 +232,7 @@ class Planner {
             std::format("`{}` is a file, but `{}` needs a folder there", file->second, path));
       }
       const bool reserved = placed.kind == Kind::Copy && !project_.source_folder.empty() &&
-                            is_within(lowercase(path), kOurFolder);
+                            is_within(lowercase(path), project::kOurFolder);
       // The client would prefer a stray `<Name>_Mainline.toc` to the TOC that we write.
       const bool stray_toc = has_extension(path, ".toc") && parent_path(path).empty() &&
                              starts_with_ignoring_case(path, project_.name) &&
@@ -267,16 +264,16 @@ class Planner {
 
 }  // namespace
 
-AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
+AddonLayout make_layout(const Project& project, const std::vector<const order::Order*>& orders,
                         const Shapes& shapes) {
   return Planner(project, shapes).plan(orders);
 }
 
 std::string shipped_path(const Project& project, const AddonLayout& layout,
-                         const Reference& reference, FlavorId flavor) {
-  std::string path = output_path(project, reference.path);
+                         const order::Reference& reference, FlavorId flavor) {
+  std::string path = project::output_path(project, reference.path);
   if (reference.files.empty() || !layout.per_flavor.contains(reference.files[0])) return path;
-  return flavor_path(path, flavor);
+  return project::flavor_path(path, flavor);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -9,7 +9,7 @@
 #include "order/order.h"
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 // What one path of the AddOn folder holds.
 struct Placed {
@@ -41,11 +41,11 @@ struct AddonLayout {
 
 // Decides every path, cuts the load orders into bundles and checks that no two paths collide.
 // `orders` has one for each flavor of the project.
-AddonLayout make_layout(const Project& project, const std::vector<const Order*>& orders,
+AddonLayout make_layout(const Project& project, const std::vector<const order::Order*>& orders,
                         const Shapes& shapes);
 
 // The path in the AddOn folder by which `flavor` loads `reference`.
 std::string shipped_path(const Project& project, const AddonLayout& layout,
-                         const Reference& reference, FlavorId flavor);
+                         const order::Reference& reference, FlavorId flavor);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

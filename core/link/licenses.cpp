@@ -9,13 +9,13 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 std::string_view own_license();
 
 namespace {
 
-std::vector<std::string> license_files(const Project& project, const Library& library) {
+std::vector<std::string> license_files(const Project& project, const project::Library& library) {
   std::vector<std::string> paths;
   if (library.license_files.empty()) {
     std::ranges::copy_if(
@@ -40,10 +40,10 @@ std::string own_sections(const std::vector<std::string>& loaded) {
   std::string text;
   std::vector<std::string> modules;
   for (const std::string& file : loaded) {
-    if (file == kRuntimePath) add_text(text += "\n== wowlua runtime ==\n", own_license());
+    if (file == project::kRuntimePath) add_text(text += "\n== wowlua runtime ==\n", own_license());
     if (parent_path(file) != "wowlua:std") continue;
     const std::string_view name = file_name(file);
-    modules.emplace_back(kBuiltIn).append(name.substr(0, name.find('.')));
+    modules.emplace_back(project::kBuiltIn).append(name.substr(0, name.find('.')));
   }
   if (modules.empty()) return text;
   text += "\n== wowlua standard library ==\n\nModules: " + join(modules, ", ") + "\n";
@@ -60,7 +60,7 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
   std::map<std::string, std::string_view> headers;
   for (const LibraryFile& file : files) {
     const size_t end = file.path.find('/', project.libs_folder.size() + 1);
-    const Library* declared = declared_library(project, file.path);
+    const project::Library* declared = project::declared_library(project, file.path);
     std::string_view& header = headers[declared ? declared->folder : file.path.substr(0, end)];
     if (header.empty()) header = file.license_header;
   }
@@ -71,8 +71,9 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
   std::vector<std::string> unlicensed;
   for (const auto& [library, header] : headers) {
     std::string section;
-    const auto found = std::ranges::find(project.libraries, library, &Library::folder);
-    const Library declared = found == project.libraries.end() ? Library{library} : *found;
+    const auto found = std::ranges::find(project.libraries, library, &project::Library::folder);
+    const project::Library declared =
+        found == project.libraries.end() ? project::Library{library} : *found;
     for (const std::string& path : license_files(project, declared)) {
       const auto bytes = snapshot.read(path);
       if (bytes && !is_utf16(*bytes)) add_text(section, *bytes);
@@ -94,4 +95,4 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
   return text + own;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

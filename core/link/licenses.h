@@ -5,7 +5,7 @@
 
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 struct LibraryFile {
   std::string path;
@@ -19,4 +19,4 @@ std::string write_licenses(const Project& project, const std::vector<LibraryFile
                            const std::vector<std::string>& loaded, Snapshot& snapshot,
                            Diagnostics& diagnostics);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -6,10 +6,11 @@
 
 #include "flavors.h"
 #include "json/json.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 // A key and its text are two of the 262,143 constants that a Lua function may have.
@@ -41,16 +42,15 @@ std::string compile_entry(std::string_view text, std::vector<std::string>& place
       text.remove_prefix(text.starts_with("{{") || text.starts_with("}}") ? 2 : 1);
       continue;
     }
-    if (!literal.empty()) pieces.push_back(quote_string(literal));
+    if (!literal.empty()) pieces.push_back(syntax::quote_string(literal));
     literal.clear();
     pieces.push_back(std::format("tostring(p[\"{}\"])", name));
     placeholders.emplace_back(name);
     text.remove_prefix(name.size() + 2);
   }
-  if (pieces.empty()) return quote_string(literal);
-  if (!literal.empty()) pieces.push_back(quote_string(literal));
-  std::ranges::sort(placeholders);
-  placeholders.erase(std::unique(placeholders.begin(), placeholders.end()), placeholders.end());
+  if (pieces.empty()) return syntax::quote_string(literal);
+  if (!literal.empty()) pieces.push_back(syntax::quote_string(literal));
+  sort_unique(placeholders);
   return "function(p) return " +
          (pieces.size() > kLongestChain ? "table.concat({" + join(pieces, ", ") + "})"
                                         : join(pieces, " .. ")) +
@@ -88,7 +88,7 @@ LocaleFile read_locale(std::string_view bytes) {
   }
   Json root;
   try {
-    root = parse_json(bytes, {});
+    root = json::parse_json(bytes, {});
   } catch (const Failure& failure) {
     file.errors.push_back(failure.diagnostic);
     file.errors.back().code = E8115;
@@ -104,7 +104,7 @@ LocaleFile read_locale(std::string_view bytes) {
   }
   for (const Json& item : root.items) {
     if (item.key.empty() || item.key.find_first_not_of(kKeyBytes) != std::string::npos) {
-      fail(E8060, quote_string(item.key) + " is not a locale key", item.key_span,
+      fail(E8060, syntax::quote_string(item.key) + " is not a locale key", item.key_span,
            "keys have only A-Z, 0-9 and `_`");
     } else if (item.kind != Json::Kind::String) {
       fail(E8115, "the value of `" + item.key + "` is not a string", item.span);
@@ -175,7 +175,7 @@ std::string write_locales(const std::vector<LocalePart>& parts, const std::strin
   text += library.empty()
               ? "ns.__wowlua.locale = ns.__wowlua.locale or {}\nlocal L = ns.__wowlua.locale\n"
               : std::format("{0} = {0} or {{ L = {{}} }}\nlocal L = {0}.L\n",
-                            "ns.__wowlua[" + quote_string("locale " + library) + "]");
+                            "ns.__wowlua[" + syntax::quote_string("locale " + library) + "]");
   for (const LocalePart& part : parts) {
     // A function has room for its own constants, and an `if` could not jump over a long locale.
     const bool apart = parts.size() > 1 && !part.clients.empty();
@@ -186,4 +186,4 @@ std::string write_locales(const std::vector<LocalePart>& parts, const std::strin
   return text;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

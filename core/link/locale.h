@@ -8,7 +8,7 @@
 #include "support/diagnostic.h"
 
 // From `locales/<code>.json` to the Lua that fills `L` of `wowlua:locale`.
-namespace wowlua {
+namespace wowlua::link {
 
 struct LocaleKey {
   std::string name;
@@ -53,4 +53,4 @@ struct LocalePart {
 // A library's keys go in a table of its own, which its imports of `wowlua:locale` give.
 std::string write_locales(const std::vector<LocalePart>& parts, const std::string& library);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 using nlohmann::json;
@@ -126,4 +126,4 @@ std::optional<BuildRecord> read_record(std::string_view text) try {
   return std::nullopt;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

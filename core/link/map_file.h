@@ -8,7 +8,7 @@
 #include "lower/prologue.h"
 #include "support/source_map.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 // One source's share of a shipped Lua file.
 struct MappedText {
@@ -16,8 +16,8 @@ struct MappedText {
   std::string_view text;         // as it ships
   const FileMap* map = nullptr;  // null if its lines are the source's own
   const std::vector<FunctionSpan>* functions = nullptr;
-  Prologue prologue;  // which `map` counts in its source's columns
-  uint32_t line = 0;  // where `text` starts in the shipped file, from 0
+  lower::Prologue prologue;  // which `map` counts in its source's columns
+  uint32_t line = 0;         // where `text` starts in the shipped file, from 0
   uint32_t column = 0;
 };
 
@@ -54,4 +54,4 @@ constexpr std::string_view kBuildIdFile = "build-id";
 std::string write_record(const BuildRecord& record);
 std::optional<BuildRecord> read_record(std::string_view text);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace wowlua {
+namespace wowlua::link {
 
 std::string_view report_page();  // report.html
 
@@ -25,4 +25,4 @@ std::string write_report(const std::string& title, const std::vector<FileSize>& 
   return page.append(frame.substr(frame.find(kSlot) + kSlot.size()));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

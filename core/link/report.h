@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::link {
 
 struct FileSize {
   std::string source;
@@ -18,4 +18,4 @@ constexpr std::string_view kReportMark = "<title>wowlua report</title>";
 // A page that needs no other file: a treemap of the Lua files' bytes, before and after the build.
 std::string write_report(const std::string& title, const std::vector<FileSize>& files);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

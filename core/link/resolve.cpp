@@ -4,7 +4,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 // The disk's letter case for each name of `written` that holds no variable.
@@ -21,9 +21,9 @@ std::string spell_like(std::string_view written, std::string_view on_disk) {
 
 }  // namespace
 
-Resolved Resolver::resolve_at(const LoadEntry& entry, FlavorId flavor) {
+Resolved Resolver::resolve_at(const toc::LoadEntry& entry, FlavorId flavor) {
   Resolved result{{entry.path, entry.conditions}};
-  for (const Expansion& expansion : expand_variables(entry, flavor)) {
+  for (const toc::Expansion& expansion : toc::expand_variables(entry, flavor)) {
     const auto [found, is_new] = found_.try_emplace(expansion.path);
     if (is_new) found->second = snapshot_.find(expansion.path);
     if (found->second) {
@@ -38,8 +38,8 @@ Resolved Resolver::resolve_at(const LoadEntry& entry, FlavorId flavor) {
   return result;
 }
 
-Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_view xml) {
-  const std::vector<std::string> paths = reference_paths(project_, entry.path, xml);
+Resolved Resolver::resolve(const toc::LoadEntry& entry, FlavorId flavor, std::string_view xml) {
+  const std::vector<std::string> paths = project::reference_paths(project_, entry.path, xml);
   if (leaves_root(paths[0])) return {{paths[0], entry.conditions}};
   Resolved result = resolve_at({paths[0], entry.conditions}, flavor);
   for (size_t i = 1; i < paths.size() && result.reference.files.empty(); ++i) {
@@ -52,11 +52,11 @@ Resolved Resolver::resolve(const LoadEntry& entry, FlavorId flavor, std::string_
 std::optional<std::string> Resolver::respell(std::string_view written, std::string_view target,
                                              std::string_view xml) const {
   const std::string_view folder = parent_path(xml);
-  if (equal_ignoring_case(path_in_addon(project_.name, folder, written), target) ||
-      equal_ignoring_case(path_in_addon(project_.name, "", written), target)) {
+  if (equal_ignoring_case(project::path_in_addon(project_.name, folder, written), target) ||
+      equal_ignoring_case(project::path_in_addon(project_.name, "", written), target)) {
     return std::nullopt;
   }
   return with_backslashes(relative_path(target, folder));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -7,10 +7,10 @@
 #include "order/order.h"
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 struct Resolved {
-  Reference reference;
+  order::Reference reference;
   std::vector<std::string> missing;  // the files that should be there and are not
   bool other_case = false;           // the author's letter case is not the disk's
 };
@@ -21,7 +21,7 @@ class Resolver {
   Resolver(const Project& project, Snapshot& snapshot) : project_(project), snapshot_(snapshot) {}
 
   // `xml` is the file that holds the reference, or empty for a TOC line.
-  Resolved resolve(const LoadEntry& entry, FlavorId flavor, std::string_view xml);
+  Resolved resolve(const toc::LoadEntry& entry, FlavorId flavor, std::string_view xml);
 
   // What to write in the XML file that ships at `xml` to reach the file that ships at `target`, if
   // the author's path, `written`, would not lead there.
@@ -29,11 +29,11 @@ class Resolver {
                                      std::string_view xml) const;
 
  private:
-  Resolved resolve_at(const LoadEntry& entry, FlavorId flavor);
+  Resolved resolve_at(const toc::LoadEntry& entry, FlavorId flavor);
 
   const Project& project_;
   Snapshot& snapshot_;
   std::unordered_map<std::string, std::optional<std::string>> found_;  // flavors ask for the same
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::link

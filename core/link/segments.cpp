@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 constexpr size_t kManyFiles = 32;
@@ -86,4 +86,4 @@ void cut_out_common_runs(std::vector<std::vector<LoadLine>>& flavors,
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

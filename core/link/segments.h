@@ -10,11 +10,11 @@
 
 // Which bundles the flavors share. Few files load fastest, so a flavor has as few as can be, unless
 // that would store much the same code for each.
-namespace wowlua {
+namespace wowlua::link {
 
 // A line of a TOC: either `reference`, or a bundle of `members`.
 struct LoadLine {
-  const Reference* reference = nullptr;
+  const order::Reference* reference = nullptr;
   std::vector<std::string> members;
   std::vector<FlavorSet> variants;  // of each member: flavors share a bundle only if these agree
 
@@ -32,4 +32,4 @@ bool is_worth_sharing(const std::vector<std::string>& members, const std::set<st
 void cut_out_common_runs(std::vector<std::vector<LoadLine>>& flavors,
                          const std::set<std::string>& large);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -10,7 +10,7 @@
 #include "support/suggest.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 constexpr std::string_view kStandardFolder = "wowlua:std/";
@@ -21,15 +21,15 @@ constexpr WordList kLacking = {
 constexpr WordList kForTests = {"mock", "test"};
 
 std::string_view without_extension(std::string_view file) {
-  if (is_declaration(file)) file = file.substr(0, file.rfind('.'));
+  if (project::is_declaration(file)) file = file.substr(0, file.rfind('.'));
   return file.substr(0, file.size() - file_name(file).size() +
                             std::min(file_name(file).rfind('.'), file_name(file).size()));
 }
 
 Target standard_target(std::string_view name, const std::string& importer) {
-  std::vector<std::string> offered = public_standard_modules();
-  if (is_built_in(importer) ? standard_module(name).has_value()
-                            : std::ranges::count(offered, name) > 0) {
+  std::vector<std::string> offered = stdlib::public_standard_modules();
+  if (project::is_built_in(importer) ? stdlib::standard_module(name).has_value()
+                                     : std::ranges::count(offered, name) > 0) {
     const std::string stem = std::format("{}{}", kStandardFolder, name);
     return {stem, stem + ".wowlua"};
   }
@@ -68,31 +68,31 @@ Target sibling_target(std::string_view specifier) {
 
 }  // namespace
 
-const Package* ModuleNames::package_of(std::string_view file) const {
+const project::Package* ModuleNames::package_of(std::string_view file) const {
   const auto found = std::ranges::find_if(
-      packages_, [&](const Package& each) { return is_within(file, each.folder); });
+      packages_, [&](const project::Package& each) { return is_within(file, each.folder); });
   return found == packages_.end() ? nullptr : &*found;
 }
 
 std::string ModuleNames::id(std::string_view file) const {
   const std::string_view stem = without_extension(file);
   if (stem.starts_with(kStandardFolder))
-    return std::string(kBuiltIn).append(stem.substr(kStandardFolder.size()));
-  if (const Package* package = package_of(file)) {
+    return std::string(project::kBuiltIn).append(stem.substr(kStandardFolder.size()));
+  if (const project::Package* package = package_of(file)) {
     return join_path(package->name, relative_path(stem, package->folder));
   }
   return relative_path(stem, is_within(stem, project_.source_folder) ? project_.source_folder : "");
 }
 
 std::string ModuleNames::path_in_package(std::string_view file) const {
-  const Package* package = package_of(file);
+  const project::Package* package = package_of(file);
   return package == nullptr ? std::string(file)
                             : join_path("src", relative_path(file, package->folder));
 }
 
 std::optional<std::string> ModuleNames::stem(std::string_view specifier,
                                              const std::string& importer) const {
-  const Package* own = package_of(importer);
+  const project::Package* own = package_of(importer);
   const std::string& root = own != nullptr ? own->folder : project_.source_folder;
   const std::string_view first = first_name_of(specifier);
   std::string path;
@@ -102,8 +102,7 @@ std::optional<std::string> ModuleNames::stem(std::string_view specifier,
         std::format("./{}/{}", first.empty() ? root : parent_path(importer), specifier));
     if (own != nullptr) fence = own->folder;
   } else {
-    const auto named =
-        std::ranges::find_if(packages_, [&](const Package& each) { return each.name == first; });
+    const auto named = std::ranges::find(packages_, first, &project::Package::name);
     if (named == packages_.end()) return std::nullopt;
     if (first == specifier) return std::string(without_extension(named->main));
     path = normalize_path(named->folder + std::string(specifier.substr(first.size())));
@@ -114,8 +113,8 @@ std::optional<std::string> ModuleNames::stem(std::string_view specifier,
 
 Target ModuleNames::resolve(std::string_view specifier, const std::string& importer,
                             Snapshot& snapshot) const {
-  if (specifier.starts_with(kBuiltIn))
-    return standard_target(specifier.substr(kBuiltIn.size()), importer);
+  if (specifier.starts_with(project::kBuiltIn))
+    return standard_target(specifier.substr(project::kBuiltIn.size()), importer);
   const std::optional<std::string> base = stem(specifier, importer);
   if (!base && std::ranges::contains(project_.siblings, first_name_of(specifier)))
     return sibling_target(specifier);
@@ -148,7 +147,8 @@ Target ModuleNames::resolve(std::string_view specifier, const std::string& impor
 }
 
 std::string_view built_in_source(std::string_view file) {
-  return standard_module(without_extension(file).substr(kStandardFolder.size())).value_or("");
+  return stdlib::standard_module(without_extension(file).substr(kStandardFolder.size()))
+      .value_or("");
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

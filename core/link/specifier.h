@@ -5,7 +5,7 @@
 
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 // Where an import's specifier leads.
 struct Target {
@@ -19,11 +19,11 @@ struct Target {
 // Module ids, and the files that specifiers name.
 class ModuleNames {
  public:
-  ModuleNames(const Project& project, const std::vector<Package>& packages)
+  ModuleNames(const Project& project, const std::vector<project::Package>& packages)
       : project_(project), packages_(packages) {}
 
   // Null for the project's own files and the built-in ones.
-  const Package* package_of(std::string_view file) const;
+  const project::Package* package_of(std::string_view file) const;
   std::string id(std::string_view file) const;
   // From its package's root: `src/bank/ledger.wowlua`.
   std::string path_in_package(std::string_view file) const;
@@ -33,10 +33,10 @@ class ModuleNames {
   std::optional<std::string> stem(std::string_view specifier, const std::string& importer) const;
 
   const Project& project_;
-  const std::vector<Package>& packages_;
+  const std::vector<project::Package>& packages_;
 };
 
 // The embedded text of a built-in `.wowlua` file.
 std::string_view built_in_source(std::string_view file);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

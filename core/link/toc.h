@@ -6,7 +6,7 @@
 #include "project/project.h"
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 // Stands where a build's id goes. The id is put in as a file is written, so that no pass reads it.
 constexpr std::string_view kBuildIdBlank = "????????";
@@ -14,10 +14,10 @@ constexpr std::string_view kBuildIdBlank = "????????";
 struct TocPlanInput {
   std::string name;
   std::string profile;
-  TocLayout layout = TocLayout::Auto;
+  manifest::TocLayout layout = manifest::TocLayout::Auto;
   bool plain_name_taken = false;  // by the fallback TOC, so even one flavor needs a suffix
   // Here an entry's path is its exact path in the AddOn folder.
-  std::vector<FlavorPlan> flavors;
+  std::vector<project::FlavorPlan> flavors;
 };
 
 // One TOC file, decided but not yet spelled out.
@@ -25,8 +25,8 @@ struct TocPlan {
   std::string file_name;
   std::string profile;
   std::vector<uint32_t> interfaces;
-  std::vector<TocField> fields;    // values with their conditions
-  std::vector<LoadEntry> entries;  // conditions include the game types
+  std::vector<toc::TocField> fields;    // values with their conditions
+  std::vector<toc::LoadEntry> entries;  // conditions include the game types
 };
 
 // Chooses the layout and the names, and merges the flavors of a single TOC.
@@ -40,4 +40,4 @@ struct TocText {
 
 TocText write_toc(const TocPlan& plan);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -5,12 +5,12 @@
 #include <set>
 
 #include "link/toc.h"
-#include "support/merge_lists.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "toc/conditions.h"
 #include "toc/directives.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 std::vector<const GameClient*> clients_of(FlavorId flavor) {
@@ -21,10 +21,10 @@ std::vector<const GameClient*> clients_of(FlavorId flavor) {
   return clients;
 }
 
-bool lists_addons(const TocField& field) {
-  const Directive* directive = find_directive(field.key);
-  return directive && directive->kind == DirectiveKind::Addons && !field.overlong &&
-         find_conditions(field.value).empty();
+bool lists_addons(const toc::TocField& field) {
+  const toc::Directive* directive = toc::find_directive(field.key);
+  return directive && directive->kind == toc::DirectiveKind::Addons && !field.overlong &&
+         toc::find_conditions(field.value).empty();
 }
 
 // Merges the flavors into one TOC, and notes what keeps a client from reading it rightly.
@@ -34,7 +34,7 @@ class SingleToc {
     plan.file_name = input.name + ".toc";
     plan.profile = input.profile;
     std::set<uint32_t> seen;
-    for (const FlavorPlan& flavor : flavors_) {
+    for (const project::FlavorPlan& flavor : flavors_) {
       for (const uint32_t number : flavor.interfaces) {
         if (seen.insert(number).second) plan.interfaces.push_back(number);
       }
@@ -53,7 +53,7 @@ class SingleToc {
 
   template <typename Predicate>
   void require(std::string_view feature, Predicate supports) {
-    for (const FlavorPlan& flavor : flavors_) {
+    for (const project::FlavorPlan& flavor : flavors_) {
       for (const GameClient* client : clients_of(flavor.id)) {
         if (obstacle.empty() && !supports(*client)) {
           obstacle = std::format("the client {} does not know {}", client->name, feature);
@@ -85,24 +85,25 @@ class SingleToc {
   }
 
   void merge_fields() {
-    std::vector<std::vector<TocField>> fields;
+    std::vector<std::vector<toc::TocField>> fields;
     std::vector<std::vector<std::string>> lines;
-    for (const FlavorPlan& flavor : flavors_) {
+    for (const project::FlavorPlan& flavor : flavors_) {
       // Dependencies merge one by one, so that those of every flavor need no condition.
-      std::vector<TocField>& own = fields.emplace_back();
-      for (const TocField& field : flavor.fields) {
+      std::vector<toc::TocField>& own = fields.emplace_back();
+      for (const toc::TocField& field : flavor.fields) {
         if (!lists_addons(field)) {
           own.push_back(field);
           continue;
         }
-        for (const std::string& addon : list_items(field.value)) own.push_back({field.key, addon});
+        for (const std::string& addon : toc::list_items(field.value))
+          own.push_back({field.key, addon});
       }
-      std::ranges::transform(own, std::back_inserter(lines.emplace_back()), field_line);
+      std::ranges::transform(own, std::back_inserter(lines.emplace_back()), toc::field_line);
     }
     std::vector<uint32_t> holders;
     bool open_list = false;
     for (const MergedItem& item : merge_lists(lines).items) {
-      TocField& field = fields[item.list][item.index];
+      toc::TocField& field = fields[item.list][item.index];
       const bool list = lists_addons(field);
       if (list && open_list && holders.back() == item.lists &&
           plan.fields.back().key == field.key) {
@@ -116,18 +117,18 @@ class SingleToc {
     for (size_t i = 0; i < holders.size(); ++i) {
       if (!is_common(holders[i])) restrict_field(plan.fields[i], holders[i]);
     }
-    sort_fields(plan.fields);
+    toc::sort_fields(plan.fields);
   }
 
-  void restrict_field(TocField& field, uint32_t lists) {
+  void restrict_field(toc::TocField& field, uint32_t lists) {
     if (obstacle.empty()) {
       require(std::format("conditions on `##` lines, which `{}` needs", field.key),
               [](const GameClient& client) { return client.field_conditions; });
     }
-    field.value = entry_text({field.value, condition(lists)});
+    field.value = toc::entry_text({field.value, condition(lists)});
     // Past the limit, the client would not see the condition.
-    if (field_line(field).size() > kTocLineLimit &&
-        (field.overlong || !is_appendable(find_directive(field.key)))) {
+    if (toc::field_line(field).size() > toc::kTocLineLimit &&
+        (field.overlong || !toc::is_appendable(toc::find_directive(field.key)))) {
       too_long = true;
       field.overlong = false;
     }
@@ -135,20 +136,21 @@ class SingleToc {
 
   void merge_entries() {
     std::vector<std::vector<std::string>> lines;
-    for (const FlavorPlan& flavor : flavors_) {
-      std::ranges::transform(flavor.entries, std::back_inserter(lines.emplace_back()), entry_text);
+    for (const project::FlavorPlan& flavor : flavors_) {
+      std::ranges::transform(flavor.entries, std::back_inserter(lines.emplace_back()),
+                             toc::entry_text);
     }
     const MergedLists merged = merge_lists(lines);
     if (merged.conflict) conflict = *merged.conflict;
     for (const MergedItem& item : merged.items) {
-      LoadEntry& entry = plan.entries.emplace_back(flavors_[item.list].entries[item.index]);
+      toc::LoadEntry& entry = plan.entries.emplace_back(flavors_[item.list].entries[item.index]);
       if (is_common(item.lists)) continue;
-      entry.conditions = entry_text({condition(item.lists), entry.conditions});
-      too_long = too_long || entry_text(entry).size() > kTocLineLimit;
+      entry.conditions = toc::entry_text({condition(item.lists), entry.conditions});
+      too_long = too_long || toc::entry_text(entry).size() > toc::kTocLineLimit;
     }
   }
 
-  const std::vector<FlavorPlan>& flavors_;
+  const std::vector<project::FlavorPlan>& flavors_;
   std::map<uint32_t, std::string> conditions_;
 };
 
@@ -160,9 +162,10 @@ bool all_clients_read(FlavorId flavor, std::string_view suffix) {
 
 std::string_view choose_suffix(const TocPlanInput& input, FlavorId flavor) {
   const Flavor& row = flavor_table()[flavor];
-  const bool alone = std::ranges::count(input.flavors, row.family, [](const FlavorPlan& each) {
-                       return flavor_table()[each.id].family;
-                     }) == 1;
+  const bool alone =
+      std::ranges::count(input.flavors, row.family, [](const project::FlavorPlan& each) {
+        return flavor_table()[each.id].family;
+      }) == 1;
   // A family's suffix would keep its other clients from the fallback TOC.
   if (alone && !input.plain_name_taken) return row.family->suffix;
   return all_clients_read(flavor, row.suffix) ? row.suffix : row.family->suffix;
@@ -171,7 +174,7 @@ std::string_view choose_suffix(const TocPlanInput& input, FlavorId flavor) {
 std::vector<TocPlan> plan_per_flavor(const TocPlanInput& input) {
   const bool plain = input.flavors.size() == 1 && !input.plain_name_taken;
   std::vector<TocPlan> plans;
-  for (const FlavorPlan& flavor : input.flavors) {
+  for (const project::FlavorPlan& flavor : input.flavors) {
     std::string name =
         std::format("{}{}.toc", input.name, plain ? "" : choose_suffix(input, flavor.id));
     plans.push_back(
@@ -183,17 +186,18 @@ std::vector<TocPlan> plan_per_flavor(const TocPlanInput& input) {
 }  // namespace
 
 std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnostics) {
-  for (const FlavorPlan& flavor : input.flavors) {
+  for (const project::FlavorPlan& flavor : input.flavors) {
     if (!flavor.interfaces.empty()) continue;
     diagnostics.push_back(diagnose(
         E4318, std::format("the flavor `{}` has no interface number", flavor_name(flavor.id))));
   }
-  if (input.flavors.size() <= 1 || input.layout == TocLayout::PerFlavor || input.plain_name_taken) {
+  if (input.flavors.size() <= 1 || input.layout == manifest::TocLayout::PerFlavor ||
+      input.plain_name_taken) {
     return plan_per_flavor(input);
   }
   SingleToc single(input);
   const std::string clash = std::format("the flavors load {} in different orders", single.conflict);
-  if (input.layout == TocLayout::Single) {
+  if (input.layout == manifest::TocLayout::Single) {
     const std::string help = "set `build.toc-layout` to `auto`";
     if (!single.obstacle.empty()) {
       diagnostics.push_back(
@@ -210,4 +214,4 @@ std::vector<TocPlan> plan_tocs(const TocPlanInput& input, Diagnostics& diagnosti
   return {std::move(single.plan)};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

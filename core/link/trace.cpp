@@ -8,7 +8,7 @@
 #include "link/toc.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::link {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
@@ -171,4 +171,4 @@ Traced trace(std::string_view text, const std::vector<KnownBuild>& builds,
   return {std::move(result), tracer.take_unknown()};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::link

@@ -8,7 +8,7 @@
 
 #include "link/map_file.h"
 
-namespace wowlua {
+namespace wowlua::link {
 
 // A build whose maps are at hand.
 struct KnownBuild {
@@ -32,4 +32,4 @@ struct Traced {
 Traced trace(std::string_view text, const std::vector<KnownBuild>& builds,
              std::string_view wanted_id);
 
-}  // namespace wowlua
+}  // namespace wowlua::link

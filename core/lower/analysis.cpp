@@ -1,12 +1,11 @@
 #include "lower/analysis.h"
 
 #include <format>
-#include <utility>
 
 #include "lower/constants.h"
 #include "support/text.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 
 Analysis::Analysis(std::string_view source, const ModuleContext* given)
     : context(given), tree(dialect::parse(source, syntax)) {
@@ -82,8 +81,8 @@ Place Analysis::place(const Declaration& declared) const {
 
 void Analysis::report(Code code, std::string message, Place where, std::string help) {
   if (scanning()) return;
-  lowered.diagnostics.push_back((code[0] == 'W' ? warning : error)(
-      code, std::move(message), std::move(where), std::move(help)));
+  lowered.diagnostics.push_back(
+      diagnose(code, std::move(message), std::move(where), std::move(help)));
 }
 
 MeaningId Analysis::add(Meaning meaning) {
@@ -169,4 +168,4 @@ void Analysis::mark_rewritten(NodeId id) {
   for (; id != 0 && !facts[id].has(kRewritten); id = parents_[id]) facts[id].set(kRewritten);
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

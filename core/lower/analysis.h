@@ -17,7 +17,9 @@
 // What the steps of lowering share. The analyzer resolves names, folds constants and finds most
 // faults; the passes of passes.h add to its result; the emitter then copies the source, and
 // rewrites only the nodes that were marked.
-namespace wowlua::lowering {
+namespace wowlua::lower {
+
+using namespace syntax;
 
 using dialect::Declaration;
 using dialect::Form;
@@ -290,4 +292,4 @@ struct Analysis {
   std::vector<NodeId> parents_;
 };
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

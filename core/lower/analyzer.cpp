@@ -1,4 +1,4 @@
-#include "lower/analyzer.h"
+#include "lower/passes.h"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "flavors.h"
 #include "lower/constants.h"
@@ -23,7 +22,7 @@
 #include "syntax/scope.h"
 #include "syntax/walk.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 using dialect::Decorator;
@@ -2237,4 +2236,4 @@ class Analyzer {
 
 Sites analyze(Analysis& analysis) { return Analyzer(analysis).run(); }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

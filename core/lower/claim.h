@@ -7,7 +7,7 @@
 
 // Uses of the standard library that one file cannot judge alone. They are apart from the rest of
 // its result because they hold line numbers.
-namespace wowlua {
+namespace wowlua::lower {
 
 // Something that a file registers and that an addon can have only once: a slash command, a saved
 // variable, the launcher, a key binding or its header. link/claims.h compares those of all files.
@@ -27,4 +27,4 @@ struct LocaleUse {
   Place place;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

@@ -11,7 +11,7 @@
 #include "lower/types.h"
 #include "support/text.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 bool is_binding_name(std::string_view name) {
@@ -222,4 +222,4 @@ void find_claims(Analysis& analysis, std::span<const CallSite> calls) {
   }
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -7,7 +7,7 @@
 #include "lower/analysis.h"
 #include "support/text.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 // Whether the text starts with a number or a string without escapes, and then one of `closers`.
@@ -120,4 +120,4 @@ bool may_compute_key(std::string_view text) {
   return may_pass_key(text);
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -5,7 +5,7 @@
 #include "lower/module.h"
 
 // A key that is put together at run time may be the name of any private method.
-namespace wowlua::lowering {
+namespace wowlua::lower {
 
 struct Analysis;
 
@@ -16,4 +16,4 @@ void note_computed_keys(const Analysis& analysis, MethodUse& use);
 // so it may see a key where there is none.
 bool may_compute_key(std::string_view text);
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -6,7 +6,7 @@
 #include "syntax/literals.h"
 #include "syntax/operators.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 using Type = Value::Type;
@@ -110,4 +110,4 @@ std::string field_text(std::string_view key) {
   return is_identifier(key) ? "." + std::string(key) : "[" + quote_string(key) + "]";
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -6,7 +6,9 @@
 #include "support/value.h"
 #include "syntax/tree.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
+
+using namespace syntax;
 
 // Every use of a constant is a copy of it, so longer text stays in a variable.
 constexpr size_t kLongestConstant = 2048;
@@ -30,4 +32,4 @@ std::string lua_text(const Value& value);
 // `.name`, or `["any text"]`.
 std::string field_text(std::string_view key);
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

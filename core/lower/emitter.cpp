@@ -1,4 +1,4 @@
-#include "lower/emitter.h"
+#include "lower/passes.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,6 @@
 #include <functional>
 #include <optional>
 #include <set>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -18,7 +17,7 @@
 #include "syntax/operators.h"
 #include "syntax/walk.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 using dialect::kStatic;
@@ -1762,4 +1761,4 @@ class Emitter {
 
 std::string emit(Analysis& analysis) { return Emitter(analysis).run(); }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -12,7 +12,7 @@
 #include "support/suggest.h"
 #include "support/text.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 std::string help_with_flavor(const std::string& text) {
@@ -79,7 +79,7 @@ void check_flavor_keys(Analysis& analysis, NodeId index) {
   if (const Value* known = analysis.is(table) == Meaning::Is::Setting
                                ? analysis.setting(analysis.meaning(table).path)
                                : nullptr)
-    keys.insert(known->keys.begin(), known->keys.end());
+    keys.insert_range(known->keys);
   for (const NodeId item : tree.items(table)) {
     if (tree[item].kind == Kind::NamedItem) keys.emplace(analysis.name_of(item));
     if (tree[item].kind != Kind::KeyedItem) continue;
@@ -102,4 +102,4 @@ void check_flavor_keys(Analysis& analysis, NodeId index) {
   }
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -4,7 +4,7 @@
 
 // `flavor` only ever holds a flavor's id, while authors also write its aliases. These keep
 // `flavor == "classic"` and `sizes[flavor]` from silently never matching.
-namespace wowlua::lowering {
+namespace wowlua::lower {
 
 // Whether an expression is the flavor. A local counts as the value that it was declared with; with
 // `surely`, only if nothing assigns it.
@@ -17,4 +17,4 @@ void resolve_flavor_text(Analysis& analysis, NodeId comparison);
 // For `table[flavor]`: warns of keys that are aliases. They stay, as other code may read them.
 void check_flavor_keys(Analysis& analysis, NodeId index);
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -8,7 +8,7 @@
 #include "lower/passes.h"
 #include "lower/types.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 // Nothing if the node has no annotation, or one that any value passes.
@@ -109,4 +109,4 @@ void plan_instruments(Analysis& analysis, const Instruments& wanted,
   }
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -4,10 +4,9 @@
 
 #include "support/text.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
-bool is_break(char c) { return c == '\n' || c == '\r'; }
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 // Whether the two would read as part of one token.
@@ -140,4 +139,4 @@ void LineWriter::copy(uint32_t from, uint32_t to) {
   }
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -5,7 +5,9 @@
 
 #include "syntax/dialect.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
+
+using namespace syntax;
 
 // Joins pieces of the source and generated code, so that each stays on the line that it came from.
 // It remembers the furthest place in the source that it has reached, and has written exactly the
@@ -51,4 +53,4 @@ class LineWriter {
 // Where the code of a file starts: after a BOM, and after the text of a `#!` line.
 uint32_t code_start(const Tree& tree);
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

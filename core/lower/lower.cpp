@@ -4,43 +4,32 @@
 #include <format>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "lower/analysis.h"
-#include "lower/analyzer.h"
 #include "lower/computed_keys.h"
-#include "lower/emitter.h"
 #include "lower/line_writer.h"
 #include "lower/passes.h"
-#include "lower/private_methods.h"
 #include "optimize/optimize.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "syntax/parse.h"
 
-namespace wowlua {
+namespace wowlua::lower {
 namespace {
-
-using lowering::Analysis;
-
-template <class Item>
-void sort_distinct(std::vector<Item>& items) {
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
 
 void run_analysis(Analysis& analysis) {
   if (!analysis.analyzed) return;
-  const lowering::Sites sites = lowering::analyze(analysis);
-  lowering::find_claims(analysis, sites.calls);
+  const Sites sites = analyze(analysis);
+  find_claims(analysis, sites.calls);
   if (!analysis.scanning()) {
-    lowering::plan_instruments(analysis, analysis.instruments(), sites.functions);
-    lowering::write_reflection(analysis, analysis.instruments().reflection, sites.functions);
+    plan_instruments(analysis, analysis.instruments(), sites.functions);
+    write_reflection(analysis, analysis.instruments().reflection, sites.functions);
   }
   // These enter cache keys, which must not change when code only moves.
-  sort_distinct(analysis.scan.settings);
-  sort_distinct(analysis.scan.global_bases);
-  sort_distinct(analysis.lowered.meta_reads);
-  for (Import& each : analysis.scan.imports) sort_distinct(each.names);
+  sort_unique(analysis.scan.settings);
+  sort_unique(analysis.scan.global_bases);
+  sort_unique(analysis.lowered.meta_reads);
+  for (Import& each : analysis.scan.imports) sort_unique(each.names);
   std::ranges::stable_sort(analysis.lowered.diagnostics, {}, [](const Diagnostic& each) {
     return std::pair(each.place.line, each.place.column);
   });
@@ -100,14 +89,15 @@ void check_output(Analysis& analysis) {
   Lowered& lowered = analysis.lowered;
   std::vector<const dialect::Declaration*> hinted;
   for (const dialect::Declaration& declared : analysis.syntax.declarations) {
-    const lowering::Treatment& plan = analysis.plan(declared);
-    if (plan.has(lowering::Core::Inline) && !plan.item.stripped) hinted.push_back(&declared);
+    const Treatment& plan = analysis.plan(declared);
+    if (plan.has(Core::Inline) && !plan.item.stripped) hinted.push_back(&declared);
   }
   if (hinted.empty() && !analysis.near_limits) return;
   std::set<std::pair<uint32_t, std::string_view>> inlinable;  // by line and name
   try {
     Tree tree = parse(lowered.text);
-    for (const NodeId id : hinted.empty() ? std::vector<NodeId>() : inlinable_functions(tree)) {
+    for (const NodeId id :
+         hinted.empty() ? std::vector<NodeId>() : optimize::inlinable_functions(tree)) {
       inlinable.emplace(tree.line_of(tree[id].at), tree.names[tree.name_of(tree[tree[id].first])]);
     }
   } catch (const Failure& failure) {
@@ -145,11 +135,10 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
     check_declarations_only(analysis);
     lowered.meta_reads.clear();
   } else if (!analysis.analyzed) {
-    lowered.text = source.substr(lowering::code_start(analysis.tree));
-    lowered.methods.pins_all =
-        context.instruments.rename_private && lowering::may_compute_key(source);
+    lowered.text = source.substr(code_start(analysis.tree));
+    lowered.methods.pins_all = context.instruments.rename_private && may_compute_key(source);
   } else if (!has_errors(lowered.diagnostics)) {
-    lowered.text = lowering::emit(analysis);
+    lowered.text = emit(analysis);
     check_output(analysis);
     // Argument checks take an upvalue. If that passes a limit, the file goes without those that
     // only the profile asked for.
@@ -158,10 +147,10 @@ Lowered lower(std::string_view source, const ModuleContext& context) {
       unchecked.instruments.checks = Coverage::Decorated;
       return lower(source, unchecked);
     }
-    if (context.instruments.rename_private) lowered.methods = lowering::find_method_use(analysis);
+    if (context.instruments.rename_private) lowered.methods = find_method_use(analysis);
   }
   if (has_errors(lowered.diagnostics)) lowered.text.clear();
   return std::move(lowered);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

@@ -9,7 +9,7 @@
 #include "support/value.h"
 
 // From `.wowlua` to Lua 5.1.
-namespace wowlua {
+namespace wowlua::lower {
 
 // Finds what lower() will need in its context: the imports, and the settings that the file reads.
 ModuleScan scan_module(std::string_view source);
@@ -33,4 +33,4 @@ struct RuntimeRequest {
 // The text of `wowlua/runtime.lua`.
 std::string link_runtime(const RuntimeRequest& request);
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

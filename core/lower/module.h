@@ -15,7 +15,7 @@
 
 // What one `.wowlua` file needs from the rest of the build, and what it gives. Nothing that another
 // file reads holds a line number, so that an edit to a function's body stops here.
-namespace wowlua {
+namespace wowlua::lower {
 
 // What a class that extends another must know of it.
 struct ClassShape {
@@ -153,4 +153,4 @@ struct Lowered {
   Prologue prologue;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

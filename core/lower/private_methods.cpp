@@ -1,13 +1,12 @@
-#include "lower/private_methods.h"
+#include "lower/passes.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
 #include "lower/computed_keys.h"
 #include "syntax/walk.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 bool is_class(const Analysis& analysis, const Declaration& declared) {
@@ -176,4 +175,4 @@ MethodUse find_method_use(const Analysis& analysis) {
   return use;
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wowlua {
+namespace wowlua::lower {
 namespace {
 
 uint32_t column_without(const Prologue& prologue, uint32_t at) {
@@ -29,4 +29,4 @@ Mappings Prologue::discounted(const Mappings& mappings) const {
   return writer.finish();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

@@ -5,7 +5,7 @@
 #include "support/diagnostic.h"
 #include "support/source_map.h"
 
-namespace wowlua {
+namespace wowlua::lower {
 
 // The declarations that lowering puts ahead of a file's code, on the same line. Counts from 0.
 struct Prologue {
@@ -18,4 +18,4 @@ struct Prologue {
   Mappings discounted(const Mappings& mappings) const;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

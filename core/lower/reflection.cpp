@@ -11,7 +11,7 @@
 #include "lower/types.h"
 #include "support/text.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
 namespace {
 
 Value text(std::string_view value) { return Value::of(std::string(value)); }
@@ -212,4 +212,4 @@ void write_reflection(Analysis& analysis, Coverage wanted,
   }
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -13,7 +13,7 @@
 #include "support/text.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::lower {
 
 EmbeddedFolder runtime_files();
 
@@ -49,9 +49,8 @@ std::string flavor_detection(const RuntimeRequest& request) {
   std::string text = "do\nlocal flavors = {\n";
   for (const Flavor& flavor : flavor_table()) {
     const auto found = request.interfaces.find(std::string(flavor.name));
-    text += std::format(
-        "[{}] = {{ \"{}\"{} }},\n", flavor.project_id, flavor.name,
-        found != request.interfaces.end() ? ", " + lowering::lua_text(found->second) : "");
+    text += std::format("[{}] = {{ \"{}\"{} }},\n", flavor.project_id, flavor.name,
+                        found != request.interfaces.end() ? ", " + lua_text(found->second) : "");
   }
   return text +
          "}\nlocal flavor, meta = flavors[WOW_PROJECT_ID] or {}, __wl.meta\n"
@@ -80,14 +79,14 @@ std::string link_runtime(const RuntimeRequest& request) {
       "local _, ns = ...\nlocal __wl = ns.__wowlua or {}\nns.__wowlua = __wl\n__wl.modules = {\n";
   for (const std::string& id : request.module_ids) text += "[" + quote_string(id) + "] = {},\n";
   text += "}\n__wl.meta = ";
-  text += request.meta.type == Value::Type::Table ? lowering::lua_text(request.meta) : "{}";
+  text += request.meta.type == Value::Type::Table ? lua_text(request.meta) : "{}";
   text += '\n';
   if (!request.interfaces.empty()) text += flavor_detection(request);
   if (std::ranges::contains(request.slices, "flavor")) text += flavor_aliases();
   if (!request.expose_meta.empty()) {
-    text += "_G" + lowering::field_text(request.expose_meta) + " = __wl.meta\n";
+    text += "_G" + field_text(request.expose_meta) + " = __wl.meta\n";
   }
   return text + slices_text(request);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::lower

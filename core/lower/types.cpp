@@ -7,7 +7,10 @@
 #include "syntax/lexer.h"
 #include "syntax/literals.h"
 
-namespace wowlua::lowering {
+namespace wowlua::lower {
+
+using namespace syntax;
+
 namespace {
 
 struct Piece {
@@ -128,7 +131,7 @@ Options of_union(Pieces pieces, bool with_fields) {
     while (operand.back().token == Token::Question) operand = operand.first(operand.size() - 1);
     const Options more = of_operand(operand, with_fields);
     if (more.empty()) return {};
-    all.insert(all.end(), more.begin(), more.end());
+    all.append_range(more);
     if (optional) all.push_back({"nil"});
   }
   return all;
@@ -166,4 +169,4 @@ std::string type_text(std::string_view annotation) {
   return text;
 }
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

@@ -5,7 +5,7 @@
 #include <vector>
 
 // What the text of an annotation says by itself.
-namespace wowlua::lowering {
+namespace wowlua::lower {
 
 // One way for a value to have a type.
 struct TypeOption {
@@ -25,4 +25,4 @@ std::vector<TypeOption> type_options(std::string_view annotation);
 // On one line, without comments, and spaced in one way.
 std::string type_text(std::string_view annotation);
 
-}  // namespace wowlua::lowering
+}  // namespace wowlua::lower

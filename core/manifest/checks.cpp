@@ -8,11 +8,12 @@
 #include "toc/conditions.h"
 #include "toc/directives.h"
 
-namespace wowlua {
+namespace wowlua::manifest {
 namespace {
 
 template <class T>
-void check_targeted(const Manifest& manifest, const Located<Named<T>>& by_flavor, Report& report) {
+void check_targeted(const Manifest& manifest, const json::Located<json::Named<T>>& by_flavor,
+                    json::Report& report) {
   for (const auto& each : *by_flavor) {
     if (manifest.flavors->for_flavor(flavor_id(each.name))) continue;
     report.fail(E4002,
@@ -23,13 +24,13 @@ void check_targeted(const Manifest& manifest, const Located<Named<T>>& by_flavor
 }
 
 // `own` is the keys of `addon` itself, or a flavor's overrides of them.
-void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, Report& report) {
+void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, json::Report& report) {
   for (const auto& field : *own.extra) {
-    const Directive* directive = find_directive(field.name);
-    if (directive || is_stamped_key(field.name)) {
+    const toc::Directive* directive = toc::find_directive(field.name);
+    if (directive || toc::is_stamped_key(field.name)) {
       report.fail(E4002, std::format("wowlua writes `## {}` itself", field.name), field.key_span,
                   directive ? std::format("set `{}` instead", directive->manifest_key) : "");
-    } else if (!is_extra_key(field.name)) {
+    } else if (!toc::is_extra_key(field.name)) {
       report.diagnostics.push_back(
           diagnose(W4001, std::format("the game does not know the TOC key `{}`", field.name),
                    report.place(field.key_span), "a key of your own starts with `X-`"));
@@ -37,7 +38,7 @@ void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, Repo
   }
   // A repeat that a flavor only inherits has been reported for `addon`.
   std::set<std::string> seen;
-  const auto check_variables = [&](const LocatedStrings& names, bool is_changed) {
+  const auto check_variables = [&](const json::LocatedStrings& names, bool is_changed) {
     for (const auto& name : names) {
       if (seen.insert(*name).second || !is_changed) continue;
       report.fail(E4002, std::format("the saved variable `{}` is listed twice", *name), name.span);
@@ -48,7 +49,7 @@ void check_toc_keys(const CheckedTocKeys& addon, const CheckedTocKeys& own, Repo
                   own.saved_variables.given || own.character_variables.given);
 }
 
-void check_addon(const Manifest& manifest, Report& report) {
+void check_addon(const Manifest& manifest, json::Report& report) {
   const auto& addon = manifest.addon;
   if (addon.given && !manifest.is_addon()) {
     report.fail(E4317, "only a package of kind `addon` has an `addon` section", addon.key_span);
@@ -64,9 +65,9 @@ void check_addon(const Manifest& manifest, Report& report) {
     check_toc_keys(addon->checked, *overrides, report);
 }
 
-void check_build(const BuildKeys& build, Report& report) {
+void check_build(const BuildKeys& build, json::Report& report) {
   for (const DeclaredFile& file : *build.variable_files) {
-    if (has_variables(*file.path) || file.locales.given) continue;
+    if (toc::has_variables(*file.path) || file.locales.given) continue;
     report.fail(E4002,
                 "a variable file needs `[Game]`, `[Family]` or `[TextLocale]` in its path, or "
                 "else `locales`",
@@ -80,7 +81,8 @@ void check_build(const BuildKeys& build, Report& report) {
 }
 
 template <class Entry>
-void check_source(const Entry& entry, const SourceKeys& keys, bool needs_source, Report& report) {
+void check_source(const Entry& entry, const SourceKeys& keys, bool needs_source,
+                  json::Report& report) {
   const auto count = [](const auto&... key) { return (int{key.given} + ...); };
   const auto fail = [&](std::string_view problem) {
     report.fail(E4002, std::format("the dependency `{}` {}", entry.name, problem), entry.key_span);
@@ -104,7 +106,7 @@ void check_source(const Entry& entry, const SourceKeys& keys, bool needs_source,
   only_with(keys.version.given, keys.registry);
 }
 
-void check_target(const Located<TargetKeys>& target, Report& report) {
+void check_target(const json::Located<TargetKeys>& target, json::Report& report) {
   const std::string& type = *target->type;
   const Json& id = *target->project_id;
   std::string_view needs;
@@ -121,7 +123,7 @@ void check_target(const Located<TargetKeys>& target, Report& report) {
 
 }  // namespace
 
-void check_manifest(const Manifest& manifest, Report& report, bool in_workspace) {
+void check_manifest(const Manifest& manifest, json::Report& report, bool in_workspace) {
   if (!manifest.package.given && !manifest.workspace.given) {
     report.fail(E4002, "the file needs the key `package`", manifest.span,
                 R"(add "package": {"name": "my-addon", "version": "0.1.0"})");
@@ -146,4 +148,4 @@ Diagnostic unknown_source(const std::string& name, const Place& place) {
       place);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

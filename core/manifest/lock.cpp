@@ -10,7 +10,7 @@
 #include "manifest/validate.h"
 #include "support/credentials.h"
 
-namespace wowlua {
+namespace wowlua::manifest {
 namespace {
 
 constexpr uint32_t kLockFormat = 1;
@@ -102,4 +102,4 @@ std::optional<std::string> Lock::update(const Interfaces& numbers,
   return write_json(lock);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

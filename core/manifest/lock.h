@@ -5,7 +5,9 @@
 
 #include "json/keys.h"
 
-namespace wowlua {
+namespace wowlua::manifest {
+
+using namespace json;
 
 // A library as this build has found it.
 struct LockedPackage {
@@ -49,4 +51,4 @@ struct Lock : JsonFile, LockKeys {
                                     const std::vector<LockedPackage>& found) const;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

@@ -1,6 +1,5 @@
 #include "manifest/manifest.h"
 
-#include <algorithm>
 #include <format>
 #include <tuple>
 
@@ -11,13 +10,16 @@
 #include "toc/directives.h"
 
 namespace wowlua {
-namespace {
 
-// `words` are in the order of the enum.
-template <class Enum>
-void decode_word(const Json& json, Enum& value, std::initializer_list<std::string_view> words) {
-  value = static_cast<Enum>(std::ranges::find(words, json.text) - words.begin());
+// The templates of json/decode.h look for this in the namespace of LineMode.
+static void decode_into(const Json& json, LineMode& mode) {
+  decode_word(json, mode, {"preserve", "statement", "pretty"});
 }
+
+}  // namespace wowlua
+
+namespace wowlua::manifest {
+namespace {
 
 // Comes before the schema, as a manifest for a later level may hold keys that we do not know.
 bool check_language_level(const Json& requirement, Report& report) {
@@ -43,13 +45,13 @@ std::vector<TocSetting> toc_settings(Json addon, const Json& overrides) {
     for (const Json& each : object.items)
       settings.push_back({prefix + each.key, each.text, each.span});
   };
-  for (const Directive& directive : directives()) {
+  for (const toc::Directive& directive : toc::directives()) {
     const Json& value = addon[directive.manifest_key];
     std::string text =
-        directive.kind == DirectiveKind::Variables ? join(value.texts(), ", ") : value.text;
-    if (directive.kind == DirectiveKind::Flag) text = value.flag_or(false) ? "1" : "";
-    if (directive.kind == DirectiveKind::State && text != "disabled") text.clear();
-    if (directive.kind == DirectiveKind::Localized) {
+        directive.kind == toc::DirectiveKind::Variables ? join(value.texts(), ", ") : value.text;
+    if (directive.kind == toc::DirectiveKind::Flag) text = value.flag_or(false) ? "1" : "";
+    if (directive.kind == toc::DirectiveKind::State && text != "disabled") text.clear();
+    if (directive.kind == toc::DirectiveKind::Localized) {
       add_each(std::string(directive.key), value);
     } else if (value || overrides[directive.manifest_key]) {
       settings.push_back({std::string(directive.key),
@@ -69,10 +71,6 @@ static void decode_into(const Json& json, PackageKind& kind) {
 
 static void decode_into(const Json& json, TocLayout& layout) {
   decode_word(json, layout, {"auto", "single", "per-flavor"});
-}
-
-static void decode_into(const Json& json, LineMode& mode) {
-  decode_word(json, mode, {"preserve", "statement", "pretty"});
 }
 
 static void decode_into(const Json& json, LintLevel& level) {
@@ -194,4 +192,4 @@ std::string camel_case(std::string_view name, bool raise_first) {
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

@@ -8,7 +8,9 @@
 #include "support/settings.h"
 
 // `wowlua.json` as a struct: see Manifest, at the end. docs/manifest.md says what each key means.
-namespace wowlua {
+namespace wowlua::manifest {
+
+using namespace json;
 
 enum class PackageKind : uint8_t { Addon, Library, LuaLibrary, Types };
 
@@ -272,4 +274,4 @@ void check_manifest(const Manifest& manifest, Report& report, bool in_workspace 
 // The error for a dependency whose source we cannot fetch from.
 Diagnostic unknown_source(const std::string& name, const Place& place);
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::manifest {
 namespace {
 
 bool is_digits(std::string_view text) { return text.find_first_not_of("0123456789") == kNotFound; }
@@ -74,4 +74,4 @@ std::optional<bool> language_level_suffices(std::string_view requirement) {
   return suffices;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace wowlua {
+namespace wowlua::manifest {
 
 // Whether `text` is a full SemVer 2.0 version.
 bool is_semver(std::string_view text);
@@ -14,4 +14,4 @@ std::optional<bool> language_level_suffices(std::string_view requirement);
 
 constexpr std::string_view kLanguageLevel = "0.13";
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

@@ -7,7 +7,7 @@
 #include "support/snapshot.h"
 
 // How the manifest and the lock are reached, and the few of their terms that later stages share.
-namespace wowlua {
+namespace wowlua::manifest {
 
 constexpr const char* kManifestFile = "wowlua.json";
 constexpr const char* kLockFile = "wowlua.lock";
@@ -31,4 +31,8 @@ class SourceTree : public Snapshot {
   virtual SharedManifest root_manifest() { return nullptr; }
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest
+
+namespace wowlua {
+using manifest::Manifest;
+}

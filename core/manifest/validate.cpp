@@ -14,7 +14,7 @@
 #include "syntax/names.h"
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::manifest {
 namespace {
 
 constexpr size_t kMaxErrors = 100;
@@ -46,12 +46,12 @@ constexpr Format kFormats[] = {
        return !text.empty() && !has_controls(text) && text.find_first_of(": \t[") == kNotFound &&
               text[0] != '#';
      }},
-    {"lua-name", "a Lua name", is_identifier},
+    {"lua-name", "a Lua name", syntax::is_identifier},
     {"addon-name", "a folder name: no \\ / : * ? \" < > |, and no space or dot at either end",
      is_folder_name},
     {"addon-reference", "the name of one addon",
      [](std::string_view text) {
-       return is_folder_name(text) && !text.contains(',') && find_conditions(text).empty();
+       return is_folder_name(text) && !text.contains(',') && toc::find_conditions(text).empty();
      }},
     {"profile-name", "a name of letters, digits, `-`, `_` and inner dots",
      [](std::string_view text) {
@@ -92,14 +92,14 @@ std::string with_article(std::string_view type) {
 
 // A string as a message shows it: on one line, whatever it holds.
 std::string shown(std::string_view text) {
-  const std::string quoted = write_json(Json(text));
+  const std::string quoted = json::write_json(Json(text));
   return '`' + quoted.substr(1, quoted.size() - 3) + '`';
 }
 
 // Knows the keywords of JSON Schema that our two schemas use.
 class Validator {
  public:
-  Validator(const Json& schema, Report& report)
+  Validator(const Json& schema, json::Report& report)
       : root_(schema), report_(report), known_(report.diagnostics.size()) {}
 
   bool run(const Json& value) {
@@ -222,19 +222,19 @@ class Validator {
   }
 
   const Json& root_;
-  Report& report_;
+  json::Report& report_;
   size_t known_;
 };
 
 }  // namespace
 
-bool validate_manifest(const Json& manifest, Report& report) {
-  static const Json schema = parse_json(manifest_schema(), "wowlua.schema.json");
+bool validate_manifest(const Json& manifest, json::Report& report) {
+  static const Json schema = json::parse_json(manifest_schema(), "wowlua.schema.json");
   return Validator(schema, report).run(manifest);
 }
 
-bool validate_lock(const Json& lock, Report& report) {
-  static const Json schema = parse_json(lock_schema(), "wowlua.lock.schema.json");
+bool validate_lock(const Json& lock, json::Report& report) {
+  static const Json schema = json::parse_json(lock_schema(), "wowlua.lock.schema.json");
   return Validator(schema, report).run(lock);
 }
 
@@ -254,4 +254,4 @@ bool has_controls(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return c != '\t' && (c & 0xE0) == 0; });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::manifest

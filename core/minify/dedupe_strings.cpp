@@ -6,7 +6,7 @@
 #include "optimize/budget.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::minify {
 namespace {
 
 // Most hoisted names get two letters, and some uses need a space that the quotes did not.
@@ -53,7 +53,7 @@ void dedupe_strings(Tree& tree) {
   std::erase_if(uses, [&](const auto& use) { return strings[use.first].saving <= kKeywordBytes; });
   std::ranges::sort(uses, {},
                     [&](const auto& use) { return std::pair(-strings[use.first].saving, use); });
-  Hoister hoister(tree);
+  optimize::Hoister hoister(tree);
   std::vector<NodeId> group;
   int number = 1;
   for (const auto& [value, id] : uses) {
@@ -66,4 +66,4 @@ void dedupe_strings(Tree& tree) {
   hoister.finish();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

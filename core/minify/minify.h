@@ -5,7 +5,9 @@
 
 // The minification passes, in the order in which they run. strip-whitespace and compact change no
 // tree, and are options of the printer.
-namespace wowlua {
+namespace wowlua::minify {
+
+using namespace syntax;
 
 // Spares licence headers and comments that start with `--[[!`.
 void strip_comments(Tree& tree);
@@ -25,4 +27,4 @@ void rename_private(Tree& tree);
 
 void rename_locals(Tree& tree);
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

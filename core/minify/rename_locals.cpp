@@ -5,7 +5,7 @@
 #include "minify/short_names.h"
 #include "syntax/scope.h"
 
-namespace wowlua {
+namespace wowlua::minify {
 namespace {
 
 // Two locals need different names exactly when the outer is mentioned in the scope of the inner.
@@ -79,4 +79,4 @@ void rename_locals(Tree& tree) {
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

@@ -5,7 +5,7 @@
 #include "minify/minify.h"
 #include "minify/short_names.h"
 
-namespace wowlua {
+namespace wowlua::minify {
 namespace {
 
 struct LocalTable {
@@ -64,4 +64,4 @@ void rename_private(Tree& tree) {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

@@ -4,7 +4,9 @@
 #include "syntax/tree.h"
 #include "syntax/walk.h"
 
-namespace wowlua {
+namespace wowlua::minify {
+
+using namespace syntax;
 
 inline bool on_one_line(const Tree& tree, uint32_t from, uint32_t to) {
   const size_t next = tree.line_of(from) + 1;
@@ -40,4 +42,4 @@ void for_each_rewritable(const Tree& tree, LineMode mode, const Visit& visit) {
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace wowlua {
+namespace wowlua::minify {
 
 NameId ShortNames::operator[](size_t index) {
   constexpr std::string_view kBytes =
@@ -20,4 +20,4 @@ NameId ShortNames::operator[](size_t index) {
   return names_[index];
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

@@ -4,7 +4,9 @@
 
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::minify {
+
+using namespace syntax;
 
 // All identifiers, shortest first, less `self`, `arg` and those marked in `taken` (by name).
 class ShortNames {
@@ -20,4 +22,4 @@ class ShortNames {
   size_t tried_ = 0;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

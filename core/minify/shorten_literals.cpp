@@ -7,7 +7,7 @@
 #include "minify/rewritable.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::minify {
 namespace {
 
 std::string shortest_number(double value) {
@@ -95,4 +95,4 @@ void shorten_literals(Tree& tree, LineMode mode) {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

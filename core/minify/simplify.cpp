@@ -1,11 +1,9 @@
-#include <algorithm>
-#include <vector>
 
 #include "minify/minify.h"
 #include "minify/rewritable.h"
 #include "syntax/operators.h"
 
-namespace wowlua {
+namespace wowlua::minify {
 namespace {
 
 // Whether a call in this place would give all its values.
@@ -169,4 +167,4 @@ void simplify(Tree& tree, const CompileSettings& settings) {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::minify

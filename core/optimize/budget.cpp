@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::optimize {
 
 bool UpvalueBudget::spend(std::span<const Capture> captures) {
   std::vector<uint64_t> added;
@@ -70,4 +70,4 @@ void Hoister::finish() {
   tree_[statement].next = std::exchange(tree_[tree_.root].first, statement);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 #include <unordered_set>
 
 #include "syntax/tree.h"
 
 // Passes that add locals or upvalues stop well short of Lua's 200 and 60.
-namespace wowlua {
+namespace wowlua::optimize {
+
+using namespace syntax;
 
 constexpr uint16_t kLocalBudget = 180;
 constexpr uint16_t kUpvalueBudget = 50;
@@ -54,4 +55,4 @@ class Hoister {
   NodeList values_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -5,7 +5,7 @@
 #include "optimize/budget.h"
 #include "optimize/optimize.h"
 
-namespace wowlua {
+namespace wowlua::optimize {
 namespace {
 
 struct Cached {
@@ -76,4 +76,4 @@ void cache_globals(Tree& tree, const std::vector<std::string>& names) {
   hoister.finish();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -6,7 +6,7 @@
 #include "optimize/optimize.h"
 #include "syntax/walk.h"
 
-namespace wowlua {
+namespace wowlua::optimize {
 namespace {
 
 // Removes unused locals. A value stays if evaluating it could raise an error or run a metamethod.
@@ -131,4 +131,4 @@ class DeadCode {
 
 void remove_dead_code(Tree& tree) { DeadCode(tree).run(); }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

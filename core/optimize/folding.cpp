@@ -5,7 +5,7 @@
 #include "syntax/literals.h"
 #include "syntax/operators.h"
 
-namespace wowlua {
+namespace wowlua::optimize {
 
 bool NumberFolder::is_number(NodeId id) const {
   const Kind kind = tree_[id].kind;
@@ -50,4 +50,4 @@ bool may_have_negative_zero(const Tree& tree) {
   return false;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

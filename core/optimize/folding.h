@@ -7,7 +7,9 @@
 
 // Lua folds arithmetic on literals, and keeps 0 and -0 in one constant slot per function, where the
 // first wins. So where there is a -0, adding or removing any 0 may change a result.
-namespace wowlua {
+namespace wowlua::optimize {
+
+using namespace syntax;
 
 constexpr bool is_operation(Kind kind) { return kind >= Kind::Paren && kind <= Kind::Binary; }
 
@@ -31,4 +33,4 @@ class NumberFolder {
 // If so, no pass may add or remove a number.
 bool may_have_negative_zero(const Tree& tree);
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -5,7 +5,7 @@
 #include "optimize/globals.h"
 #include "optimize/stable_globals.h"
 
-namespace wowlua {
+namespace wowlua::optimize {
 
 namespace global_writes {
 
@@ -79,4 +79,4 @@ bool is_written(std::string_view name, const std::vector<std::string>& writes) {
   return library != name && (has(library) || has(library + ".*"));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -8,7 +8,7 @@
 #include <vector>
 
 // The ways in which Lua can change a global without naming it.
-namespace wowlua::global_writes {
+namespace wowlua::optimize::global_writes {
 
 // One of the game's own tables or functions through which a file could change a stable global, or
 // see its own stack. Any other value is Other.
@@ -97,4 +97,4 @@ class Writes {
   std::set<std::string> writes_;
 };
 
-}  // namespace wowlua::global_writes
+}  // namespace wowlua::optimize::global_writes

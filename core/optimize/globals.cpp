@@ -9,7 +9,7 @@
 #include "optimize/stable_globals.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::optimize {
 namespace {
 
 using namespace global_writes;
@@ -269,4 +269,4 @@ GlobalUse analyze_globals(const Tree& tree, const std::vector<NodeId>& parents) 
   return GlobalsReader(tree, parents).run();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -9,7 +9,9 @@
 #include "syntax/tree.h"
 
 // What one file does with the globals that cache-globals cares for.
-namespace wowlua {
+namespace wowlua::optimize {
+
+using namespace syntax;
 
 // A name among `writes` when a text may give another file's function its own globals, and among
 // `hoistable` when a text has a function that inline could move into such a one.
@@ -31,4 +33,4 @@ GlobalUse analyze_globals(const Tree& tree, const std::vector<NodeId>& parents);
 // Whether any of the sorted `writes` may change what `name` reads.
 bool is_written(std::string_view name, const std::vector<std::string>& writes);
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

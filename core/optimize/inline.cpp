@@ -7,7 +7,7 @@
 #include "syntax/scope.h"
 #include "syntax/walk.h"
 
-namespace wowlua {
+namespace wowlua::optimize {
 namespace {
 
 // Each call may grow by no more than this, which also bounds the recursion here.
@@ -292,4 +292,4 @@ void inline_calls(Tree& tree, bool move_globals) {
   Inliner(tree, move_globals).run();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -6,7 +6,9 @@
 #include "syntax/tree.h"
 
 // The optimizations, in the order in which they run.
-namespace wowlua {
+namespace wowlua::optimize {
+
+using namespace syntax;
 
 // Replaces calls of local functions whose body is one `return <expression>`. Without
 // `move_globals`, only of those that read no global.
@@ -24,4 +26,4 @@ void remove_dead_code(Tree& tree);
 // Reads each of the sorted `names` (`pairs`, `string.format`) once, into a file-level local.
 void cache_globals(Tree& tree, const std::vector<std::string>& names);
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace wowlua {
+namespace wowlua::optimize {
 namespace {
 
 // `print`, `collectgarbage` and the game's API functions are missing because addons hook them. The
@@ -36,4 +36,4 @@ std::span<const std::string_view> stable_globals() { return kStable; }
 
 bool is_stable_global(std::string_view name) { return std::ranges::binary_search(kStable, name); }
 
-}  // namespace wowlua
+}  // namespace wowlua::optimize

@@ -9,7 +9,7 @@
 #include "support/digraph.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using Owner = Outline::Owner;
@@ -113,7 +113,7 @@ class SortPlan {
         SortFile& loaded = sort.files[pending.back()];
         pending.pop_back();
         if (loaded.own_line || std::exchange(loaded.tier, kDependencies) == kDependencies) continue;
-        pending.insert(pending.end(), loaded.loads.begin(), loaded.loads.end());
+        pending.append_range(loaded.loads);
       }
     }
     // What only another addon's TOC loads hangs from a line that is then left out.
@@ -193,7 +193,7 @@ Arranged arrange(const OrderInput& input, const std::vector<Position>& positions
       pending.pop_back();
       if (position[file] != kNowhere) continue;
       position[file] = static_cast<uint32_t>(result.tiers.size());
-      pending.insert(pending.end(), files[file].loads.begin(), files[file].loads.end());
+      pending.append_range(files[file].loads);
     }
     result.input.entries.push_back(plan.lines[node]);
     result.tiers.push_back(files[node].tier);
@@ -254,4 +254,4 @@ std::vector<std::vector<Reference>> harmonize(const std::vector<const Arranged*>
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -10,7 +10,7 @@
 #include "support/value.h"
 
 // Tree shaking and sorting for one flavor, from what is known of each file.
-namespace wowlua {
+namespace wowlua::order {
 
 // What settles where a TOC line goes: it is a library's and comes first, the author has listed it,
 // or only what the files use can tell.
@@ -72,4 +72,4 @@ Arranged arrange(const OrderInput& input, const std::vector<Position>& positions
 // Each flavor's entries, in orders that one TOC can hold if their constraints allow that.
 std::vector<std::vector<Reference>> harmonize(const std::vector<const Arranged*>& flavors);
 
-}  // namespace wowlua
+}  // namespace wowlua::order

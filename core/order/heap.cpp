@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::order {
 
 Heap::ThingId Heap::add(const Thing& thing) {
   things_.push_back(thing);
@@ -42,7 +42,7 @@ bool Heap::join(Things& things, const Things& more) {
   if (more.empty()) return false;
   steps += more.size();
   if (things.empty() || things.back() < more.front()) {
-    things.insert(things.end(), more.begin(), more.end());
+    things.append_range(more);
     return true;
   }
   if (std::ranges::all_of(more,
@@ -58,8 +58,8 @@ bool Heap::join(Things& things, const Things& more) {
 }
 
 void Heap::changed(Slot& slot) {
-  stale.insert(stale.end(), slot.readers.begin(), slot.readers.end());
+  stale.append_range(slot.readers);
   slot.readers.clear();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

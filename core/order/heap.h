@@ -7,7 +7,9 @@
 #include "order/pair_table.h"
 #include "syntax/names.h"
 
-namespace wowlua {
+namespace wowlua::order {
+
+using namespace syntax;
 
 // The tables, functions and strings that exist while an addon loads, and the places that hold them.
 //
@@ -82,4 +84,4 @@ class Heap {
   PairTable variables_{0};
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -5,7 +5,7 @@
 #include "optimize/stable_globals.h"
 #include "order/summary.h"
 
-namespace wowlua {
+namespace wowlua::order {
 
 KnownCall known_global(std::string_view path) {
   using enum KnownCall;
@@ -66,7 +66,7 @@ KnownCall known_global(std::string_view path) {
       all.emplace(name, Deferred);
       all.emplace(name.substr(0, name.find('.')), Table);
     }
-    for (const std::string_view name : stable_globals()) all.emplace(name, Inert);
+    for (const std::string_view name : optimize::stable_globals()) all.emplace(name, Inert);
     all.erase("mod");  // a likely name for an addon's own table
     return all;
   }();
@@ -136,4 +136,4 @@ std::string_view script_word(std::string_view script) {
   return script == "OnShow" ? "<OnShow>" : script == "OnHide" ? "<OnHide>" : "";
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -5,7 +5,7 @@
 
 // What the functions of Lua, the game, the usual libraries and our runtime do with their arguments.
 // Their code is not among the addon's files, or need not be, so it cannot be read instead.
-namespace wowlua {
+namespace wowlua::order {
 
 enum class KnownCall : uint8_t {
   Unknown,
@@ -84,4 +84,4 @@ std::string_view script_word(std::string_view script);
 
 constexpr std::string_view kLibrariesWord = "<library>";
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -6,7 +6,7 @@
 
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 constexpr size_t kInheritedGuards = 8;
@@ -954,4 +954,4 @@ LuaUsage::Operand LuaUsage::registry_call(const KnownMethod& known, const Operan
   return {.term = result.term};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

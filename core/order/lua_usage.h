@@ -7,7 +7,7 @@
 #include "order/summary_draft.h"
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::order {
 
 // Adds the facts of one Lua text to a draft, in one walk of its tree.
 //
@@ -127,4 +127,4 @@ class LuaUsage {
   bool own_environment_ = false;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -7,7 +7,9 @@
 #include "syntax/literals.h"
 #include "syntax/parse.h"
 
-namespace wowlua {
+namespace wowlua::order {
+
+using namespace syntax;
 
 uint32_t line_of_mention(std::string_view text, bool is_xml, std::string_view name) try {
   if (is_xml) {
@@ -40,4 +42,4 @@ uint32_t line_of_mention(std::string_view text, bool is_xml, std::string_view na
   return 1;  // another pass reports the syntax error
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

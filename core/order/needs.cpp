@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using AccessKind = Rehearsal::Access::Kind;
@@ -396,4 +396,4 @@ void Needs::warn_undecidable(const Need& use, std::string message) {
   warnings_.push_back({diagnose(W1033, std::move(message), {file.path}, kListThem), mention(use)});
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

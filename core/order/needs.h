@@ -5,7 +5,7 @@
 
 #include "order/rehearsal.h"
 
-namespace wowlua {
+namespace wowlua::order {
 
 // Where a file stands before any usage is known.
 struct Standing {
@@ -109,4 +109,4 @@ class Needs {
   bool has_several_lines_ = false;  // in the project itself
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -8,7 +8,7 @@
 #include "support/digraph.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 // All that one TOC line loads.
@@ -88,7 +88,7 @@ Order make_order(const OrderInput& input) {
   std::set<std::string_view> by_path;
   for (const Closure& closure : closures) {
     const Reference& line = *closure.line;
-    files.insert(closure.files.begin(), closure.files.end());
+    files.insert_range(closure.files);
     if (input.flatten && is_xml(line.path) && closure.only_loads &&
         std::ranges::all_of(closure.files,
                             [&](std::string_view file) { return xml_loaders[file] == 1; })) {
@@ -99,7 +99,7 @@ Order make_order(const OrderInput& input) {
     }
     order.lines.push_back(line);
     if (is_xml(line.path) || !line.is_plain()) {
-      by_path.insert(closure.files.begin(), closure.files.end());
+      by_path.insert_range(closure.files);
     }
   }
   for (const Reference& reference : input.unlisted) {
@@ -138,4 +138,4 @@ std::vector<std::string> unreached_cycles(const std::map<std::string, XmlReferen
   return paths;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::order {
 
 // A TOC line or an XML reference, resolved for one flavor. Paths start at the project's root.
 struct Reference {
@@ -50,4 +50,4 @@ Order make_order(const OrderInput& input);
 std::vector<std::string> unreached_cycles(const std::map<std::string, XmlReferences>& all,
                                           const std::map<std::string, XmlReferences>& reached);
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::order {
 
 // From two numbers to one that is not 0. Open addressing, as every field in a file is looked up.
 class PairTable {
@@ -51,4 +51,4 @@ class PairTable {
   int bits_ = 4;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -5,7 +5,7 @@
 
 #include "support/digraph.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using Arc = Precedence::Arc;
@@ -68,7 +68,7 @@ class PathSearch {
 std::vector<Precedence::Refusal> Precedence::add(std::span<const Arc> batch) {
   if (batch.empty()) return {};
   const size_t known = arcs_.size();
-  arcs_.insert(arcs_.end(), batch.begin(), batch.end());
+  arcs_.append_range(batch);
   const std::vector<uint32_t> knots = find_knots(nodes_, arcs_);
   const auto is_tangled = [&](const Arc& arc) { return knots[arc.from] == knots[arc.to]; };
   if (std::ranges::none_of(batch, is_tangled)) return {};
@@ -125,4 +125,4 @@ std::vector<uint32_t> Precedence::find_knots(uint32_t nodes, std::span<const Arc
   return knots;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

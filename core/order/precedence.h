@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::order {
 
 // Which TOC lines have to come before which, as a graph that is kept free of cycles so that it
 // always has an order. Arcs come in batches, the most binding first, and an arc that is in stays
@@ -40,4 +40,4 @@ class Precedence {
   std::vector<Arc> arcs_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

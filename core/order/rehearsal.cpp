@@ -1,12 +1,14 @@
 #include "order/rehearsal.h"
 
 #include <algorithm>
+#include <format>
 #include <iterator>
 #include <utility>
 
 #include "order/known_calls.h"
+#include "support/lists.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using FactKind = UsageFact::Kind;
@@ -22,6 +24,15 @@ constexpr uint64_t kStepsForLibraryCall = 5'000;
 constexpr uint64_t kStepsForOwnCall = 100'000;
 constexpr size_t kMostTablesWritten = 8;
 constexpr size_t kMostLikelySources = 2;  // with more, the value is surely mixed up with others
+
+constexpr size_t kLongestLineage = 32;
+constexpr size_t kMostCandidates = 16;
+constexpr size_t kMostKeys = 32;        // with more, a key counts as not known
+constexpr uint8_t kDeepestStandIn = 6;  // or `node = node.next` would make them without end
+
+constexpr uint64_t kStepsForCall = 24;    // a new one costs memory too
+constexpr size_t kMostLikelyCallees = 3;  // with more, the value is surely mixed up with others
+constexpr size_t kMostPassed = 24;  // values for one parameter, beyond which only functions count
 
 }  // namespace
 
@@ -376,4 +387,468 @@ Rehearsal::Later Rehearsal::later(SlotId slot) const {
   return found != later_.end() ? found->second : Later{};
 }
 
-}  // namespace wowlua
+// Finding what a term may be in the running call.
+
+const Heap::Things& Rehearsal::evaluate(TermId term) {
+  auto& [run, things] = evaluated_[term];
+  if (run != run_) {
+    // Empty meanwhile, which ends the recursion in `t.next = t.next or t`.
+    run = run_;
+    things.clear();
+    things = compute(term);
+  }
+  return things;
+}
+
+// The call that a term's function is in: the running one, or one whose upvalues that uses.
+uint32_t Rehearsal::scope_of(const UsageTerm& term) const {
+  const uint32_t function = first_function_[holder(call_)] + term.scope;
+  uint32_t scope = call_;
+  while (scope != 0 && calls_[scope].function != function) scope = calls_[scope].outer;
+  return scope;
+}
+
+Heap::Things Rehearsal::compute(TermId id) {
+  const UsageTerm& term = term_at(id);
+  if (term.kind == TermKind::Root) return id != kNoTerm ? Things{root(id)} : Things{};
+  if (term.kind == TermKind::Text) return {text(word(term.index))};
+  if (term.is_path()) return compute_path(id);
+  const uint32_t scope = scope_of(term);
+  if (scope == 0) return {};
+  Things things;
+  switch (term.kind) {
+    case TermKind::Table: return compute_table(id, scope);
+    case TermKind::Function:
+      return {made_once(scope, id,
+                        {.kind = Thing::Kind::Function,
+                         .id = first_function_[holder(call_)] + term.index,
+                         .scope = scope})};
+    case TermKind::Parameter:
+      return content(heap_.variable(scope, std::min(term.index, kLastArgument)));
+    case TermKind::Rest:
+      for (uint32_t i = std::min(term.index, kLastArgument); i < kMostArguments; ++i) {
+        heap_.join(things, content(heap_.variable(scope, i)));
+      }
+      return things;
+    default: {
+      const SlotId slot = heap_.variable(scope, kTerms + id);
+      if (term.kind == TermKind::Result && heap_.slot(slot).things.empty() &&
+          has_reached(Stage::StandIns)) {
+        heap_.store(slot, {made_once(scope, id, {.opaque = true, .unknown = true})});
+      }
+      return content(slot);
+    }
+  }
+}
+
+// However many files write `X = X or {}`, there is one table.
+Heap::Things Rehearsal::compute_table(TermId id, uint32_t scope) {
+  Things shared;
+  if (const TermId target = defaults_.find(holder(call_), id)) {
+    const Things owners = tables(term_at(target).of);
+    const Keys wanted = keys(target);
+    if (owners.empty() && !has_reached(Stage::Guesses)) return {};
+    const UsageTerm& owner = term_at(term_at(target).of);
+    const bool layered =
+        owner.kind == TermKind::Field && summary_->words[owner.index] == kLocalesWord;
+    for (const ThingId table : owners) {
+      for (const NameId key : wanted.words) {
+        const ThingId made = implied(heap_.field(table, key));
+        heap_.thing(made).foreign = false;
+        heap_.thing(made).layered |= layered;
+        heap_.join(shared, {made});
+      }
+    }
+  }
+  return shared.empty() ? Things{made_once(scope, id, {})} : shared;
+}
+
+Heap::Things Rehearsal::compute_path(TermId id) {
+  const Things owners = tables(term_at(id).of);
+  Things things;
+  if (owners.empty()) return things;
+  const Keys wanted = keys(id);
+  for (const NameId key : wanted.words) {
+    const Found found = look_up(owners, key, id);
+    heap_.join(things, found.things);
+    const SlotId slot = found.defined ? found.slots.back() : found.own;
+    if (found.things.empty() && heap_.thing(heap_.slot(slot).table).depth < kDeepestStandIn &&
+        has_reached(found.defined ? Stage::Guesses : Stage::StandIns)) {
+      const Things stand_in{implied(slot)};
+      heap_.store(slot, stand_in);
+      heap_.join(things, stand_in);
+    }
+  }
+  if (!wanted.any || (!wanted.words.empty() && !is_own(call_))) return things;
+  for (const ThingId table : owners) {
+    // A loop gets to every value. One key picks one, and among many that is no guess worth making.
+    const Things& all = content(heap_.field(table, everything_));
+    if (term_at(id).index == kNoTerm || all.size() <= most(kMostCandidates))
+      heap_.join(things, all);
+  }
+  return things;
+}
+
+Heap::Things Rehearsal::tables(TermId term) {
+  Things things = evaluate(term);
+  heap_.steps += things.size();
+  std::erase_if(things, [&](ThingId id) { return heap_.thing(id).kind != Thing::Kind::Table; });
+  return things;
+}
+
+Rehearsal::Keys Rehearsal::keys(TermId id) {
+  const UsageTerm& term = term_at(id);
+  if (term.kind == TermKind::Field) return {{word(term.index)}};
+  Keys found;
+  bool may_be_other = false;
+  for (const ThingId id_of_key : evaluate(term.index)) {
+    Thing& key = heap_.thing(id_of_key);
+    if (key.foreign || key.unknown) {
+      may_be_other = true;
+    } else if (key.kind == Thing::Kind::Text) {
+      found.words.push_back(key.id);
+    } else {
+      // A table or a function as a key gets a made-up word of its own.
+      if (key.as_key == 0) key.as_key = words_.intern_copy(std::format("<{}>", id_of_key));
+      found.words.push_back(key.as_key);
+    }
+  }
+  if (found.words.size() > most(kMostKeys)) found.words.clear();
+  // It waits, as a key that is still on its way would find the table's values all mixed up.
+  found.any = (found.words.empty() || may_be_other) &&
+              (term.index == kNoTerm || has_reached(Stage::Guesses));
+  return found;
+}
+
+// As Lua would: a getter, the table's own field, its bases, and last an `__index` function.
+Rehearsal::Found Rehearsal::look_up(std::span<const ThingId> owners, NameId key, TermId term) {
+  Found found{.own = heap_.field(owners.front(), key)};
+  for (const ThingId table : owners) {
+    if (run_accessor(table, key, nullptr, term, found.things)) continue;
+    Things fallbacks;
+    const bool defined = std::exchange(found.defined, false);
+    search(table, key, found, &fallbacks);
+    if (!found.defined && !fallbacks.empty() && has_reached(Stage::StandIns)) {
+      Outcome outcome;
+      for (const ThingId function : fallbacks) {
+        invoke(function, {{table}, {text(key)}}, {0, Certainty::Likely, term}, outcome);
+      }
+      heap_.join(found.things, outcome.first);
+    }
+    found.defined |= defined;
+  }
+  return found;
+}
+
+// A field that is defined hides those of the table's bases. `fallbacks` gets `__index` functions.
+void Rehearsal::search(ThingId table, NameId key, Found& found, Things* fallbacks) {
+  std::array<ThingId, kLongestLineage> lineage{table};
+  size_t count = 1;
+  const auto add = [&](const Things& bases) {
+    for (const ThingId base : bases) {
+      if (heap_.thing(base).kind == Thing::Kind::Function && fallbacks != nullptr) {
+        heap_.join(*fallbacks, {base});
+      } else if (count < lineage.size() && !std::ranges::contains(lineage, base)) {
+        lineage[count++] = base;
+      }
+    }
+  };
+  for (size_t i = 0; i < count; ++i) {
+    const SlotId id = heap_.field(lineage[i], key);
+    heap_.join(found.things, content(id));
+    const Heap::Slot& slot = heap_.slot(id);
+    if (slot.defined || slot.hooked) found.slots.push_back(id);
+    found.defined |= slot.defined;
+    if (slot.defined) continue;
+    add(content(heap_.field(lineage[i], bases_)));
+    for (const ThingId metatable : content(heap_.field(lineage[i], metatables_))) {
+      add(content(heap_.field(metatable, index_)));
+    }
+  }
+}
+
+Heap::Things Rehearsal::metamethods(ThingId table, NameId key) {
+  Found found;
+  for (const ThingId metatable : content(heap_.field(table, metatables_))) {
+    search(metatable, key, found);
+  }
+  return std::move(found.things);
+}
+
+// Runs the setter of `key` if there is a value, or else the getter. Tells whether there is one.
+bool Rehearsal::run_accessor(ThingId table, NameId key, const Things* value, TermId term,
+                             Things& result) {
+  const auto known = accessors_.find(key);
+  if (known == accessors_.end()) return false;
+  const bool is_static = heap_.thing(table).is_class;
+  const NameId accessor = known->second[(is_static ? 2U : 0U) + (value != nullptr ? 1U : 0U)];
+  if (accessor == 0) return false;
+  Found found;
+  search(table, accessor, found);
+  Arguments arguments;
+  if (!is_static) arguments.push_back({table});
+  if (value != nullptr) arguments.push_back(*value);
+  Outcome outcome;
+  apply(found.things, arguments, {0, Certainty::Likely, term}, outcome);
+  heap_.join(result, outcome.first);
+  return outcome.known;
+}
+
+Heap::ThingId Rehearsal::implied(SlotId id) {
+  Heap::Slot& slot = heap_.slot(id);
+  if (slot.implied == 0) {
+    const auto depth = static_cast<uint8_t>(heap_.thing(slot.table).depth + 1);
+    slot.implied = heap_.add({.foreign = true, .depth = depth});
+  }
+  return slot.implied;
+}
+
+Heap::ThingId Rehearsal::made_once(uint32_t call, uint32_t number, const Thing& thing) {
+  const ThingId id = made_.insert(call, number, static_cast<ThingId>(heap_.thing_count()));
+  return id < heap_.thing_count() ? id : heap_.add(thing);
+}
+
+Heap::ThingId Rehearsal::text(NameId word) {
+  return made_once(0, word, {.kind = Thing::Kind::Text, .id = word});
+}
+
+Heap::Things Rehearsal::made_optional(Things things) {
+  for (ThingId& id : things) {
+    Thing& plain = heap_.thing(id);
+    if (plain.kind != Thing::Kind::Function || plain.optional) continue;
+    if (plain.twin == 0) {
+      Thing twin = plain;
+      twin.optional = true;
+      twin.twin = id;
+      plain.twin = heap_.add(twin);
+    }
+    id = plain.twin;
+  }
+  sort_unique(things);
+  return things;
+}
+
+// Whether the term is a path of constant keys that starts at a name, a constructor or a result.
+bool Rehearsal::is_direct(TermId id) const {
+  while (term_at(id).kind == TermKind::Field) id = term_at(id).of;
+  const TermKind start = term_at(id).kind;
+  return start == TermKind::Root || start == TermKind::Table || start == TermKind::Result;
+}
+
+// Making calls.
+
+void Rehearsal::call(const UsageFact& fact) {
+  const UsageTerm& callee = term_at(fact.term);
+  const bool method = fact.kind == FactKind::MethodCall || fact.kind == FactKind::MethodHandover;
+  const bool hands_over = fact.kind >= FactKind::Handover;
+  Arguments arguments = arguments_of(fact, method);
+  if (hands_over && callee.kind == TermKind::Field && method) {
+    for (Things& argument : arguments) argument = made_optional(std::move(argument));
+  }
+  std::vector<Callee>& callees = calls_[call_].callees;
+  const Callee edge{0, fact.certainty, fact.term};
+  Outcome outcome;
+  // Each function gets only the `self` that has it. Getters are run first, and are not among
+  // the callees of this fact.
+  std::vector<std::pair<ThingId, Things>> targets;
+  if (callee.kind == TermKind::Field) {
+    const NameId key = word(callee.index);
+    for (const ThingId table : tables(callee.of)) {
+      Found found = look_up({&table, 1}, key, fact.term);
+      const bool constructs = heap_.thing(table).is_class && !found.defined &&
+                              (words_[key] == "new" || words_[key] == "adopt");
+      targets.emplace_back(table, constructs ? Things{table} : std::move(found.things));
+    }
+  } else {
+    targets.emplace_back(0, evaluate(fact.term));
+  }
+  const size_t start = callees.size();
+  for (const auto& [table, functions] : targets) {
+    if (method) arguments[0] = table != 0 ? Things{table} : Things{};
+    apply(functions, arguments, edge, outcome);
+  }
+
+  const std::span<Callee> added = std::span(callees).subspan(start);
+  const auto differs = [&](const Callee& each) { return each.call != added[0].call; };
+  const bool several = std::ranges::any_of(added, differs);
+  if (several || (callee.is_path() && !is_direct(fact.term))) {
+    const bool many = several && added.size() > kMostLikelyCallees;
+    for (Callee& each : added) {
+      each.certainty = std::max(each.certainty, many ? Certainty::Faint : Certainty::Likely);
+    }
+  }
+  const auto give = [&](TermId term, const Things& results) {
+    if (term == kNoTerm || results.empty()) return;
+    heap_.store(heap_.variable(call_, kTerms + term), results);
+  };
+  give(fact.value, outcome.first);
+  if (!fact.arguments.empty() && fact.arguments.back().first == UsageFact::kLaterResults) {
+    give(fact.arguments.back().second, outcome.later);
+  }
+  if (hands_over) return;
+  if (!outcome.known) guess_callbacks(fact);
+  if ((outcome.dropped || !outcome.known) && is_own(call_)) guess_methods(fact);
+}
+
+Rehearsal::Arguments Rehearsal::arguments_of(const UsageFact& fact, bool method) {
+  Arguments arguments(method ? 1 : 0);
+  const auto set = [&](uint32_t position, const Things& things) {
+    const size_t index = std::min(method ? position : position - 1, kLastArgument);
+    if (things.empty()) return;
+    arguments.resize(std::max(arguments.size(), index + 1));
+    heap_.join(arguments[index], things);
+  };
+  for (const auto& [position, id] : fact.arguments) {
+    if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
+    const UsageTerm& term = term_at(id);
+    if (term.kind != TermKind::Rest) {
+      set(position, evaluate(id));
+      continue;
+    }
+    for (uint32_t i = 0; i < kMostArguments; ++i) {
+      const uint32_t source = std::min(term.index + i, kLastArgument);
+      set(position + i, content(heap_.variable(scope_of(term), source)));
+    }
+  }
+  return arguments;
+}
+
+// Whether a declaration marks this parameter `@deferred`.
+bool Rehearsal::is_deferred(TermId callee, uint32_t position) const {
+  const UsageTerm& term = term_at(callee);
+  return std::ranges::any_of(input_.deferred, [&](const auto& mark) {
+    const std::string& path = mark.first;
+    if (mark.second != position) return false;
+    if (term.kind == TermKind::Function) return summary_->functions[term.index].name == path;
+    const size_t separator = path.find_last_of(".:");
+    return term.kind == TermKind::Field &&
+           summary_->words[term.index] == std::string_view(path).substr(separator + 1) &&
+           (separator == std::string::npos || path[separator] == ':' ||
+            summary_->spell(callee) == path);
+  });
+}
+
+// A callee that we cannot see counts as calling the functions that it gets.
+void Rehearsal::guess_callbacks(const UsageFact& fact) {
+  for (const auto& [position, id] : fact.arguments) {
+    if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
+    const Certainty guess =
+        term_at(id).kind == TermKind::Function ? Certainty::Likely : Certainty::Faint;
+    for (const ThingId function : evaluate(id)) {
+      if (heap_.thing(function).kind != Thing::Kind::Function || !has_reached(Stage::Guesses)) {
+        continue;
+      }
+      Outcome ignored;
+      invoke(function, {}, {0, std::max(fact.certainty, guess), id}, ignored);
+    }
+  }
+}
+
+// Code that we do not follow may call any method of a table that it gets. Guesses do not build on
+// each other.
+void Rehearsal::guess_methods(const UsageFact& fact) {
+  if (calls_[call_].certainty == Certainty::Guessed) return;
+  for (const auto& [position, id] : fact.arguments) {
+    if (position == UsageFact::kLaterResults || is_deferred(fact.term, position)) continue;
+    for (const ThingId table : tables(id)) {
+      Found found;
+      search(table, everything_, found);
+      if (found.things.empty() || !has_reached(Stage::Guesses)) continue;
+      Outcome ignored;
+      for (const ThingId function : found.things) {
+        invoke(function, {{table}}, {0, Certainty::Guessed, id}, ignored);
+      }
+    }
+  }
+}
+
+void Rehearsal::apply(const Things& callees, const Arguments& arguments, Callee edge,
+                      Outcome& outcome) {
+  for (const ThingId callee : callees) {
+    const Thing& thing = heap_.thing(callee);
+    if (thing.kind != Thing::Kind::Table) {
+      invoke(callee, arguments, edge, outcome);
+    } else if (thing.is_class) {
+      construct(callee, arguments, edge, outcome);
+    } else if (const NameId key = words_.find("__call"); key != kNoName) {
+      for (const ThingId function : metamethods(callee, key)) {
+        Arguments with_self = arguments;
+        with_self.insert(with_self.begin(), Things{callee});
+        invoke(function, with_self, edge, outcome);
+      }
+    }
+  }
+}
+
+void Rehearsal::invoke(ThingId function, const Arguments& arguments, Callee edge,
+                       Outcome& outcome) {
+  const Thing& thing = heap_.thing(function);
+  if (thing.kind != Thing::Kind::Function || only_looks_) return;
+  outcome.known = true;
+  const uint32_t file = calls_[call_].file;
+  const uint32_t context = contexts_.insert(file, site_, context_count_ + 1);
+  context_count_ = std::max(context_count_, context);
+  const ThingId plain = thing.optional ? thing.twin : function;
+  edge.call = call_ids_.find(context, plain);
+  if (edge.call == 0) {
+    if ((heap_.steps += kStepsForCall) > limit_) {
+      cut_short_ = true;
+      return;
+    }
+    edge.call = call_ids_.insert(context, plain, static_cast<uint32_t>(calls_.size()));
+    calls_.push_back({.function = thing.id, .file = file, .outer = thing.scope});
+    enqueue(edge.call);
+  }
+  if (thing.optional) edge.certainty = std::max(edge.certainty, Certainty::Faint);
+  calls_[call_].callees.push_back(edge);
+  for (uint32_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].empty()) continue;
+    // A library's function that walks through nested tables would otherwise be given all of them.
+    const SlotId parameter = heap_.variable(edge.call, std::min(i, kLastArgument));
+    const Things& held = heap_.slot(parameter).things;
+    size_t count = held.size();
+    Things passed;
+    for (const ThingId each : arguments[i]) {
+      if (std::ranges::binary_search(held, each)) continue;
+      if (heap_.thing(each).kind == Thing::Kind::Function || count++ < kMostPassed ||
+          is_own(edge.call)) {
+        passed.push_back(each);
+      } else {
+        outcome.dropped = true;
+      }
+    }
+    heap_.store(parameter, passed);
+  }
+  heap_.join(outcome.first, content(heap_.variable(edge.call, kFirstResult)));
+  heap_.join(outcome.later, content(heap_.variable(edge.call, kLaterResults)));
+}
+
+void Rehearsal::construct(ThingId type, Arguments arguments, Callee edge, Outcome& outcome) {
+  outcome.known = true;
+  // One instance for each place in a call that makes them. Its number lies above those of terms.
+  const ThingId instance = made_once(call_, UINT32_MAX - site_, {.opaque = true});
+  heap_.store(heap_.field(instance, bases_), {type});
+  heap_.store(heap_.field(instance, metatables_), {type});
+  heap_.join(outcome.first, {instance});
+  arguments.insert(arguments.begin(), Things{instance});
+  Found found;
+  search(type, words_.intern("__init"), found);
+  Outcome ignored;
+  for (const ThingId function : found.things) invoke(function, arguments, edge, ignored);
+}
+
+// A summary does not say which operator it is, so that changing one changes no facts.
+void Rehearsal::operate(const UsageFact& fact) {
+  if (operators_.empty()) return;
+  for (const ThingId table : tables(fact.term)) {
+    Things functions;
+    for (const NameId key : operators_) heap_.join(functions, metamethods(table, key));
+    const Certainty certainty = functions.size() > 1 ? Certainty::Faint : Certainty::Likely;
+    Outcome ignored;
+    for (const ThingId function : functions) {
+      invoke(function, {{table}, {table}}, {0, certainty, fact.term}, ignored);
+    }
+  }
+}
+
+}  // namespace wowlua::order

@@ -9,7 +9,7 @@
 #include "order/heap.h"
 #include "order/sort.h"
 
-namespace wowlua {
+namespace wowlua::order {
 
 // Plays the loading of all files from their summaries, to find which functions run while each file
 // loads, and which fields those read and write.
@@ -157,7 +157,7 @@ class Rehearsal {
   bool is_own(uint32_t call) const;
   size_t most(size_t in_library) const { return is_own(call_) ? SIZE_MAX : in_library; }
 
-  // rehearsal_values.cpp: what a term may be.
+  // What a term may be.
   const Things& evaluate(TermId term);
   Things compute(TermId term);
   Things compute_table(TermId term, uint32_t scope);
@@ -178,7 +178,7 @@ class Rehearsal {
   const UsageTerm& term_at(TermId id) const { return summary_->terms[id]; }
   NameId word(uint32_t index) const { return file_words_[holder(call_)][index]; }
 
-  // rehearsal_calls.cpp
+  // Calls.
   void call(const UsageFact& fact);
   Arguments arguments_of(const UsageFact& fact, bool method);
   bool is_deferred(TermId callee, uint32_t position) const;
@@ -239,4 +239,4 @@ class Rehearsal {
   std::vector<std::pair<uint64_t, Things>> evaluated_;  // by term: in which run, and to what
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

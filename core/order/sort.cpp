@@ -12,7 +12,7 @@
 #include "order/precedence.h"
 #include "support/digraph.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using Arc = Precedence::Arc;
@@ -48,8 +48,7 @@ class Sorter {
       std::set<uint32_t> knots;
       for (const Precedence::Refusal& refusal : graph.add(batch)) report(refusal, knots);
     }
-    result_.problems.insert(result_.problems.end(), needs.warnings().begin(),
-                            needs.warnings().end());
+    result_.problems.append_range(needs.warnings());
     for (const uint32_t line : graph.order()) result_.order.push_back(lines_[line]);
     for (const Arc& arc : graph.arcs()) {
       if (reasons_[arc.reason].bond >= Bond::Faint) continue;
@@ -318,7 +317,7 @@ class Sorter {
     const SortFile& file = files_[reason.after];
     const bool is_import = reason.bond < Bond::Sure;
     if (!is_import && (reason.bond != Bond::Sure || file.origin != Origin::Project)) return;
-    Diagnostic found = (is_import ? error : warning)(
+    Diagnostic found = diagnose(
         is_import ? E1035 : W1035,
         std::format("this file {}, but `build.load-order` puts that file later", action(reason)),
         {file.path}, "change the order of the list, or take one of the files out of it");
@@ -362,4 +361,4 @@ class Sorter {
 
 SortedFiles sort_files(const SortInput& input) { return Sorter(input).sort(); }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -14,7 +14,7 @@
 // Each of these gives reasons why one file should load before another. The reasons are taken from
 // the most binding to the least, and one that would close a cycle is left out and reported. So
 // there is always an order, and the same input always gives the same one.
-namespace wowlua {
+namespace wowlua::order {
 
 struct SortImport {
   uint32_t file = 0;        // an index in SortInput::files
@@ -71,4 +71,4 @@ struct SortedFiles {
 
 SortedFiles sort_files(const SortInput& input);
 
-}  // namespace wowlua
+}  // namespace wowlua::order

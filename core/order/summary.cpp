@@ -1,6 +1,6 @@
 #include "order/summary.h"
 
-namespace wowlua {
+namespace wowlua::order {
 
 std::string UsageSummary::spell(TermId term) const {
   std::string path;
@@ -24,4 +24,4 @@ std::string UsageSummary::last_word(TermId term) const {
   return "";
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

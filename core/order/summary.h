@@ -6,15 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "syntax/tree.h"
+
 // What one file reads, defines and calls, as far as that can bear on load order.
 //
 // Sorting looks at all files together, so it must not run on every save. It therefore reads
 // summaries and never trees. A summary has no positions, numbers or prose, and lists everything in
 // one canonical order, so that most edits leave its bytes as they were. A function in it is a set
 // of facts about terms: the order of its statements is gone.
-namespace wowlua {
-
-class Tree;
+namespace wowlua::order {
 
 using TermId = uint32_t;  // an index in UsageSummary::terms
 
@@ -123,9 +123,9 @@ struct UsageSummary {
   std::string last_word(TermId term) const;
 };
 
-UsageSummary summarize(const Tree& tree);
+UsageSummary summarize(const syntax::Tree& tree);
 
 // Malformed XML, and Lua in it that does not parse, add nothing; other passes report them.
 UsageSummary summarize_xml(std::string_view bytes);
 
-}  // namespace wowlua
+}  // namespace wowlua::order

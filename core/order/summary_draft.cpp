@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/lists.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using TermKind = UsageTerm::Kind;
 using FactKind = UsageFact::Kind;
-
-template <class T>
-void sort_and_deduplicate(std::vector<T>& items) {
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
 
 bool holds_word(TermKind kind) { return kind == TermKind::Field || kind == TermKind::Text; }
 
@@ -138,7 +133,7 @@ void SummaryDraft::add(FactKind kind, Certainty certainty, TermId term, TermId v
   facts_.push_back({kind, certainty, current_, term, value,
                     static_cast<uint32_t>(arguments_.size()),
                     static_cast<uint32_t>(arguments.size())});
-  arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());
+  arguments_.append_range(arguments);
 }
 
 TermId SummaryDraft::result_of(uint32_t call, TermKind kind) {
@@ -359,10 +354,10 @@ UsageSummary SummaryDraft::finish() {
     start = end;
   }
   for (TermId& term : summary.defined_later) term = numbers[term];
-  sort_and_deduplicate(summary.defined_later);
-  sort_and_deduplicate(required_);
+  sort_unique(summary.defined_later);
+  sort_unique(required_);
   summary.required_ids = std::move(required_);
   return summary;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +11,9 @@
 #include "order/summary.h"
 #include "syntax/names.h"
 
-namespace wowlua {
+namespace wowlua::order {
+
+using namespace syntax;
 
 // A summary while it is being written: all that was seen in one file, in the order of the source.
 // A path has one term however often it is mentioned. finish() drops what no code can reach, and
@@ -134,4 +135,4 @@ class SummaryDraft {
   TermId runtime_ = kNoTerm;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::order

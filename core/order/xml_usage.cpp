@@ -5,7 +5,7 @@
 #include "support/text.h"
 #include "syntax/parse.h"
 
-namespace wowlua {
+namespace wowlua::order {
 namespace {
 
 using FactKind = UsageFact::Kind;
@@ -171,4 +171,4 @@ class XmlUsage {
 
 UsageSummary summarize_xml(std::string_view bytes) { return XmlUsage().read(bytes); }
 
-}  // namespace wowlua
+}  // namespace wowlua::order

@@ -12,7 +12,7 @@
 #include "support/text.h"
 #include "toc/root_tocs.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 namespace {
 
 constexpr size_t kShortHash = 7;
@@ -128,7 +128,7 @@ std::optional<std::string> find_phrases(Snapshot& snapshot, const KeywordRules& 
 void add_flavor_changes(const KeywordUse& use, FlavorId flavor, KeywordChanges& changes) {
   for (const std::string& name : use.switches) {
     const bool names_game = name == "retail" || name.starts_with("version-");
-    if (names_game && packager_game(name.substr(name.find('-') + 1)) != flavor) {
+    if (names_game && toc::packager_game(name.substr(name.find('-') + 1)) != flavor) {
       changes.off.insert(name);
     }
   }
@@ -151,11 +151,11 @@ std::string toc_keywords(Snapshot& snapshot, const KeywordRules& rules, std::str
   return result;
 }
 
-TocFile with_keywords(Snapshot& snapshot, const KeywordRules& rules, const TocFile& toc,
-                      FlavorId flavor, Diagnostics& diagnostics) {
+toc::TocFile with_keywords(Snapshot& snapshot, const KeywordRules& rules, const toc::TocFile& toc,
+                           FlavorId flavor, Diagnostics& diagnostics) {
   if (!toc.bytes || toc.bytes->find('@') == std::string::npos) return toc;
-  return parse_toc(toc.path, std::make_shared<std::string>(toc_keywords(
-                                 snapshot, rules, *toc.bytes, toc.path, flavor, diagnostics)));
+  return toc::parse_toc(toc.path, std::make_shared<std::string>(toc_keywords(
+                                      snapshot, rules, *toc.bytes, toc.path, flavor, diagnostics)));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

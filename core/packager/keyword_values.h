@@ -6,7 +6,7 @@
 #include "toc/toc_file.h"
 
 // What the packager's keywords mean in one build.
-namespace wowlua {
+namespace wowlua::packager {
 
 // What decides the packager's keywords, besides the flavor and version control.
 struct KeywordRules {
@@ -51,7 +51,7 @@ std::string toc_keywords(Snapshot& snapshot, const KeywordRules& rules, std::str
                          const std::string& path, FlavorId flavor, Diagnostics& diagnostics);
 
 // As one flavor of a build reads it, with the packager's keywords applied.
-TocFile with_keywords(Snapshot& snapshot, const KeywordRules& rules, const TocFile& toc,
-                      FlavorId flavor, Diagnostics& diagnostics);
+toc::TocFile with_keywords(Snapshot& snapshot, const KeywordRules& rules, const toc::TocFile& toc,
+                           FlavorId flavor, Diagnostics& diagnostics);
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

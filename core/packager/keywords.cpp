@@ -10,7 +10,7 @@
 #include "support/text.h"
 #include "toc/root_tocs.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 namespace {
 
 constexpr std::string_view kLocalization = "@localization(";
@@ -34,7 +34,7 @@ bool is_value(std::string_view name) {
 
 bool is_switch(std::string_view name) {
   return take_prefix(name, "version-")
-             ? packager_game(name).has_value()
+             ? toc::packager_game(name).has_value()
              : is_one_of(name, {"debug", "alpha", "do-not-package", "no-lib-strip", "retail"});
 }
 
@@ -307,4 +307,4 @@ std::string apply_keywords(std::string_view text, Markup markup, const KeywordCh
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

@@ -10,7 +10,7 @@
 
 // The BigWigs packager's keywords: values such as `@project-version@`, and blocks such as
 // `--@debug@ … --@end-debug@` that a switch turns off. No change moves a line.
-namespace wowlua {
+namespace wowlua::packager {
 
 enum class Markup : uint8_t { Lua, Xml, Toc };
 
@@ -59,4 +59,4 @@ Diagnostic value_would_be_code(std::string_view name, uint32_t line);
 std::vector<std::pair<size_t, size_t>> debug_blocks(std::string_view xml);
 Diagnostic absent_debug_file(const std::string& path, const Place& place);
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 namespace {
 
 // The end of the long bracket that opens at `at`; 0 if none does.
@@ -107,7 +107,7 @@ std::string LuaStrings::on_one_line() {
     if (kind_ == Kind::Comment) {
       line += ' ';
     } else if (kind_ != Kind::Code && breaks && whole) {
-      line += quote_string(string_value(part, buffer));
+      line += syntax::quote_string(syntax::string_value(part, buffer));
     } else {
       std::ranges::replace_copy_if(
           part, std::back_inserter(line), [](char c) { return c == '\r' || c == '\n'; }, ' ');
@@ -116,4 +116,4 @@ std::string LuaStrings::on_one_line() {
   return line;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

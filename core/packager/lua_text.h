@@ -6,7 +6,7 @@
 
 // For putting the values of keywords into Lua. Until they are there, the text may not even lex, as
 // in `local revision = @project-revision@`, so this cannot use the lexer and never fails.
-namespace wowlua {
+namespace wowlua::packager {
 
 // Finds the strings and comments of a text. Positions must be asked for in rising order.
 class LuaStrings {
@@ -37,4 +37,4 @@ class LuaStrings {
   size_t end_ = 0;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

@@ -9,7 +9,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 namespace {
 
 std::string scalar(std::string_view text) {
@@ -120,8 +120,8 @@ class YamlReader {
       const std::string_view items = std::string_view(value).substr(1, value.size() - 2);
       for (const std::string_view item : split(items, ",")) add_pattern(*patterns_, item);
     }
-    constexpr WordList kUsed = {"package-as", "externals", "move-folders", "enable-nolib-creation",
-                                "enable-toc-creation"};
+    static constexpr WordList kUsed = {"package-as", "externals", "move-folders",
+                                       "enable-nolib-creation", "enable-toc-creation"};
     if (!patterns_ && !is_one_of(key, kUsed)) result_.unused_keys.push_back(key);
   }
 
@@ -167,4 +167,4 @@ Pkgmeta read_pkgmeta(Snapshot& snapshot, const std::string& folder) {
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

@@ -6,7 +6,7 @@
 #include "support/remote.h"
 #include "support/snapshot.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 
 // What `.pkgmeta` says. It is the file of the BigWigs packager, which most existing addons are
 // released with, so it is read as that script reads it and not as YAML.
@@ -36,4 +36,4 @@ struct Pkgmeta {
 // Reads the `.pkgmeta` of a folder, or else its `pkgmeta.yaml`.
 Pkgmeta read_pkgmeta(Snapshot& snapshot, const std::string& folder = "");
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

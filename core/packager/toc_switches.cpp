@@ -7,7 +7,7 @@
 
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 namespace {
 
 constexpr std::string_view kCondition = "LoadIf";
@@ -22,8 +22,8 @@ struct Seen {
 
 }  // namespace
 
-TocFile with_switch_conditions(const TocFile& toc, FlavorId flavor,
-                               const std::vector<std::string>& switches) {
+toc::TocFile with_switch_conditions(const toc::TocFile& toc, FlavorId flavor,
+                                    const std::vector<std::string>& switches) {
   const KeywordUse use = find_keywords(*toc.bytes);
   if (use.switches.empty()) return toc;
   // Keywords move no line, so every way of setting the switches can be compared by line.
@@ -37,14 +37,15 @@ TocFile with_switch_conditions(const TocFile& toc, FlavorId flavor,
     if (changes.off.contains("debug")) changes.off.insert("do-not-package");
     add_flavor_changes(use, flavor, changes);
     Diagnostics found;
-    const TocFile read = parse_toc(toc.path, std::make_shared<std::string>(apply_keywords(
-                                                 *toc.bytes, Markup::Toc, changes, found)));
+    const toc::TocFile read = toc::parse_toc(
+        toc.path,
+        std::make_shared<std::string>(apply_keywords(*toc.bytes, Markup::Toc, changes, found)));
     if (!found.empty()) {
       found[0].place.file = toc.path;
       throw Failure{found[0]};
     }
     for (const auto* list : {&read.directives, &read.files}) {
-      for (const TocLine& line : *list) {
+      for (const toc::TocLine& line : *list) {
         Seen& seen = lines[line.line];
         seen = {std::string(line.text), seen.on | on, seen.off | ~on};
       }
@@ -60,14 +61,14 @@ TocFile with_switch_conditions(const TocFile& toc, FlavorId flavor,
                            switches[i]);
     }
   }
-  return parse_toc(toc.path, std::move(text));
+  return toc::parse_toc(toc.path, std::move(text));
 }
 
 bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string& line,
                      const Place& place) {
-  std::vector<Condition> ours = find_conditions(line);
-  std::erase_if(ours, [](const Condition& each) { return each.name != kCondition; });
-  for (const Condition& condition : ours) {
+  std::vector<toc::Condition> ours = toc::find_conditions(line);
+  std::erase_if(ours, [](const toc::Condition& each) { return each.name != kCondition; });
+  for (const toc::Condition& condition : ours) {
     const bool opposite = condition.values.starts_with(kOpposite);
     const std::string_view name = condition.values.substr(opposite ? kOpposite.size() : 0);
     if (!is_one_of(name, {"debug", "alpha", "no-lib-strip"})) {
@@ -77,24 +78,24 @@ bool decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::string&
     }
     if (is_switch_on(snapshot, rules, name, "the.toc") == opposite) return false;
   }
-  if (!ours.empty()) line = without_conditions(line, ours);
+  if (!ours.empty()) line = toc::without_conditions(line, ours);
   return true;
 }
 
-void decide_switches(Snapshot& snapshot, const KeywordRules& rules, std::vector<TocField>& fields,
-                     const Place& place) {
-  const auto is_open = [](const TocField& field) { return field.value.contains(kCondition); };
+void decide_switches(Snapshot& snapshot, const KeywordRules& rules,
+                     std::vector<toc::TocField>& fields, const Place& place) {
+  const auto is_open = [](const toc::TocField& field) { return field.value.contains(kCondition); };
   if (std::ranges::none_of(fields, is_open)) return;
-  for (TocField& field : std::exchange(fields, {})) {
+  for (toc::TocField& field : std::exchange(fields, {})) {
     if (decide_switches(snapshot, rules, field.value, place)) fields.push_back(std::move(field));
   }
-  join_lists(fields);
+  toc::join_lists(fields);
 }
 
 bool is_only_for_debug(std::string_view line) {
-  return std::ranges::any_of(find_conditions(line), [](const Condition& each) {
+  return std::ranges::any_of(toc::find_conditions(line), [](const toc::Condition& each) {
     return each.name == kCondition && each.values == "debug";
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

@@ -9,7 +9,7 @@
 #include "packager/lua_text.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::packager {
 namespace {
 
 enum class XmlPart : uint8_t { Text, Cdata, Comment, Tag };
@@ -90,7 +90,7 @@ std::string fill_xml_values(std::string_view xml, const std::map<std::string, st
   std::string result;
   size_t done = 0;
   uint32_t line = 1;  // at `done`
-  Code code;          // the text since the last tag, as Lua will get it
+  std::string code;   // the text since the last tag, as Lua will get it
   std::vector<XmlSlot> slots;
   const auto fill = [&] {
     LuaStrings lua(code);
@@ -139,4 +139,4 @@ std::string fill_xml_values(std::string_view xml, const std::map<std::string, st
   return result.append(xml.substr(done));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::packager

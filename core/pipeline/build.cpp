@@ -1,6 +1,7 @@
 #include "pipeline/build.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "pipeline/texts.h"
@@ -8,15 +9,15 @@
 #include "project/shipping.h"
 #include "version.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
-Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>& lints) {
+Diagnostics apply_lints(Diagnostics all, const std::map<std::string, manifest::LintLevel>& lints) {
   Diagnostics shown;
   for (Diagnostic& each : all) {
     const auto lint = lints.find(std::string(code_name(each.code)));
     if (each.severity == Severity::Warning && lint != lints.end()) {
-      if (lint->second == LintLevel::Allow) continue;
-      if (lint->second == LintLevel::Deny) each.severity = Severity::Error;
+      if (lint->second == manifest::LintLevel::Allow) continue;
+      if (lint->second == manifest::LintLevel::Deny) each.severity = Severity::Error;
     }
     shown.push_back(std::move(each));
   }
@@ -118,9 +119,9 @@ Hashed<Findings> Build::diagnose() {
   Diagnostics all = loaded->diagnostics;
   if (loaded->project) {
     const Hashed<Diagnostics> links = link_findings_.get();
-    append(all, *links);
+    all.append_range(*links);
     // Other diagnostics could quote the private file, and a log may be public.
-    if (!has_errors(*links)) append(all, planned_.get()->diagnostics);
+    if (!has_errors(*links)) all.append_range(planned_.get()->diagnostics);
   }
   return hashed(with_excerpts(apply_lints(std::move(all), loaded->lints), stage_.inputs));
 }
@@ -179,10 +180,7 @@ std::vector<FileSize> Build::sizes() {
           .first->second.outputs.push_back(path);
     }
   }
-  std::vector<FileSize> result;
-  result.reserve(sizes.size());
-  for (auto& [source, size] : sizes) result.push_back(std::move(size));
-  return result;
+  return std::ranges::to<std::vector>(std::views::values(sizes));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

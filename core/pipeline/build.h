@@ -4,7 +4,7 @@
 #include "pipeline/outputs.h"
 #include "support/excerpt.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // When a build is made, for code that asks. In seconds since 1970.
 struct Moment {
@@ -15,7 +15,7 @@ struct Moment {
 };
 
 // Without the warnings that are allowed, and with those that are denied as errors.
-Diagnostics apply_lints(Diagnostics all, const std::map<std::string, LintLevel>& lints);
+Diagnostics apply_lints(Diagnostics all, const std::map<std::string, manifest::LintLevel>& lints);
 
 // One profile of one project, kept current. It owns the stages, each of which is a few nodes of the
 // graph, and each of which reads only those before it:
@@ -96,4 +96,4 @@ class Build {
   Moment moment_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

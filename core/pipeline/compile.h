@@ -6,10 +6,9 @@
 
 #include "support/settings.h"
 #include "support/source_map.h"
+#include "syntax/tree.h"
 
-namespace wowlua {
-
-class Tree;
+namespace wowlua::pipeline {
 
 struct Compiled {
   std::string text;  // no BOM and no `#!` line
@@ -24,7 +23,7 @@ std::vector<std::string> unsafe_globals(const std::vector<std::string>& hoistabl
 
 // Optimizes, minifies and prints `source`, which has no syntax error. `tree` is its parse, which
 // this uses up, or null to parse again.
-Compiled compile(std::string_view source, Tree* tree, const CompileSettings& settings,
+Compiled compile(std::string_view source, syntax::Tree* tree, const CompileSettings& settings,
                  const std::vector<std::string>& unsafe);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 // These are the passes that add locals or upvalues, and so can take a function over a limit.
@@ -40,4 +40,4 @@ Fit fit_within_limits(std::string_view path, const CompileSettings& wanted, bool
   return {Concession::Changes, std::move(problem)};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -8,7 +8,7 @@
 #include "support/diagnostic.h"
 #include "support/settings.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // What a file gives up to stay within the limits of Lua 5.1. Each includes those before it.
 enum class Concession : uint8_t {
@@ -32,4 +32,4 @@ using Attempt = std::function<std::optional<Diagnostic>(const CompileSettings&, 
 Fit fit_within_limits(std::string_view path, const CompileSettings& wanted, bool wrapped,
                       const Attempt& attempt);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

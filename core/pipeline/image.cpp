@@ -4,8 +4,9 @@
 #include <atomic>
 
 #include "codec.h"
+#include "support/lists.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 Content finish(Content content, const std::string& build_id) {
@@ -49,9 +50,8 @@ void ImageBuilder::update(const std::string& build_id) {
     if (roster_[position]->build_id_at) stamped_.insert(position);
   }
   if (std::exchange(build_id_, build_id) != build_id) {
-    due.insert(due.end(), stamped_.begin(), stamped_.end());
-    std::ranges::sort(due);
-    due.erase(std::unique(due.begin(), due.end()), due.end());
+    due.append_range(stamped_);
+    sort_unique(due);
   }
   std::vector<Content> finished(due.size());
   graph_.for_each("", due.size(),
@@ -71,4 +71,4 @@ void ImageBuilder::update(const std::string& build_id) {
   image_.changed = std::move(changed);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

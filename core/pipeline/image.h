@@ -6,7 +6,7 @@
 
 #include "graph.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // A stretch of a shared text.
 struct Piece {
@@ -56,4 +56,4 @@ class ImageBuilder {
   std::string build_id_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

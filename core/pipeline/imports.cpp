@@ -5,7 +5,7 @@
 #include "project/output_path.h"
 #include "support/digraph.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 ModuleScan scan_pass(const Blob& source) { return scan_module(*source); }
@@ -37,8 +37,7 @@ std::vector<std::string> Imports::files() {
   const Hashed<ImportGraph> all = graph();
   std::set<std::string> paths;
   for (const auto& [path, flavors] : reach->files) paths.insert(path);
-  for (const std::vector<std::string>& level : all->levels)
-    paths.insert(level.begin(), level.end());
+  for (const std::vector<std::string>& level : all->levels) paths.insert_range(level);
   return {paths.begin(), paths.end()};
 }
 
@@ -103,8 +102,7 @@ Hashed<ImportGraph> Imports::connect() {
   for (size_t i = 0; i < files.size(); ++i) {
     if (std::ranges::count(edges[i]->files, "wowlua:std/locale.wowlua") > 0)
       graph.translated.push_back(files[i]);
-    graph.target_settings.insert(edges[i]->target_settings.begin(),
-                                 edges[i]->target_settings.end());
+    graph.target_settings.insert_range(edges[i]->target_settings);
   }
   std::vector<size_t> level(files.size());
   uint32_t cycles = 0;
@@ -148,13 +146,12 @@ Hashed<Ambient> Imports::gather_ambient() {
   std::ranges::sort(files);
   Ambient ambient;
   for (const Hashed<Ambient>& each : declarations_.get(files)) {
-    ambient.deferred.insert(ambient.deferred.end(), each->deferred.begin(), each->deferred.end());
-    ambient.widgets.insert(each->widgets.begin(), each->widgets.end());
-    ambient.bases.insert(each->bases.begin(), each->bases.end());
-    for (const auto& [stem, exports] : each->modules)
-      ambient.modules[stem].insert(exports.begin(), exports.end());
+    ambient.deferred.append_range(each->deferred);
+    ambient.widgets.insert_range(each->widgets);
+    ambient.bases.insert_range(each->bases);
+    for (const auto& [stem, exports] : each->modules) ambient.modules[stem].insert_range(exports);
   }
   return hashed(std::move(ambient));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

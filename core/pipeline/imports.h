@@ -7,7 +7,9 @@
 #include "lower/module.h"
 #include "pipeline/sources.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
+
+using namespace link;
 
 // The files that imports connect, whether or not an import survives on some flavor.
 struct ImportGraph {
@@ -71,4 +73,4 @@ class Imports {
   Single<Ambient> ambient_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

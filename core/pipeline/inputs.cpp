@@ -9,7 +9,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 Failure vanished(const std::string& path) {
@@ -34,10 +34,10 @@ Inputs::Inputs(Graph& graph, Files& files)
       matches_(graph, "reading", std::bind_front(&Inputs::match, this)),
       manifests_(graph, "reading",
                  [this](const std::string& path) {
-                   return hash_decoded(SourceTree::manifest(path), path);
+                   return hash_decoded(manifest::SourceTree::manifest(path), path);
                  }),
       locks_(graph, "reading", [this](const std::string& path) {
-        return hash_decoded(SourceTree::lock(path), path);
+        return hash_decoded(manifest::SourceTree::lock(path), path);
       }) {}
 
 // A decoded file follows from its bytes alone. One that has problems holds nothing else, and may
@@ -49,12 +49,12 @@ Hashed<File> Inputs::hash_decoded(std::shared_ptr<const File> file, const std::s
 }
 
 // Only the tree that holds the file decodes it, however many addons and profiles read it.
-SharedManifest Inputs::manifest(const std::string& path) {
+manifest::SharedManifest Inputs::manifest(const std::string& path) {
   const auto [holder, real] = files_.holder(path);
   return holder ? holder->manifest(real) : manifests_.get(path).shared();
 }
 
-std::shared_ptr<const Lock> Inputs::lock(const std::string& path) {
+std::shared_ptr<const manifest::Lock> Inputs::lock(const std::string& path) {
   const auto [holder, real] = files_.holder(path);
   return holder ? holder->lock(real) : locks_.get(path).shared();
 }
@@ -64,7 +64,7 @@ Blob Inputs::read_file(const std::string& path) {
   const std::lock_guard lock(mutex_);
   const auto before = before_.extract(path);
   // The lock is no edit of the author's: a build writes it.
-  if (before && before.mapped() != bytes.hash() && path != kLockFile) ++edits_;
+  if (before && before.mapped() != bytes.hash() && path != manifest::kLockFile) ++edits_;
   return bytes;
 }
 
@@ -175,4 +175,4 @@ void Inputs::changed(const std::string& path,
   if (digest(before) != digest(entry())) parent->invalidate(path);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -5,7 +5,7 @@
 #include "graph.h"
 #include "manifest/source_tree.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 class Inputs;
 
@@ -24,23 +24,23 @@ class Files {
   // there. Null if none has.
   virtual std::pair<Inputs*, std::string> holder(const std::string& /*path*/) { return {}; }
   // As in SourceTree.
-  virtual SharedManifest root_manifest() { return nullptr; }
+  virtual manifest::SharedManifest root_manifest() { return nullptr; }
   virtual Repository& repository() { return no_repository(); }
 };
 
 // The leaves of the graph: each file and folder is read once, and again only after changed(). All
 // that a build knows of the disk has come through here, which is how the graph knows what to redo.
 // So the owner must call changed() for every path that may have changed; too many do no harm.
-class Inputs final : public SourceTree {
+class Inputs final : public manifest::SourceTree {
  public:
   Inputs(Graph& graph, Files& files);
 
   std::shared_ptr<const std::string> read(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder, Filter keep) override;
   std::optional<std::string> find(const std::string& path) override;
-  SharedManifest manifest(const std::string& path) override;
-  std::shared_ptr<const Lock> lock(const std::string& path) override;
-  SharedManifest root_manifest() override { return files_.root_manifest(); }
+  manifest::SharedManifest manifest(const std::string& path) override;
+  std::shared_ptr<const manifest::Lock> lock(const std::string& path) override;
+  manifest::SharedManifest root_manifest() override { return files_.root_manifest(); }
   Repository& repository() override { return files_.repository(); }
 
   // For a file that was found a moment ago; throws Failure if it has gone.
@@ -86,11 +86,11 @@ class Inputs final : public SourceTree {
   // Between a listing and those who look for one name in it, so that a new neighbour stops here.
   Table<std::vector<DirEntry>> matches_;
   Table<Manifest> manifests_;
-  Table<Lock> locks_;
+  Table<manifest::Lock> locks_;
   std::mutex mutex_;
   std::unordered_map<std::string, Hash> before_;  // of the files that changed() has named
   std::atomic<uint64_t> edits_ = 0;
   std::atomic<uint64_t> touch_count_ = 0;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

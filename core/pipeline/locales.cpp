@@ -7,7 +7,7 @@
 #include "support/suggest.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 LocaleFile locale_pass(const Blob& bytes) { return read_locale(*bytes); }
@@ -108,7 +108,7 @@ Forms<ScannedLua> Locales::code(const std::string& path) {
   for (const Hashed<LocaleFile>& file : files) {
     const std::string& source = output.sources[parts.size()];
     Diagnostics found = file->errors;
-    append(found, compare_locale(*file, *base, base_code));
+    found.append_range(compare_locale(*file, *base, base_code));
     // A library's warnings are not the author's to mend.
     std::erase_if(found, [&](const Diagnostic& each) {
       return each.severity != Severity::Error && !catalog->package.empty();
@@ -145,4 +145,4 @@ Diagnostics Locales::check_keys(const std::vector<LocaleUse>& uses) {
   return found;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -3,7 +3,7 @@
 #include "link/locale.h"
 #include "pipeline/imports.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // Reads the JSON files behind `wowlua:locale`, for each package that imports it.
 class Locales {
@@ -43,4 +43,4 @@ class Locales {
   Single<Keys> keys_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

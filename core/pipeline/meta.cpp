@@ -7,7 +7,7 @@
 #include "support/glob.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 Instruments read_instruments(const LoadedProject& loaded, const Project& project) {
@@ -112,4 +112,4 @@ PerFlavor<Value> Meta::select(const std::vector<ValuePath>& paths, const Package
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -7,7 +7,9 @@
 #include "pipeline/stage.h"
 #include "support/value.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
+
+using namespace lower;
 
 // Serves the settings that code reads through `wowlua:meta`, each reader just those that it names.
 class Meta {
@@ -34,4 +36,4 @@ constexpr std::array<const char*, 2> kTargetSettings = {"minify", "target"};
 // Whether one of `paths` leads to or through `wanted`.
 bool reads_setting(const std::vector<ValuePath>& paths, const ValuePath& wanted);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -5,21 +5,21 @@
 #include "lower/lower.h"
 #include "project/output_path.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
                           const bool& exports_are_scanned, const Scratch<Scanned>& parsed) {
-  Lowered lowered = lower(*source, context);
+  Lowered lowered = lower::lower(*source, context);
   Modules::Facts facts{std::move(lowered.diagnostics), std::move(lowered.kept_imports),
                        hashed(exports_are_scanned ? Exports() : std::move(lowered.exports))};
   facts.claims = std::move(lowered.claims);
   facts.locale_keys = std::move(lowered.locale_keys);
   facts.methods = std::move(lowered.methods);
-  Outline outline{.has_claims = !facts.claims.empty(),
-                  .slices = std::move(lowered.slices),
-                  .meta_reads = std::move(lowered.meta_reads)};
-  UsageSummary usage;
+  order::Outline outline{.has_claims = !facts.claims.empty(),
+                         .slices = std::move(lowered.slices),
+                         .meta_reads = std::move(lowered.meta_reads)};
+  order::UsageSummary usage;
   if (!has_errors(facts.diagnostics)) {
     lowered.text.shrink_to_fit();
     const Blob text = hashed(std::move(lowered.text));
@@ -31,7 +31,7 @@ Modules::Facts facts_pass(const Blob& source, const ModuleContext& context,
     if (context.origin == ModuleContext::Origin::Standard) parsed.value->scan.stack_use.reset();
     facts.code = hashed(ScannedLua{text, hashed(std::move(parsed.value->scan))});
     outline.side_effect_free = lowered.side_effect_free;
-    if (parsed.value->tree) usage = summarize(*parsed.value->tree);
+    if (parsed.value->tree) usage = order::summarize(*parsed.value->tree);
   }
   facts.outlined = {std::move(outline), hashed(std::move(usage))};
   return facts;
@@ -58,13 +58,13 @@ void split_by(std::vector<FlavorSet>& groups, const PerFlavor<T>& differing) {
   groups = std::move(parts);
 }
 
-UsageSummary lua_usage_pass(const Blob& text, const Scratch<Tree>& kept) {
-  if (kept.value != nullptr) return summarize(*kept.value);
+order::UsageSummary lua_usage_pass(const Blob& text, const Scratch<syntax::Tree>& kept) {
+  if (kept.value != nullptr) return order::summarize(*kept.value);
   const Scanned parsed = scan(*text);
-  return parsed.tree ? summarize(*parsed.tree) : UsageSummary{};
+  return parsed.tree ? order::summarize(*parsed.tree) : order::UsageSummary{};
 }
 
-UsageSummary xml_usage_pass(const Blob& text) { return summarize_xml(*text); }
+order::UsageSummary xml_usage_pass(const Blob& text) { return order::summarize_xml(*text); }
 
 }  // namespace
 
@@ -100,7 +100,7 @@ MethodUse Modules::method_use(const std::string& path) {
     const MethodUse& other = facts->methods;
     std::erase_if(use.resolved,
                   [&](const std::string& name) { return !other.resolved.contains(name); });
-    use.pinned.insert(other.pinned.begin(), other.pinned.end());
+    use.pinned.insert_range(other.pinned);
     use.pins_all = use.pins_all || other.pins_all;
   }
   return use;
@@ -261,8 +261,8 @@ Forms<ScannedLua> Modules::code(const std::string& path, const ImportOrder& orde
                      "see build.exclude and build.flavor-files, or put the import under an @if"));
       }
     }
-    append(diagnostics, facts->diagnostics);
-    if (!foreign) append(diagnostics, locales_.check_keys(facts->locale_keys));
+    diagnostics.append_range(facts->diagnostics);
+    if (!foreign) diagnostics.append_range(locales_.check_keys(facts->locale_keys));
     // A library's warnings are not the author's to mend.
     if (foreign)
       std::erase_if(diagnostics,
@@ -273,9 +273,9 @@ Forms<ScannedLua> Modules::code(const std::string& path, const ImportOrder& orde
   return result;
 }
 
-PerFlavor<UsageSummary> Modules::summarize_plain(const std::string& path) {
-  PerFlavor<UsageSummary> result;
-  if (is_xml(path)) {
+PerFlavor<order::UsageSummary> Modules::summarize_plain(const std::string& path) {
+  PerFlavor<order::UsageSummary> result;
+  if (order::is_xml(path)) {
     const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
     for (const auto& [flavors, each] : xml->forms.variants) {
       result.add(flavors, stage_.passes.run<xml_usage_pass>(Pass::Facts, path, each->text));
@@ -296,12 +296,13 @@ Hashed<PerFlavor<Outlined>> Modules::outline(const std::string& path) {
   const Hashed<std::vector<Package>> packages = imports_.packages();
   const ModuleNames names(*project, *packages);
   PerFlavor<Outlined> result;
-  const auto add = [&](FlavorSet flavors, Outline outline, const Hashed<UsageSummary>& usage) {
-    using enum Outline::Owner;
+  const auto add = [&](FlavorSet flavors, order::Outline outline,
+                       const Hashed<order::UsageSummary>& usage) {
+    using enum order::Outline::Owner;
     outline.owner = is_built_in(path) || names.package_of(path) != nullptr ? Package
                     : is_library(*project, path)                           ? LuaLibrary
                                                                            : Project;
-    outline.id = is_xml(path) ? "" : names.id(path);
+    outline.id = order::is_xml(path) ? "" : names.id(path);
     result.add(flavors, hashed(Outlined{std::move(outline), usage}));
   };
   if (!is_wowlua(path)) {
@@ -312,7 +313,7 @@ Hashed<PerFlavor<Outlined>> Modules::outline(const std::string& path) {
   const Hashed<std::vector<Target>> targets = imports_.targets(path);
   const Hashed<PerFlavor<Facts>> all = facts_.get(path);
   for (const auto& [flavors, facts] : all->variants) {
-    Outline outline = facts->outlined.outline;
+    order::Outline outline = facts->outlined.outline;
     outline.is_module = scanned->is_module;
     for (const uint32_t i : facts->kept_imports) {
       const Import::Kind kind = scanned->imports[i].kind;
@@ -324,4 +325,4 @@ Hashed<PerFlavor<Outlined>> Modules::outline(const std::string& path) {
   return hashed(std::move(result));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

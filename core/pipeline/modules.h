@@ -6,7 +6,7 @@
 #include "pipeline/meta.h"
 #include "pipeline/renames.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // What the load order means for one file's imports, on any flavor.
 struct ImportOrder {
@@ -16,8 +16,8 @@ struct ImportOrder {
 
 // All that sorting knows of one file. The summary is large, so it is shared and hashed once.
 struct Outlined {
-  Outline outline;
-  Hashed<UsageSummary> usage;
+  order::Outline outline;
+  Hashed<order::UsageSummary> usage;
 };
 
 // Lowers `.wowlua` files to Lua, and outlines files of any kind for sorting.
@@ -69,7 +69,7 @@ class Modules {
   Hashed<PerFlavor<std::vector<Claim>>> find_claims(const std::string& path);
   Hashed<PerFlavor<Exports>> find_exports(const std::string& path);
   Hashed<PerFlavor<Outlined>> outline(const std::string& path);
-  PerFlavor<UsageSummary> summarize_plain(const std::string& path);
+  PerFlavor<order::UsageSummary> summarize_plain(const std::string& path);
 
   const Stage& stage_;
   Scanner& scanner_;
@@ -85,4 +85,4 @@ class Modules {
   Renames renames_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -1,5 +1,7 @@
 #include "pipeline/ordering.h"
 
+#include <ranges>
+
 #include "link/claims.h"
 #include "lower/lower.h"
 #include "order/mention.h"
@@ -7,17 +9,17 @@
 #include "project/output_path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 using FlavorOutlines = std::map<std::string, Hashed<Outlined>>;
 
-Arranged sort_pass(const Reach::Flavor& flavor, const FlavorOutlines& outlines,
-                   const ArrangeOptions& options) {
-  std::map<std::string, OutlinedFile> plain;
+order::Arranged sort_pass(const Reach::Flavor& flavor, const FlavorOutlines& outlines,
+                          const order::ArrangeOptions& options) {
+  std::map<std::string, order::OutlinedFile> plain;
   for (const auto& [path, file] : outlines)
-    plain.emplace_hint(plain.end(), path, OutlinedFile{file->outline, *file->usage});
-  return arrange(flavor.input, flavor.positions, plain, options);
+    plain.emplace_hint(plain.end(), path, order::OutlinedFile{file->outline, *file->usage});
+  return order::arrange(flavor.input, flavor.positions, plain, options);
 }
 
 ScannedLua runtime_pass(const RuntimeRequest& request) {
@@ -30,15 +32,15 @@ bool is_available(const std::string& path, FlavorId flavor, const Reach& reach,
                   const Project& project) {
   const auto listed = reach.files.find(path);
   if (listed != reach.files.end()) return (listed->second & flavor_bit(flavor)) != 0;
-  return !is_xml(path) && !std::ranges::binary_search(project.left_out, path);
+  return !order::is_xml(path) && !std::ranges::binary_search(project.left_out, path);
 }
 
-void add_needs(const Outline& outline, const FlavorOutlines& outlines, RuntimeNeeds& needs) {
-  needs.slices.insert(outline.slices.begin(), outline.slices.end());
-  needs.meta_reads.insert(outline.meta_reads.begin(), outline.meta_reads.end());
+void add_needs(const order::Outline& outline, const FlavorOutlines& outlines, RuntimeNeeds& needs) {
+  needs.slices.insert_range(outline.slices);
+  needs.meta_reads.insert_range(outline.meta_reads);
   if (outline.is_module) needs.module_ids.insert(outline.id);
   // Plain Lua may define one too.
-  for (const Outline::Import& each : outline.imports) {
+  for (const order::Outline::Import& each : outline.imports) {
     const auto target = each.order_only ? outlines.end() : outlines.find(each.file);
     if (target != outlines.end() && !target->second->outline.is_module)
       needs.module_ids.insert(target->second->outline.id);
@@ -89,21 +91,19 @@ Ordering::Outlines Ordering::gather_outlines(const Reach& reach) {
   // A level at a time: in parallel, and with no chain of imports on the stack.
   const Hashed<ImportGraph> graph = imports_.graph();
   for (const std::vector<std::string>& level : graph->levels) add(level);
-  std::vector<std::string> rest;
-  rest.reserve(reach.files.size());
-  for (const auto& [path, flavors] : reach.files) rest.push_back(path);
+  auto rest = std::ranges::to<std::vector>(std::views::keys(reach.files));
   add(std::move(rest));
   return outlines;
 }
 
-ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
+order::ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
   const Hashed<LoadedProject> loaded = stage_.loaded.get();
   const Hashed<Project> project = stage_.project.get();
   Value settings = flavor_settings(loaded->language, *project, flavor);
-  ArrangeOptions options{project->profile.compile.optimize.dead_code, loaded->language.keep,
-                         imports_.ambient()->deferred,
-                         settings["profile"]["load-on-demand"].number != 0 &&
-                             !settings["addon"]["dependencies"]["required"].items.empty()};
+  order::ArrangeOptions options{project->profile.compile.optimize.dead_code, loaded->language.keep,
+                                imports_.ambient()->deferred,
+                                settings["profile"]["load-on-demand"].number != 0 &&
+                                    !settings["addon"]["dependencies"]["required"].items.empty()};
   for (const char* key : {"savedVariables", "savedVariablesPerCharacter"}) {
     for (const Value& name : settings["addon"][key].items)
       options.saved_variables.push_back(name.text);
@@ -116,18 +116,19 @@ ArrangeOptions Ordering::options(const FlavorPlan& flavor) {
 
 // Where the lists settle the order of the addon's own files, only its dependencies are read and
 // sorted. Their lines come first.
-OrderInput Ordering::with_libraries_sorted(const FlavorPlan& flavor, const Reach::Flavor& lists) {
-  OrderInput input = lists.input;
-  const auto count = std::ranges::count(lists.positions, Position::Dependency);
+order::OrderInput Ordering::with_libraries_sorted(const FlavorPlan& flavor,
+                                                  const Reach::Flavor& lists) {
+  order::OrderInput input = lists.input;
+  const auto count = std::ranges::count(lists.positions, order::Position::Dependency);
   if (count < 2) return input;
   Reach::Flavor libraries{{{input.entries.begin(), input.entries.begin() + count}, {}, input.xml},
                           {lists.positions.begin(), lists.positions.begin() + count}};
-  Order reached = make_order(libraries.input);
+  order::Order reached = order::make_order(libraries.input);
   libraries.input.xml = std::move(reached.xml);
   const auto found = modules_.outlines(reached.files);
   FlavorOutlines outlines;
   for (size_t i = 0; i < found.size(); ++i) outlines[reached.files[i]] = found[i]->at(flavor.id);
-  const Hashed<Arranged> sorted = stage_.passes.run<sort_pass>(
+  const Hashed<order::Arranged> sorted = stage_.passes.run<sort_pass>(
       Pass::Order, flavor_name(flavor.id), libraries, outlines, options(flavor));
   input.entries.erase(input.entries.begin(), input.entries.begin() + count);
   input.entries.insert(input.entries.begin(), sorted->input.entries.begin(),
@@ -141,14 +142,14 @@ uint32_t Ordering::find_line(const std::string& path_and_name) {
   const std::string path = path_and_name.substr(0, end);
   const std::string name = path_and_name.substr(end + 1);
   if (name.empty()) return 1;
-  if (is_xml(path)) {
+  if (order::is_xml(path)) {
     const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
     if (xml->forms.variants.empty()) return 1;
-    return line_of_mention(*xml->forms.variants[0].value->text, true, name);
+    return order::line_of_mention(*xml->forms.variants[0].value->text, true, name);
   }
   const Forms<ScannedLua> lua = is_wowlua(path) ? modules_.code(path, {}) : *scanner_.lua(path);
   if (lua.forms.variants.empty() || !lua.forms.variants[0].value) return 1;
-  return line_of_mention(*lua.forms.variants[0].value->text, false, name);
+  return order::line_of_mention(*lua.forms.variants[0].value->text, false, name);
 }
 
 Hashed<Ordering::Sorted> Ordering::sort() {
@@ -166,7 +167,7 @@ Hashed<Ordering::Sorted> Ordering::sort() {
   Hash previous;
   for (const FlavorPlan& flavor : project->flavors) {
     const Reach::Flavor& lists = reach->flavors[sorted.flavors.size()];
-    const ArrangeOptions wanted = options(flavor);
+    const order::ArrangeOptions wanted = options(flavor);
     const Hash given = digest(lists, wanted);
     if (std::exchange(previous, given) == given && alike) {
       sorted.flavors.push_back(sorted.flavors.back());
@@ -180,7 +181,7 @@ Hashed<Ordering::Sorted> Ordering::sort() {
     sorted.flavors.push_back(
         stage_.passes.run<sort_pass>(Pass::Order, flavor_name(flavor.id), lists, outlines, wanted));
     for (const std::string& path : sorted.flavors.back()->kept) {
-      const Outline& outline = outlines.at(path)->outline;
+      const order::Outline& outline = outlines.at(path)->outline;
       add_needs(outline, outlines, sorted.runtime);
       if (outline.has_claims) sorted.claimants.insert(path);
     }
@@ -188,13 +189,13 @@ Hashed<Ordering::Sorted> Ordering::sort() {
   return hashed(std::move(sorted));
 }
 
-std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
+std::vector<order::OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
   const Hashed<Project> project = stage_.project.get();
   loads.runtime = sorted.runtime;
-  std::vector<const Arranged*> plain;
+  std::vector<const order::Arranged*> plain;
   std::set<std::string_view> kept;
   for (const FlavorPlan& flavor : project->flavors) {
-    const Arranged& arranged = *plain.emplace_back(&*sorted.flavors[plain.size()]);
+    const order::Arranged& arranged = *plain.emplace_back(&*sorted.flavors[plain.size()]);
     for (const auto& [diagnostic, mention] : arranged.problems) {
       const std::string& path = diagnostic.place.file;
       loads.diagnostics.push_back(diagnostic);
@@ -212,7 +213,7 @@ std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
       if (sorted.claimants.contains(path)) loads.claimants[path] |= flavor_bit(flavor.id);
     }
   }
-  for (const Arranged* arranged : plain) {
+  for (const order::Arranged* arranged : plain) {
     for (const std::string& path : arranged->dead) {
       if (kept.contains(path)) continue;
       loads.diagnostics.push_back(
@@ -221,18 +222,18 @@ std::vector<OrderInput> Ordering::apply(const Sorted& sorted, Loads& loads) {
     }
   }
 
-  std::vector<OrderInput> inputs;
-  for (std::vector<Reference>& entries : harmonize(plain)) {
+  std::vector<order::OrderInput> inputs;
+  for (std::vector<order::Reference>& entries : order::harmonize(plain)) {
     inputs.emplace_back(plain[inputs.size()]->input).entries = std::move(entries);
   }
   return inputs;
 }
 
-std::vector<Reference> Ordering::locale_lines(Loads& loads) {
-  std::vector<Reference> lines;
+std::vector<order::Reference> Ordering::locale_lines(Loads& loads) {
+  std::vector<order::Reference> lines;
   if (!loads.runtime.module_ids.contains("wowlua:locale")) return lines;
   const Hashed<Locales::Listing> listing = modules_.locales().listing();
-  append(loads.diagnostics, listing->diagnostics);
+  loads.diagnostics.append_range(listing->diagnostics);
   for (const Locales::Catalog& catalog : listing->catalogs) {
     for (const LocaleOutput& output : catalog.outputs) {
       const std::string clients = join(output.clients, " ");
@@ -277,28 +278,28 @@ Hashed<Loads> Ordering::find_loads() {
   const Hashed<Project> project = stage_.project.get();
   const Hashed<Reach> reach = sources_.reach();
   Loads loads{.files = reach->files, .diagnostics = reach->diagnostics};
-  const std::vector<OrderInput> sorted =
-      reach->needs_sorting ? apply(*sorted_.get(), loads) : std::vector<OrderInput>();
+  const std::vector<order::OrderInput> sorted =
+      reach->needs_sorting ? apply(*sorted_.get(), loads) : std::vector<order::OrderInput>();
   const bool needs_runtime = !loads.runtime.slices.empty() || !loads.runtime.module_ids.empty() ||
                              !stage_.loaded.get()->language.expose_meta.empty();
-  std::vector<Reference> first = locale_lines(loads);
+  std::vector<order::Reference> first = locale_lines(loads);
   if (needs_runtime) first.push_back({kRuntimePath, {}, {kRuntimePath}});
 
   std::set<std::string> shipped(project->bindings.begin(), project->bindings.end());
   std::set<std::string> repeated;
   for (const FlavorPlan& flavor : project->flavors) {
     const size_t index = loads.orders.size();
-    OrderInput input =
+    order::OrderInput input =
         reach->needs_sorting ? sorted[index] : with_libraries_sorted(flavor, reach->flavors[index]);
     input.entries.insert(input.entries.begin(), first.begin(), first.end());
     // After a sort this is only its last, quick step.
-    const Order& order = *loads.orders.emplace_back(
+    const order::Order& order = *loads.orders.emplace_back(
         reach->needs_sorting
-            ? hashed(make_order(input))
-            : stage_.passes.run<make_order>(Pass::Order, flavor_name(flavor.id), input));
+            ? hashed(order::make_order(input))
+            : stage_.passes.run<order::make_order>(Pass::Order, flavor_name(flavor.id), input));
     for (const std::string& file : order.files) loads.files[file] |= flavor_bit(flavor.id);
-    shipped.insert(order.files.begin(), order.files.end());
-    repeated.insert(order.repeated.begin(), order.repeated.end());
+    shipped.insert_range(order.files);
+    repeated.insert_range(order.repeated);
   }
   loads.shipped = {shipped.begin(), shipped.end()};
   if (!repeated.empty()) {
@@ -336,4 +337,4 @@ Forms<ScannedLua> Ordering::runtime() {
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

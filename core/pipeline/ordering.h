@@ -2,7 +2,7 @@
 
 #include "pipeline/modules.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // What the runtime has to provide, on any flavor.
 struct RuntimeNeeds {
@@ -13,7 +13,7 @@ struct RuntimeNeeds {
 
 // What the addon loads, on all its flavors.
 struct Loads {
-  std::vector<Hashed<Order>> orders;  // for each flavor of the project
+  std::vector<Hashed<order::Order>> orders;  // for each flavor of the project
   // With the flavors for which each is checked. Declarations and dead modules do not ship.
   std::map<std::string, FlavorSet> files;
   std::vector<std::string> shipped;  // sorted
@@ -47,20 +47,20 @@ class Ordering {
 
   // Most changes to a file's outline leave this as it was.
   struct Sorted {
-    std::vector<Hashed<Arranged>> flavors;
+    std::vector<Hashed<order::Arranged>> flavors;
     RuntimeNeeds runtime;
     std::set<std::string> claimants;
   };
 
   Hashed<Loads> find_loads();
   Hashed<Sorted> sort();
-  std::vector<OrderInput> apply(const Sorted& sorted, Loads& loads);
+  std::vector<order::OrderInput> apply(const Sorted& sorted, Loads& loads);
   Outlines gather_outlines(const Reach& reach);
-  OrderInput with_libraries_sorted(const FlavorPlan& flavor, const Reach::Flavor& lists);
+  order::OrderInput with_libraries_sorted(const FlavorPlan& flavor, const Reach::Flavor& lists);
   uint32_t find_line(const std::string& path_and_name);
-  ArrangeOptions options(const FlavorPlan& flavor);
+  order::ArrangeOptions options(const FlavorPlan& flavor);
   Forms<ScannedLua> runtime();
-  std::vector<Reference> locale_lines(Loads& loads);
+  std::vector<order::Reference> locale_lines(Loads& loads);
   Hashed<Registered> gather_claims();
 
   const Stage& stage_;
@@ -79,4 +79,4 @@ class Ordering {
   Single<Registered> registered_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

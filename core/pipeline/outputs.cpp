@@ -1,12 +1,12 @@
 #include "pipeline/outputs.h"
 
-#include <algorithm>
+#include <ranges>
 
 #include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 struct Member {
@@ -35,9 +35,7 @@ Segment segment_pass(const std::vector<Member>& members, const bool& with_map) {
   BundleFrame frame = frame_bundle(parts);
   Segment segment{hashed(std::move(frame.text)), std::move(frame.cuts), frame.build_id_at};
   if (!with_map) return segment;
-  std::vector<MappedText> texts;
-  texts.reserve(parts.size());
-  for (const BundleMember& part : parts) texts.push_back(part.text);
+  auto texts = std::ranges::to<std::vector>(std::views::transform(parts, &BundleMember::text));
   segment.map = hashed(write_map_file(texts));
   return segment;
 }
@@ -135,4 +133,4 @@ Content Outputs::map_file(const std::string& path) {
   return whole(hashed(write_map_file({mapped(placed.sources[0], *units(placed)[0])})));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

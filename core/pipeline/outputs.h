@@ -4,7 +4,7 @@
 #include "pipeline/image.h"
 #include "pipeline/plan.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // The `segment` pass's result.
 struct Segment {
@@ -43,4 +43,4 @@ class Outputs {
   ImageBuilder maps_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

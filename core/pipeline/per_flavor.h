@@ -6,7 +6,7 @@
 #include "hash.h"
 #include "project/output_path.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 template <class T>
 struct Variant {
@@ -36,4 +36,4 @@ struct PerFlavor {
   }
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

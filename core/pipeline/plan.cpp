@@ -1,21 +1,21 @@
 #include "pipeline/plan.h"
 
-#include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "link/licenses.h"
 #include "project/output_path.h"
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
-AddonLayout layout_pass(const Hashed<Project>& project, const std::vector<Hashed<Order>>& orders,
-                        const Shapes& shapes) {
-  std::vector<const Order*> plain;
+AddonLayout layout_pass(const Hashed<Project>& project,
+                        const std::vector<Hashed<order::Order>>& orders, const Shapes& shapes) {
+  std::vector<const order::Order*> plain;
   plain.reserve(orders.size());
-  for (const Hashed<Order>& order : orders) plain.push_back(&*order);
+  for (const Hashed<order::Order>& order : orders) plain.push_back(&*order);
   return make_layout(*project, plain, shapes);
 }
 
@@ -85,9 +85,7 @@ void explain_apart(const AddonLayout& layout, const std::map<std::string, Diagno
 Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
   const Hashed<Project> project = stage.project.get();
   const Hashed<Loads> loads = ordering.loads();
-  std::vector<std::string> files;
-  files.reserve(loads->files.size());
-  for (const auto& [path, flavors] : loads->files) files.push_back(path);
+  auto files = std::ranges::to<std::vector>(std::views::keys(loads->files));
 
   Diagnostics diagnostics = loads->diagnostics;
   Shapes shapes;
@@ -106,23 +104,23 @@ Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
     if (!verdict.variants.empty()) shapes.variants.emplace(path, verdict.variants);
     if (verdict.large) shapes.large.insert(path);
     if (verdict.changed) changed.insert(path);
-    if (is_library(*project, path) && !is_xml(path) && !is_declaration(path)) {
+    if (is_library(*project, path) && !order::is_xml(path) && !is_declaration(path)) {
       library_files.push_back({path, verdict.license_header});
     }
   }
   const Hashed<Registered> registered = ordering.registered();
-  append(diagnostics, registered->diagnostics);
+  diagnostics.append_range(registered->diagnostics);
   shapes.has_bindings = !registered->bindings.empty();
   if (has_errors(diagnostics)) return {{}, std::move(diagnostics)};
 
   Plan plan{
       stage.passes.run<layout_pass>(Pass::Layout, project->name, project, loads->orders, shapes)};
   plan_maps(*project, changed, plan);
-  append(diagnostics, plan.layout->diagnostics);
+  diagnostics.append_range(plan.layout->diagnostics);
   explain_apart(*plan.layout, reasons, diagnostics);
   for (const TocPlan& toc : plan.layout->tocs) {
     plan.tocs.push_back(stage.passes.run<write_toc>(Pass::Toc, toc.file_name, toc));
-    append(diagnostics, plan.tocs.back()->diagnostics);
+    diagnostics.append_range(plan.tocs.back()->diagnostics);
   }
   plan.licenses = hashed(write_licenses(*project, library_files, files, stage.inputs, diagnostics));
   plan.bindings = hashed(registered->bindings);
@@ -130,4 +128,4 @@ Planned make_plan(const Stage& stage, Ordering& ordering, Units& units) {
   return {hashed(std::move(plan)), std::move(diagnostics)};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

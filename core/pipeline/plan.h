@@ -5,7 +5,7 @@
 #include "link/toc.h"
 #include "pipeline/units.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // The AddOn folder, decided and checked.
 struct Plan {
@@ -26,4 +26,4 @@ struct Planned {
 // does not run it again. For use inside a node.
 Planned make_plan(const Stage& stage, Ordering& ordering, Units& units);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -4,7 +4,7 @@
 #include "project/output_path.h"
 #include "syntax/names.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 // `_a` to `_Z`, then `_aa`: data that is copied into an instance seldom has such keys.
@@ -21,12 +21,11 @@ std::string short_name(size_t number) {
 
 Renames::Renames(const Stage& stage, Imports& imports, UseOf use_of)
     : imports_(imports),
-      uses_(
-          stage.graph, "lowering",
-          [&imports, use_of = std::move(use_of)](const std::string& path) {
-            if (is_wowlua(path)) return hashed(use_of(path));
-            return hashed(MethodUse{.pins_all = lowering::may_compute_key(*imports.source(path))});
-          }),
+      uses_(stage.graph, "lowering",
+            [&imports, use_of = std::move(use_of)](const std::string& path) {
+              if (is_wowlua(path)) return hashed(use_of(path));
+              return hashed(MethodUse{.pins_all = may_compute_key(*imports.source(path))});
+            }),
       candidates_(stage.graph, std::bind_front(&Renames::find_candidates, this)),
       taken_(stage.graph, "scanning", std::bind_front(&Renames::find_taken, this)),
       all_(stage.graph, std::bind_front(&Renames::choose, this)),
@@ -37,7 +36,7 @@ Hashed<Renames::Names> Renames::find_candidates() {
   Names names;
   for (const Hashed<MethodUse>& use : uses) {
     if (use->pins_all) return hashed(Names{});
-    names.insert(use->resolved.begin(), use->resolved.end());
+    names.insert_range(use->resolved);
   }
   for (const Hashed<MethodUse>& use : uses) {
     for (const std::string& name : use->pinned) names.erase(name);
@@ -51,7 +50,7 @@ Hashed<Renames::Names> Renames::find_taken(const std::string& path) {
   const Hashed<MethodUse> use = uses_.get(path);
   const Blob source = imports_.source(path);
   Names taken;
-  for_each_word(*source, [&](std::string_view word) {
+  syntax::for_each_word(*source, [&](std::string_view word) {
     if (candidates->contains(word) ? !use->resolved.contains(std::string(word))
                                    : word[0] == '_' && word.size() <= kLongestGiven) {
       taken.emplace(word);
@@ -64,8 +63,7 @@ Hashed<Renames::Map> Renames::choose() {
   const Hashed<Names> candidates = candidates_.get();
   if (candidates->empty()) return hashed(Map{});
   Names taken;
-  for (const Hashed<Names>& each : taken_.get(imports_.files()))
-    taken.insert(each->begin(), each->end());
+  for (const Hashed<Names>& each : taken_.get(imports_.files())) taken.insert_range(*each);
   Map renames;
   size_t tried = 0;
   for (const std::string& name : *candidates) {
@@ -87,4 +85,4 @@ Hashed<Renames::Map> Renames::select(const std::string& path) {
   return hashed(std::move(own));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/imports.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // Chooses the names that `rename-private` gives to private methods, over the whole addon. A name is
 // replaced only if every mention of it in any file is known to mean such a method.
@@ -34,4 +34,4 @@ class Renames {
   Table<Map> own_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -9,10 +9,11 @@
 #include "lower/prologue.h"
 #include "support/diagnostic.h"
 #include "support/source_map.h"
+#include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
-class Tree;
+using namespace lower;
 
 // All that the rest of a build needs to know of one Lua text. Lists of names are sorted.
 struct Scan {
@@ -32,10 +33,10 @@ struct Scan {
 
 struct Scanned {
   Scan scan;
-  std::shared_ptr<Tree> tree;  // views the source; null after a syntax error
+  std::shared_ptr<syntax::Tree> tree;  // views the source; null after a syntax error
   size_t tree_bytes = 0;
 };
 
 Scanned scan(std::string_view source);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -5,7 +5,7 @@
 #include "syntax/strict_xml.h"
 #include "syntax/verify.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 // Every file is scanned before the first is optimized. Trees beyond this are parsed a second time.
@@ -17,12 +17,13 @@ Scan scan_pass(const Blob& text, const Scratch<Scanned>& parsed) {
 }
 
 ScannedXml xml_pass(const Blob& text) {
-  ScannedXml result{text, read_xml(*text)};
-  if (!result.file.error) result.refusal = check_strict_xml(*text);
-  for (const XmlScript& script : std::exchange(result.file.scripts, {})) {
+  ScannedXml result{text, syntax::read_xml(*text)};
+  if (!result.file.error) result.refusal = syntax::check_strict_xml(*text);
+  for (const syntax::XmlScript& script : std::exchange(result.file.scripts, {})) {
     const Scan facts = scan(script.code).scan;
-    result.writes.insert(result.writes.end(), facts.writes.begin(), facts.writes.end());
-    if (auto problem = facts.syntax_error ? facts.syntax_error : verify(script.code, false)) {
+    result.writes.append_range(facts.writes);
+    if (auto problem =
+            facts.syntax_error ? facts.syntax_error : syntax::verify(script.code, false)) {
       problem->place = {.line = script.line + std::max(problem->place.line, 1U) - 1};
       result.script_errors.push_back(std::move(*problem));
     }
@@ -86,14 +87,14 @@ void Scanner::keep_tree(const Blob& text, const Scanned& parsed) {
 }
 
 // A tree may view another file's copy of the same bytes, so it is handed out with that copy.
-std::shared_ptr<Tree> Scanner::peek_tree(const Blob& text) {
+std::shared_ptr<syntax::Tree> Scanner::peek_tree(const Blob& text) {
   const std::lock_guard lock(mutex_);
   const auto found = trees_.find(text.hash());
   if (found == trees_.end()) return nullptr;
   return {found->second, found->second->parsed.tree.get()};
 }
 
-std::shared_ptr<Tree> Scanner::take_tree(const Blob& text) {
+std::shared_ptr<syntax::Tree> Scanner::take_tree(const Blob& text) {
   const std::lock_guard lock(mutex_);
   auto entry = trees_.extract(text.hash());
   if (!entry) return nullptr;
@@ -106,4 +107,4 @@ void Scanner::drop_trees() {
   tree_bytes_ = 0;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -4,7 +4,7 @@
 #include "pipeline/texts.h"
 #include "syntax/xml.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // Plain Lua, as written or as lowered.
 struct ScannedLua {
@@ -14,7 +14,7 @@ struct ScannedLua {
 
 struct ScannedXml {
   Blob text;
-  XmlFile file;                     // without its scripts
+  syntax::XmlFile file;             // without its scripts
   std::vector<std::string> writes;  // of its scripts, as in Scan
   Diagnostics script_errors;
   std::optional<Diagnostic> refusal;  // by a strict parser
@@ -47,8 +47,8 @@ class Scanner {
 
   // Trees are kept within a budget, so these two may give null. Thread-safe.
   void keep_tree(const Blob& text, const Scanned& parsed);
-  std::shared_ptr<Tree> peek_tree(const Blob& text);
-  std::shared_ptr<Tree> take_tree(const Blob& text);
+  std::shared_ptr<syntax::Tree> peek_tree(const Blob& text);
+  std::shared_ptr<syntax::Tree> take_tree(const Blob& text);
   // Between builds: frees the trees that were kept for a pass that did not have to run.
   void drop_trees();
 
@@ -70,4 +70,4 @@ class Scanner {
   size_t tree_bytes_ = 0;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <set>
+#include <span>
 #include <unordered_set>
 
 #include "link/resolve.h"
@@ -10,7 +11,10 @@
 #include "project/output_path.h"
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
+
+using namespace link;
+
 namespace {
 
 void report_missing(const Resolved& resolved, const Place& place, Diagnostics& diagnostics) {
@@ -26,8 +30,8 @@ bool lies_in(const std::vector<std::pair<size_t, size_t>>& spans, size_t positio
   return span != spans.end() && span->first <= position;
 }
 
-void add_files(std::span<const Reference> references, FlavorId flavor, Reach& reach) {
-  for (const Reference& reference : references) {
+void add_files(std::span<const order::Reference> references, FlavorId flavor, Reach& reach) {
+  for (const order::Reference& reference : references) {
     for (const std::string& file : reference.files) {
       reach.files[file] |= flavor_bit(flavor);
       reach.needs_sorting = reach.needs_sorting || is_wowlua(file);
@@ -63,16 +67,16 @@ Blob Sources::xml_text(const std::string& path, const std::string& shipped_at, F
       const auto& [index, written] = followed.written[i];
       const std::string target = whereabouts(followed.xml.references[i], flavor);
       if (const auto spelling = resolver.respell(written, target, shipped_at)) {
-        const LoadEntry whole = split_conditions(scanned->file.references[index].text);
-        new_texts[index] = entry_text({*spelling, whole.conditions});
+        const toc::LoadEntry whole = toc::split_conditions(scanned->file.references[index].text);
+        new_texts[index] = toc::entry_text({*spelling, whole.conditions});
       }
     }
   }
   if (new_texts.empty()) return scanned->text;
-  std::vector<XmlEdit> edits;
+  std::vector<syntax::XmlEdit> edits;
   edits.reserve(new_texts.size());
   for (auto& [index, text] : new_texts) edits.push_back({index, std::move(text)});
-  return hashed(edit_xml(*scanned->text, scanned->file, edits));
+  return hashed(syntax::edit_xml(*scanned->text, scanned->file, edits));
 }
 
 Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
@@ -85,15 +89,15 @@ Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
   for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
     const Hashed<ScannedXml> xml = scanned->forms.at(flavor);
     if (!xml) continue;
-    const auto debug = debug_blocks(*xml->text);
+    const auto debug = packager::debug_blocks(*xml->text);
     Followed followed{{.only_loads = xml->file.only_loads}};
     for (uint32_t index = 0; index < xml->file.references.size(); ++index) {
-      const std::optional<LoadEntry> entry =
-          read_reference(xml->file.references[index].text, flavor);
+      const std::optional<toc::LoadEntry> entry =
+          toc::read_reference(xml->file.references[index].text, flavor);
       if (!entry) continue;
       Resolved resolved = resolver.resolve(*entry, flavor, path);
-      const Reference& reference = resolved.reference;
-      mentions.insert(reference.files.begin(), reference.files.end());
+      const order::Reference& reference = resolved.reference;
+      mentions.insert_range(reference.files);
       if (!result.flavors.contains(flavor)) continue;
       Place place = xml->file.references[index].place;
       place.file = path;
@@ -109,7 +113,7 @@ Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
       }
       if (reference.files.empty() && !resolved.missing.empty() &&
           lies_in(debug, xml->file.references[index].element.begin)) {
-        followed.diagnostics.push_back(absent_debug_file(resolved.missing[0], place));
+        followed.diagnostics.push_back(packager::absent_debug_file(resolved.missing[0], place));
         followed.dropped.push_back(index);
         continue;
       }
@@ -131,12 +135,12 @@ Hashed<Sources::FollowedXml> Sources::resolve(const std::string& path) {
 }
 
 // A level of includes at a time, each in parallel.
-void Sources::follow_xml(OrderInput& input, FlavorId flavor, FollowedFiles& known) {
+void Sources::follow_xml(order::OrderInput& input, FlavorId flavor, FollowedFiles& known) {
   std::vector<std::string> level;
-  const auto add = [&](const std::vector<Reference>& references) {
-    for (const Reference& reference : references) {
+  const auto add = [&](const std::vector<order::Reference>& references) {
+    for (const order::Reference& reference : references) {
       for (const std::string& file : reference.files) {
-        if (is_xml(file) && input.xml.try_emplace(file).second) level.push_back(file);
+        if (order::is_xml(file) && input.xml.try_emplace(file).second) level.push_back(file);
       }
     }
   };
@@ -163,9 +167,9 @@ Hashed<Reach> Sources::find_reach() {
   FollowedFiles known;
   for (const FlavorPlan& flavor : project->flavors) {
     const std::vector<Place>& places = loaded->entry_places[reach.flavors.size()];
-    OrderInput& input = reach.flavors.emplace_back().input;
+    order::OrderInput& input = reach.flavors.emplace_back().input;
     input.flatten = project->profile.bundle;
-    const auto add = [&](std::vector<Reference>& references, const LoadEntry& entry,
+    const auto add = [&](std::vector<order::Reference>& references, const toc::LoadEntry& entry,
                          const Place& place) {
       Resolved resolved = resolver.resolve(entry, flavor.id, "");
       report_missing(resolved, place, reach.diagnostics);
@@ -183,35 +187,35 @@ Hashed<Reach> Sources::find_reach() {
   // A file that was only found on disk belongs to the XML that names it, on whichever flavor.
   std::set<std::string_view> mentioned;
   for (const auto& [path, all] : known) {
-    mentioned.insert(all->mentions.begin(), all->mentions.end());
+    mentioned.insert_range(all->mentions);
   }
   for (size_t index = 0; index < reach.flavors.size(); ++index) {
     const FlavorPlan& flavor = project->flavors[index];
     auto& [input, positions] = reach.flavors[index];
     add_files(input.unlisted, flavor.id, reach);
-    std::vector<Reference> entries = std::exchange(input.entries, {});
+    std::vector<order::Reference> entries = std::exchange(input.entries, {});
     for (size_t i = 0; i < entries.size(); ++i) {
-      const LoadEntry& entry = flavor.entries[i];
+      const toc::LoadEntry& entry = flavor.entries[i];
       if (entry.discovered && mentioned.contains(entries[i].path)) continue;
       add_files(std::span(entries).subspan(i, 1), flavor.id, reach);
       if (is_declaration(entries[i].path)) continue;
       input.entries.push_back(std::move(entries[i]));
-      positions.push_back(entry.dependency ? Position::Dependency
-                          : entry.unlisted ? Position::Free
-                                           : Position::Listed);
-      reach.needs_sorting = reach.needs_sorting || positions.back() == Position::Free;
+      positions.push_back(entry.dependency ? order::Position::Dependency
+                          : entry.unlisted ? order::Position::Free
+                                           : order::Position::Listed);
+      reach.needs_sorting = reach.needs_sorting || positions.back() == order::Position::Free;
     }
     if (input.entries.size() < entries.size()) {
-      const std::map<std::string, XmlReferences> candidates = std::exchange(input.xml, {});
+      const std::map<std::string, order::XmlReferences> candidates = std::exchange(input.xml, {});
       follow_xml(input, flavor.id, known);
-      for (const std::string& path : unreached_cycles(candidates, input.xml)) {
+      for (const std::string& path : order::unreached_cycles(candidates, input.xml)) {
         reach.diagnostics.push_back(diagnose(
             E5002, "nothing loads this file but XML files that it includes itself", {path}));
       }
     }
     for (const auto& [path, xml] : input.xml) {
       add_files(xml.references, flavor.id, reach);
-      append(reach.diagnostics, known[path]->flavors.at(flavor.id).diagnostics);
+      reach.diagnostics.append_range(known[path]->flavors.at(flavor.id).diagnostics);
     }
   }
   for (const std::string& file : project->bindings) reach.files.try_emplace(file, kEveryFlavor);
@@ -219,4 +223,4 @@ Hashed<Reach> Sources::find_reach() {
   return hashed(std::move(reach));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

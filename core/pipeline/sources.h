@@ -2,18 +2,16 @@
 
 #include <map>
 
-#include <span>
-
 #include "order/arrange.h"
 #include "pipeline/scanner.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // What the project's lists and XML files lead to, before any Lua is read.
 struct Reach {
   struct Flavor {
-    OrderInput input;
-    std::vector<Position> positions;  // of input.entries
+    order::OrderInput input;
+    std::vector<order::Position> positions;  // of input.entries
   };
 
   std::vector<Flavor> flavors;             // as in the project
@@ -23,7 +21,7 @@ struct Reach {
 };
 
 // The path in the AddOn folder at which a flavor finds what a reference names.
-using Whereabouts = std::function<std::string(const Reference& reference, FlavorId flavor)>;
+using Whereabouts = std::function<std::string(const order::Reference& reference, FlavorId flavor)>;
 
 // Follows TOC lines and XML references to files. Where each XML file's references lead is a node of
 // its own, so an edit of that file which keeps them does not reach the lists of the whole addon.
@@ -40,7 +38,7 @@ class Sources {
   // Where one XML file's references lead for one flavor. It has no byte offsets, so most edits
   // leave it alone.
   struct Followed {
-    XmlReferences xml;
+    order::XmlReferences xml;
     std::vector<std::pair<uint32_t, std::string>> written;  // for each of `xml`: index and path
     std::vector<uint32_t> dropped;                          // references to what is left out
     Diagnostics diagnostics;
@@ -53,7 +51,7 @@ class Sources {
 
   Hashed<FollowedXml> resolve(const std::string& path);
   Hashed<Reach> find_reach();
-  void follow_xml(OrderInput& input, FlavorId flavor, FollowedFiles& known);
+  void follow_xml(order::OrderInput& input, FlavorId flavor, FollowedFiles& known);
 
   const Stage& stage_;
   Scanner& scanner_;
@@ -64,4 +62,4 @@ class Sources {
 // Keeps the first of equal diagnostics. Each flavor is checked, and most have the same faults.
 void drop_repeats(Diagnostics& diagnostics);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

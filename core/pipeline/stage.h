@@ -5,7 +5,9 @@
 #include "pipeline/pass_names.h"
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
+
+using namespace project;
 
 // What every stage of one build works with. Build lists the stages.
 struct Stage {
@@ -19,4 +21,4 @@ struct Stage {
   const Single<int64_t>& time;  // in seconds since 1970
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

@@ -3,7 +3,7 @@
 #include "pipeline/per_flavor.h"
 #include "pipeline/stage.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 struct PreparedText {
   PerFlavor<std::string> text;  // for every flavor of the project; no line has moved
@@ -16,4 +16,4 @@ PreparedText prepared_text(const Stage& stage, const std::string& path);
 // What a source adds to the build id: its bytes, and the values of its keywords other than times.
 Hash source_identity(const Stage& stage, const std::string& path);
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

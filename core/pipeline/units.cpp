@@ -11,7 +11,7 @@
 #include "syntax/verify.h"
 #include "toc/directives.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 namespace {
 
 struct Output {
@@ -21,12 +21,12 @@ struct Output {
 
 std::vector<std::string> globals_pass(const std::vector<Hashed<std::vector<std::string>>>& writes) {
   std::set<std::string> all;
-  for (const auto& names : writes) all.insert(names->begin(), names->end());
+  for (const auto& names : writes) all.insert_range(*names);
   return {all.begin(), all.end()};
 }
 
 Output compile_pass(const Blob& source, const bool& shebang, const CompileSettings& settings,
-                    const std::vector<std::string>& unsafe, const Scratch<Tree>& tree) {
+                    const std::vector<std::string>& unsafe, const Scratch<syntax::Tree>& tree) {
   if (settings != CompileSettings{}) {
     Compiled compiled = compile(*source, tree.value, settings, unsafe);
     return {hashed(std::move(compiled.text)), hashed(std::move(compiled.map))};
@@ -36,7 +36,7 @@ Output compile_pass(const Blob& source, const bool& shebang, const CompileSettin
 }
 
 std::optional<Diagnostic> verify_pass(const Blob& text, const bool& wrapped) {
-  return verify(*text, wrapped);
+  return syntax::verify(*text, wrapped);
 }
 
 bool needs_globals(const CompileSettings& settings) {
@@ -86,8 +86,8 @@ Units::Units(const Stage& stage, Scanner& scanner, Ordering& ordering)
 
 Hashed<Units::Names> Units::find_writes(const std::string& path) {
   Names names;
-  const auto add = [&](const Names& more) { names.insert(names.end(), more.begin(), more.end()); };
-  if (is_xml(path)) {
+  const auto add = [&](const Names& more) { names.append_range(more); };
+  if (order::is_xml(path)) {
     const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
     for (const auto& each : xml->forms.variants) add(each.value->writes);
   } else {
@@ -104,9 +104,9 @@ Hashed<Units::Names> Units::find_globals() {
   std::erase_if(writes, [](const Hashed<Names>& names) { return names->empty(); });
   // The game sets these after the files have run.
   for (const FlavorPlan& flavor : project->flavors) {
-    for (const TocField& field : flavor.fields) {
+    for (const toc::TocField& field : flavor.fields) {
       if (starts_with_ignoring_case(field.key, "SavedVariables"))
-        writes.push_back(hashed(list_items(field.value)));
+        writes.push_back(hashed(toc::list_items(field.value)));
     }
   }
   return stage_.passes.run<globals_pass>(Pass::Globals, project->name, writes);
@@ -173,7 +173,7 @@ Hashed<Units::Built> Units::build(const std::string& path) {
 }
 
 Hashed<Verdict> Units::judge(const std::string& path) {
-  if (!is_xml(path)) return built_.get(path)->verdict;
+  if (!order::is_xml(path)) return built_.get(path)->verdict;
   const Hashed<Forms<ScannedXml>> xml = scanner_.xml(path);
   const bool library = is_library(*stage_.project.get(), path);
   Verdict verdict{xml->diagnostics, variant_sets(xml->forms)};
@@ -197,4 +197,4 @@ std::vector<Hashed<Unit>> Units::units(const std::vector<std::string>& paths, Fl
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

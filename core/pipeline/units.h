@@ -2,7 +2,7 @@
 
 #include "pipeline/ordering.h"
 
-namespace wowlua {
+namespace wowlua::pipeline {
 
 // One Lua file, ready to ship alone or in a bundle.
 struct Unit {
@@ -55,4 +55,4 @@ class Units {
   Table<Verdict> verdicts_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::pipeline

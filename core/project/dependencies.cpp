@@ -12,7 +12,7 @@
 #include "support/text.h"
 #include "toc/root_tocs.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 void add_optional_addon(FlavorPlan& flavor, const std::string& addon) {
@@ -29,12 +29,12 @@ void add_optional_addon(FlavorPlan& flavor, const std::string& addon) {
 
 Dependencies::Dependencies(SourceTree& tree, const Manifest& manifest,
                            const std::set<std::string>& features, const ProjectRequest& request,
-                           Report& report)
+                           json::Report& report)
     : tree_(tree), request_(request), report_(report) {
   visit(manifest, report.file, features, kEveryFlavor);
 }
 
-std::optional<Dependencies::Embedded> Dependencies::read(const Located<DependencyKeys>& entry,
+std::optional<Dependencies::Embedded> Dependencies::read(const json::Located<DependencyKeys>& entry,
                                                          const Place& place) {
   const Membership& membership = request_.membership;
   Embedded library{.name = entry.name, .entry = *entry, .place = place};
@@ -71,7 +71,7 @@ std::optional<Dependencies::Embedded> Dependencies::read(const Located<Dependenc
 
 void Dependencies::visit(const Manifest& manifest, const std::string& file,
                          const std::set<std::string>& features, FlavorSet flavors) {
-  Report report{file, report_.diagnostics};
+  json::Report report{file, report_.diagnostics};
   for (const auto& entry : *manifest.dependencies) {
     const bool unused = *entry->optional && !features.contains("dep:" + entry.name);
     if (unused || *entry->kind == PackageKind::Types) continue;
@@ -86,7 +86,7 @@ void Dependencies::visit(const Manifest& manifest, const std::string& file,
     const auto before = std::pair(library.flavors, library.features.size());
     library.flavors |= flavors & *entry->flavors;
     const std::string own_file = join_path(library.folder, kManifestFile);
-    Report own{own_file, report_.diagnostics};
+    json::Report own{own_file, report_.diagnostics};
     library.features.merge(
         enabled_features(*library.manifest, *entry->features, *entry->default_features, own));
     if (before != std::pair(library.flavors, library.features.size())) {
@@ -126,11 +126,11 @@ void Dependencies::add_rules(FileRules& rules) const {
 
 std::vector<LoadEntry> Dependencies::listed_in_toc(const Embedded& library, const std::string& toc,
                                                    FlavorId flavor) const {
-  const KeywordRules rules{
+  const packager::KeywordRules rules{
       .enabled = true, .release = true, .foreign = request_.membership.libraries};
   Diagnostics hidden;
   std::vector<LoadEntry> entries;
-  const TocFile file = with_keywords(tree_, rules, read_toc(tree_, toc), flavor, hidden);
+  const TocFile file = packager::with_keywords(tree_, rules, read_toc(tree_, toc), flavor, hidden);
   for (const TocLine& line : file.files) {
     std::optional<LoadEntry> entry = read_reference(line.text, flavor);
     if (!entry) continue;
@@ -142,7 +142,7 @@ std::vector<LoadEntry> Dependencies::listed_in_toc(const Embedded& library, cons
 
 std::vector<LoadEntry> Dependencies::entry_files(const Embedded& library, FlavorId flavor) const {
   const bool given = library.entry.files.given;
-  Strings files = library.entry.files.value_or(*library.manifest->library_files);
+  json::Strings files = library.entry.files.value_or(*library.manifest->library_files);
   Subfolder own(tree_, library.folder);
   if (files.empty() && !given && !list_tocs(own, "").empty()) {
     if (const std::optional<std::string> toc = library_toc(own, flavor)) files.push_back(*toc);
@@ -221,7 +221,7 @@ void Dependencies::add_package(const Embedded& library, LoadedProject& loaded,
   }
   const std::string& sources = *manifest.build->src;
   const std::string main = manifest.package->main.value_or(join_path(sources, "init.wowlua"));
-  Report report{library.place.file, report_.diagnostics};
+  json::Report report{library.place.file, report_.diagnostics};
   check_config(*manifest.config, *library.entry.config, report);
   Package package{
       library.name, library.folder,
@@ -259,4 +259,4 @@ void Dependencies::add_to(LoadedProject& loaded, Project& project) const {
   std::ranges::sort(project.unbundled);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

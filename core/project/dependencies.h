@@ -9,7 +9,7 @@
 #include "project/project.h"
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::project {
 
 // What a manifest's dependencies add to one build. The workspace has already fetched them and put
 // them into the addon's tree; this decides which of them the build's features and flavors use, and
@@ -17,7 +17,7 @@ namespace wowlua {
 class Dependencies {
  public:
   Dependencies(SourceTree& tree, const Manifest& manifest, const std::set<std::string>& features,
-               const ProjectRequest& request, Report& report);
+               const ProjectRequest& request, json::Report& report);
 
   // Before the search for files.
   void add_rules(FileRules& rules) const;
@@ -38,7 +38,7 @@ class Dependencies {
 
   void visit(const Manifest& manifest, const std::string& file,
              const std::set<std::string>& features, FlavorSet flavors);
-  std::optional<Embedded> read(const Located<DependencyKeys>& entry, const Place& place);
+  std::optional<Embedded> read(const json::Located<DependencyKeys>& entry, const Place& place);
   std::vector<LoadEntry> entry_files(const Embedded& library, FlavorId flavor) const;
   std::vector<LoadEntry> listed_in_toc(const Embedded& library, const std::string& toc,
                                        FlavorId flavor) const;
@@ -48,9 +48,9 @@ class Dependencies {
 
   SourceTree& tree_;
   const ProjectRequest& request_;
-  Report& report_;
+  json::Report& report_;
   std::map<std::string, Embedded> found_;
   std::vector<const Embedded*> order_;  // each after those that it needs
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -15,7 +15,7 @@
 #include "support/text.h"
 #include "toc/toc_file.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 constexpr size_t kMaxFiles = 200000;
@@ -326,9 +326,10 @@ FoundFiles find_files(Snapshot& snapshot, const FileRules& rules, Diagnostics& d
 
 std::vector<std::string> root_licenses(SourceTree& tree, const std::string& manifest) {
   const SharedManifest root = tree.manifest(manifest);
-  FileRules rules{
-      .exclude_assets = read_pkgmeta(tree).ignore, .license_folders = {""}, .untracked = Strings()};
-  for (const Strings& globs : {*root->build->exclude, *root->build->exclude_assets})
+  FileRules rules{.exclude_assets = packager::read_pkgmeta(tree).ignore,
+                  .license_folders = {""},
+                  .untracked = json::Strings()};
+  for (const json::Strings& globs : {*root->build->exclude, *root->build->exclude_assets})
     rules.exclude_assets.append_range(std::views::transform(globs, normalize_path));
   Diagnostics unused;
   return find_files(tree, rules, unused).assets;
@@ -339,4 +340,4 @@ bool is_source_name(std::string_view name) {
          (has_extension(name, ".wowlua") && !has_extension(name, ".test.wowlua"));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -7,7 +7,9 @@
 #include "manifest/source_tree.h"
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::project {
+
+using namespace manifest;
 
 // What the client can load besides code.
 constexpr std::string_view kMediaFiles =
@@ -55,4 +57,4 @@ std::vector<std::string> root_licenses(SourceTree& tree, const std::string& mani
 
 bool is_source_name(std::string_view name);
 
-}  // namespace wowlua
+}  // namespace wowlua::project

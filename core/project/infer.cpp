@@ -8,11 +8,11 @@
 #include "project/references.h"
 #include "support/folders.h"
 #include "support/glob.h"
-#include "support/merge_lists.h"
+#include "support/lists.h"
 #include "support/text.h"
 #include "toc/root_tocs.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
@@ -32,15 +32,16 @@ std::vector<TocField> flavor_fields(const TocFile& toc, FlavorId flavor) {
 }
 
 // The file lines that a release would not have.
-std::set<uint32_t> lines_for_debug(Snapshot& snapshot, KeywordRules rules, const TocFile& toc,
-                                   FlavorId flavor) {
+std::set<uint32_t> lines_for_debug(Snapshot& snapshot, packager::KeywordRules rules,
+                                   const TocFile& toc, FlavorId flavor) {
   std::set<uint32_t> lines;
-  if (!rules.debug || rules.released_tocs || !find_keywords(*toc.bytes).switches.contains("debug"))
+  if (!rules.debug || rules.released_tocs ||
+      !packager::find_keywords(*toc.bytes).switches.contains("debug"))
     return lines;
   for (const TocLine& line : toc.files) lines.insert(toc.place(line).line);
   rules.released_tocs = true;
   Diagnostics unused;
-  const TocFile released = with_keywords(snapshot, rules, toc, flavor, unused);
+  const TocFile released = packager::with_keywords(snapshot, rules, toc, flavor, unused);
   for (const TocLine& line : released.files) lines.erase(released.place(line).line);
   return lines;
 }
@@ -95,7 +96,7 @@ Manifest implied_manifest(SourceTree& tree, const RootTocs& tocs) {
   if (library) {
     ProfileKeys unbundled;
     unbundled.bundle.given = manifest.profiles.given = true;
-    *manifest.profiles = Named<ProfileKeys>::single("release", unbundled);
+    *manifest.profiles = json::Named<ProfileKeys>::single("release", unbundled);
   }
   if (const SharedManifest root = tree.root_manifest()) {
     manifest.inherit(*root);
@@ -116,7 +117,7 @@ FileRules infer_project(SourceTree& tree, const ProjectRequest& request, LoadedP
   Project& project = loaded.project.emplace();
   project.name = tocs.name;
   const Manifest manifest = implied_manifest(tree, tocs);
-  Report report{"", loaded.diagnostics};
+  json::Report report{"", loaded.diagnostics};
   const ResolvedProfile profile = start_project(manifest, request, loaded, project, report);
   std::set<std::string> absent;
   for (const FlavorToc& flavor : tocs.flavors) {
@@ -126,8 +127,9 @@ FileRules infer_project(SourceTree& tree, const ProjectRequest& request, LoadedP
         decided ? lines_for_debug(tree, project.keywords, written, flavor.id)
                 : std::set<uint32_t>();
     const TocFile toc =
-        decided ? with_keywords(tree, project.keywords, written, flavor.id, loaded.diagnostics)
-                : with_switch_conditions(written, flavor.id, request.open_switches);
+        decided ? packager::with_keywords(tree, project.keywords, written, flavor.id,
+                                          loaded.diagnostics)
+                : packager::with_switch_conditions(written, flavor.id, request.open_switches);
     FlavorPlan plan{flavor.id, flavor.interfaces, flavor_fields(toc, flavor.id)};
     std::vector<Place>& places = loaded.entry_places.emplace_back();
     for (const TocLine& line : toc.files) {
@@ -136,7 +138,7 @@ FileRules infer_project(SourceTree& tree, const ProjectRequest& request, LoadedP
       entry->path = path_in_addon(project.name, "", entry->path);
       if (debug_lines.contains(toc.place(line).line) && is_absent(tree, *entry)) {
         if (absent.insert(entry->path).second)
-          loaded.diagnostics.push_back(absent_debug_file(entry->path, toc.place(line)));
+          loaded.diagnostics.push_back(packager::absent_debug_file(entry->path, toc.place(line)));
         continue;
       }
       plan.entries.push_back(std::move(*entry));
@@ -163,4 +165,4 @@ FileRules infer_project(SourceTree& tree, const ProjectRequest& request, LoadedP
   return rules;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

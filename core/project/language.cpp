@@ -5,7 +5,7 @@
 #include "support/text.h"
 #include "version.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 Value profile_settings(const Manifest& manifest, const ResolvedProfile& profile) {
@@ -25,7 +25,9 @@ Value profile_settings(const Manifest& manifest, const ResolvedProfile& profile)
   return settings;
 }
 
-Value text_or_nil(const Located<std::string>& key) { return key.given ? Value::of(*key) : Value(); }
+Value text_or_nil(const json::Located<std::string>& key) {
+  return key.given ? Value::of(*key) : Value();
+}
 
 Value to_value(const Json& json) {
   switch (json.kind) {
@@ -138,4 +140,4 @@ Value flavor_settings(const Language& language, const Project& project, const Fl
   return settings;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

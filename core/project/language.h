@@ -7,7 +7,7 @@
 #include "project/profile.h"
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::project {
 
 // For a project with no manifest, `manifest` has only defaults. `project` still has all its
 // flavors.
@@ -22,4 +22,4 @@ Value package_settings(const Manifest& manifest, const Json& config_changes,
 // Where one build serves all flavors it has no `flavor` and no `addon.interface`.
 Value flavor_settings(const Language& language, const Project& project, const FlavorPlan& flavor);
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -8,7 +8,7 @@
 
 // The steps of load_project(). A Project is read from a manifest or inferred from TOC files, and
 // the two ways share how it starts and ends. A step that cannot go on throws Failure.
-namespace wowlua {
+namespace wowlua::project {
 
 class Dependencies;
 
@@ -16,15 +16,16 @@ class Dependencies;
 FileRules infer_project(SourceTree& tree, const ProjectRequest& request, LoadedProject& loaded);
 
 // Sets the `##` lines of each of the project's flavors from a manifest.
-void add_fields(Snapshot& snapshot, const Manifest& manifest, Project& project, Report& report);
+void add_fields(Snapshot& snapshot, const Manifest& manifest, Project& project,
+                json::Report& report);
 // Sets each flavor's load order, and all the project's other files, from a manifest.
 void add_files(Snapshot& snapshot, const Manifest& manifest, const ResolvedProfile& profile,
                const ProjectRequest& request, const Dependencies& dependencies, Project& project,
-               std::vector<std::vector<Place>>& places, Report& report);
+               std::vector<std::vector<Place>>& places, json::Report& report);
 
 // Gives the project its profile, with the target's changes, its keyword rules and its libraries.
 ResolvedProfile start_project(const Manifest& manifest, const ProjectRequest& request,
-                              LoadedProject& loaded, Project& project, Report& report);
+                              LoadedProject& loaded, Project& project, json::Report& report);
 // The flavors of `project` that the request asks for.
 FlavorSet requested_flavors(const Project& project, const ProjectRequest& request);
 std::vector<std::string> default_client_folders(FlavorId flavor);
@@ -44,4 +45,4 @@ void share_file(Snapshot& snapshot, const std::string& path, Project& project);
 // of one in another addon.
 bool is_absent(Snapshot& snapshot, const LoadEntry& entry);
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -8,11 +8,11 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
-std::string author_names(const Strings& authors) {
-  Strings names;
+std::string author_names(const json::Strings& authors) {
+  json::Strings names;
   for (const std::string_view author : authors) {
     const std::string_view name = trim(author.substr(0, author.find('<')));
     if (!name.empty()) names.emplace_back(name);
@@ -21,7 +21,7 @@ std::string author_names(const Strings& authors) {
 }
 
 std::string addon_names(const OtherAddons& addons, FlavorId flavor) {
-  Strings names;
+  json::Strings names;
   for (const auto& addon : addons) {
     if (*addon->flavors & flavor_bit(flavor)) names.push_back(*addon->name);
   }
@@ -43,7 +43,7 @@ void add_site_ids(const Manifest& manifest, FlavorPlan& flavor) {
 // Gives the `##` lines of one flavor after another.
 class FieldReader {
  public:
-  FieldReader(Snapshot& snapshot, const Manifest& manifest, Report& report)
+  FieldReader(Snapshot& snapshot, const Manifest& manifest, json::Report& report)
       : snapshot_(snapshot), manifest_(manifest), report_(report) {}
 
   std::vector<TocField> read(const std::string& name, const std::string& version, FlavorId flavor) {
@@ -103,7 +103,7 @@ class FieldReader {
                  place));
   }
 
-  void add_file(const Located<std::string>& path, bool any_key) {
+  void add_file(const json::Located<std::string>& path, bool any_key) {
     const std::optional<std::string> found = snapshot_.find(normalize_path(*path));
     if (!found) {
       return fail(diagnose(E5002, std::format("cannot find {}", *path), report_.place(path.span)));
@@ -147,7 +147,7 @@ class FieldReader {
 
   Snapshot& snapshot_;
   const Manifest& manifest_;
-  Report& report_;
+  json::Report& report_;
   FlavorId flavor_ = 0;
   std::vector<TocField> fields_;
   std::set<std::string> reported_;
@@ -155,17 +155,18 @@ class FieldReader {
 
 }  // namespace
 
-void add_fields(Snapshot& snapshot, const Manifest& manifest, Project& project, Report& report) {
+void add_fields(Snapshot& snapshot, const Manifest& manifest, Project& project,
+                json::Report& report) {
   FieldReader reader(snapshot, manifest, report);
   for (FlavorPlan& flavor : project.flavors) {
     flavor.fields = reader.read(project.name, project.keywords.version, flavor.id);
     for (TocField& field : flavor.fields) {
       if (!field.value.contains('@')) continue;
-      field.value = toc_keywords(snapshot, project.keywords, field.value, report.file, flavor.id,
-                                 report.diagnostics);
+      field.value = packager::toc_keywords(snapshot, project.keywords, field.value, report.file,
+                                           flavor.id, report.diagnostics);
     }
     add_site_ids(manifest, flavor);
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

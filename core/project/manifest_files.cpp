@@ -13,7 +13,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 bool has_wildcards(std::string_view path) {
@@ -51,7 +51,7 @@ class FilePlanner {
  public:
   FilePlanner(Snapshot& snapshot, const Manifest& manifest, const ResolvedProfile& profile,
               const ProjectRequest& request, const Dependencies& dependencies, Project& project,
-              Report& report)
+              json::Report& report)
       : snapshot_(snapshot),
         membership_(request.membership),
         build_(*manifest.build),
@@ -59,7 +59,7 @@ class FilePlanner {
         report_(report),
         discover_(*build_.discover),
         limits_(patterns(build_.flavor_files->names())) {
-    Strings exclude = patterns(*build_.exclude);
+    json::Strings exclude = patterns(*build_.exclude);
     exclude.append_range(patterns(*profile.keys.exclude));
     excluded_ = GlobSet(exclude);
     rules_ = {.out = project.out,
@@ -210,7 +210,7 @@ class FilePlanner {
   }
 
   // A file may have `*` or `[` in its name, so a line is a glob only if it names no file.
-  const Meaning& meaning(const std::string& path, const Located<std::string>& item) {
+  const Meaning& meaning(const std::string& path, const json::Located<std::string>& item) {
     const auto [known, added] = meanings_.try_emplace(path);
     Meaning& result = known->second;
     if (!added) return result;
@@ -251,16 +251,17 @@ class FilePlanner {
   }
 
   // Null if this build of the flavor does not load it.
-  std::optional<LoadEntry> read_line(const Located<std::string>& item, FlavorId flavor) {
+  std::optional<LoadEntry> read_line(const json::Located<std::string>& item, FlavorId flavor) {
     std::string text = *item;
-    if (!decide_switches(snapshot_, project_.keywords, text, report_.place(item.span)))
+    if (!packager::decide_switches(snapshot_, project_.keywords, text, report_.place(item.span)))
       return std::nullopt;
     std::optional<LoadEntry> line = read_reference(text, flavor);
-    if (!line || !is_only_for_debug(*item) || has_wildcards(line->path) ||
+    if (!line || !packager::is_only_for_debug(*item) || has_wildcards(line->path) ||
         !is_absent(snapshot_, *line))
       return line;
     if (!discover_ && absent_.insert(line->path).second)
-      report_.diagnostics.push_back(absent_debug_file(line->path, report_.place(item.span)));
+      report_.diagnostics.push_back(
+          packager::absent_debug_file(line->path, report_.place(item.span)));
     return std::nullopt;
   }
 
@@ -299,7 +300,7 @@ class FilePlanner {
   const Membership& membership_;
   const BuildKeys& build_;
   Project& project_;
-  Report& report_;
+  json::Report& report_;
   bool discover_;
   GlobSet limits_;
   GlobSet excluded_;
@@ -315,9 +316,9 @@ class FilePlanner {
 
 void add_files(Snapshot& snapshot, const Manifest& manifest, const ResolvedProfile& profile,
                const ProjectRequest& request, const Dependencies& dependencies, Project& project,
-               std::vector<std::vector<Place>>& places, Report& report) {
+               std::vector<std::vector<Place>>& places, json::Report& report) {
   FilePlanner(snapshot, manifest, profile, request, dependencies, project, report)
       .run(requested_flavors(project, request), places);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -5,7 +5,7 @@
 #include "support/folders.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 constexpr std::string_view kSources = "src";
@@ -50,4 +50,4 @@ const Library* declared_library(const Project& project, std::string_view source)
   return nullptr;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

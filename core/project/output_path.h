@@ -6,7 +6,7 @@
 
 #include "project/project.h"
 
-namespace wowlua {
+namespace wowlua::project {
 
 // Files that come from wowlua itself have this in place of the project's root:
 // `wowlua:std/timer.wowlua` ships as `wowlua/std/timer.lua`.
@@ -29,4 +29,4 @@ std::string source_path(const Project& project, std::string_view output);
 // Where it goes instead if it differs from flavor to flavor.
 std::string flavor_path(std::string_view output, FlavorId flavor);
 
-}  // namespace wowlua
+}  // namespace wowlua::project

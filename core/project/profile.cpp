@@ -8,7 +8,7 @@
 #include "json/decode.h"
 #include "support/suggest.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 struct MinifyPass {
@@ -35,10 +35,10 @@ constexpr MinifyPass kPasses[] = {
 template <class Keys>
 class Lineage {
  public:
-  using Defined = const Located<Keys>*;
+  using Defined = const json::Located<Keys>*;
 
-  Lineage(const Named<Keys>& defined, std::span<const std::string_view> built_in,
-          std::string_view noun, Report& report)
+  Lineage(const json::Named<Keys>& defined, std::span<const std::string_view> built_in,
+          std::string_view noun, json::Report& report)
       : names_(built_in.begin(), built_in.end()), noun_(noun), report_(report) {
     for (const std::string& name : names_) known_[name] = nullptr;
     for (const auto& each : defined) {
@@ -61,7 +61,7 @@ class Lineage {
   }
 
   // Reports a name that is given and unknown.
-  bool check(const Located<std::string>& name) {
+  bool check(const json::Located<std::string>& name) {
     if (!name.given || known_.contains(*name)) return true;
     report_.fail(E4006, std::format("there is no {} `{}`", noun_, *name), name.span,
                  suggest(*name, names_));
@@ -82,13 +82,13 @@ class Lineage {
 
  private:
   std::map<std::string, Defined> known_;
-  Strings names_;
+  json::Strings names_;
   std::string_view noun_;
-  Report& report_;
+  json::Report& report_;
 };
 
-void check_passes(const Named<MinifyLevelKeys>& levels, Report& report) {
-  Strings names;
+void check_passes(const json::Named<MinifyLevelKeys>& levels, json::Report& report) {
+  json::Strings names;
   for (const MinifyPass& pass : kPasses) names.emplace_back(pass.name);
   for (const auto& level : levels) {
     for (const auto& pass : *level->passes) {
@@ -117,7 +117,7 @@ MinifyPasses level_passes(const Manifest& manifest, const Lineage<MinifyLevelKey
 
 }  // namespace
 
-void check_config(const Json& base, const Json& changes, Report& report) {
+void check_config(const Json& base, const Json& changes, json::Report& report) {
   std::map<std::string_view, const Json*> known;
   if (changes.items.empty()) return;
   for (const Json& item : base.items) known[item.key] = &item;
@@ -135,8 +135,8 @@ void check_config(const Json& base, const Json& changes, Report& report) {
   }
 }
 
-ResolvedProfile resolve_profile(const Manifest& manifest, const std::string& name, Report& report,
-                                const PublishTarget& target) {
+ResolvedProfile resolve_profile(const Manifest& manifest, const std::string& name,
+                                json::Report& report, const PublishTarget& target) {
   Lineage<ProfileKeys> profiles(*manifest.profiles, kProfiles, "profile", report);
   Lineage<MinifyLevelKeys> levels(*manifest.minify_levels, kPresets, "minify level", report);
   check_passes(*manifest.minify_levels, report);
@@ -158,10 +158,10 @@ ResolvedProfile resolve_profile(const Manifest& manifest, const std::string& nam
   std::string base = name;
   const std::vector<const ProfileKeys*> chain = profiles.chain(base);
   ProfileKeys keys = built_in_profile(base);
-  for (const ProfileKeys* each : chain) overlay(keys, *each);
+  for (const ProfileKeys* each : chain) json::overlay(keys, *each);
   if (!target.minify.empty()) *keys.minify = target.minify;
-  for (const Located<bool>& tool :
-       std::vector<Located<bool>>{keys.dev_console, keys.monitor, keys.capture_errors}) {
+  for (const json::Located<bool>& tool :
+       std::vector<json::Located<bool>>{keys.dev_console, keys.monitor, keys.capture_errors}) {
     if (!*tool) continue;
     report.diagnostics.push_back(
         note(std::format("`{}` has no effect: wowlua adds no tools to the game", tool.name),
@@ -178,15 +178,15 @@ ResolvedProfile resolve_profile(const Manifest& manifest, const std::string& nam
       {name, bundle, *keys.minify_libraries, *keys.source_maps, compile}, keys, base == "release"};
 }
 
-std::set<std::string> enabled_features(const Manifest& manifest, Strings wanted, bool with_default,
-                                       Report& report) {
-  std::map<std::string, LocatedStrings> known;  // each with those that it turns on
+std::set<std::string> enabled_features(const Manifest& manifest, json::Strings wanted,
+                                       bool with_default, json::Report& report) {
+  std::map<std::string, json::LocatedStrings> known;  // each with those that it turns on
   for (const auto& feature : *manifest.features) known[feature.name] = *feature;
   for (const auto& dependency : *manifest.dependencies) {
     if (*dependency->optional) known["dep:" + dependency.name].clear();
   }
-  const Strings names = manifest.features->names();
-  const auto check = [&](const Located<std::string>& name) {
+  const json::Strings names = manifest.features->names();
+  const auto check = [&](const json::Located<std::string>& name) {
     if (known.contains(*name)) return;
     if (name->starts_with("dep:")) {
       report.fail(E4314, std::format("`{}` is not an optional dependency", name->substr(4)),
@@ -209,4 +209,4 @@ std::set<std::string> enabled_features(const Manifest& manifest, Strings wanted,
   return enabled;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -16,16 +16,12 @@
 #include "project/loading.h"
 #include "project/profile.h"
 #include "support/glob.h"
+#include "support/lists.h"
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
-
-void sort_unique(std::vector<std::string>& paths) {
-  std::ranges::sort(paths);
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-}
 
 // Drops the flavors that the request does not ask for.
 void keep_flavors(LoadedProject& loaded, Project& project, FlavorSet wanted) {
@@ -97,7 +93,7 @@ void leave_out(const std::vector<std::string>& files, bool quietly, LoadedProjec
   }
   std::erase_if(project.shared_files,
                 [&](const auto& path) { return lower.contains(lowercase(path)); });
-  project.left_out.insert(project.left_out.end(), files.begin(), files.end());
+  project.left_out.append_range(files);
   sort_unique(project.left_out);
 }
 
@@ -110,13 +106,14 @@ void finish_project(Snapshot& snapshot, const ProjectRequest& request, LoadedPro
   if (!request.target.name.empty()) about["target"] = Value::of(request.target.name);
   // No other code can read them, and no other addon's id is to change with a commit.
   if (!has_modules(project, loaded.language)) return;
-  const std::string commit = keyword_value(snapshot, project.keywords, "project-abbreviated-hash");
+  const std::string commit =
+      packager::keyword_value(snapshot, project.keywords, "project-abbreviated-hash");
   if (!commit.empty()) about["commit"] = Value::of(commit);
 }
 
 // `package.version`, with what git says of this commit.
 std::string build_version(Snapshot& snapshot, const Manifest& manifest,
-                          const ProjectRequest& request, bool release, Report& report) {
+                          const ProjectRequest& request, bool release, json::Report& report) {
   const auto& given = manifest.package->version;
   const std::string commit = snapshot.repository().history({History::Commit}).substr(0, 7);
   if (release && !commit.empty()) {
@@ -141,7 +138,7 @@ std::string build_version(Snapshot& snapshot, const Manifest& manifest,
 }
 
 // Each setting may come from only one of the manifest and `.pkgmeta`.
-void add_pkgmeta(const Membership& pkgmeta, Manifest& manifest, Report& report) {
+void add_pkgmeta(const Membership& pkgmeta, Manifest& manifest, json::Report& report) {
   const auto check = [&](const char* section, const auto& own, bool is_set) {
     if (!own.given || !is_set || !*manifest.compat->pkgmeta) return;
     report.fail(E4005, std::format("`{}.{}` is also set by .pkgmeta", section, own.name),
@@ -154,7 +151,7 @@ void add_pkgmeta(const Membership& pkgmeta, Manifest& manifest, Report& report) 
 }
 
 // What keeps a package from being built, and notes on keys that have no effect.
-void check_supported(const Manifest& manifest, Report& report) {
+void check_supported(const Manifest& manifest, json::Report& report) {
   if (const auto& kind = manifest.package->kind; !manifest.is_addon()) {
     report.fail(E4002, std::format("a package of kind `{}` does not build by itself", kind.written),
                 kind.span, "build the addon that uses it");
@@ -167,7 +164,7 @@ void check_supported(const Manifest& manifest, Report& report) {
 }
 
 void add_flavors(const Manifest& manifest, const Lock& lock, Project& project,
-                 LoadedProject& loaded, Report& report) {
+                 LoadedProject& loaded, json::Report& report) {
   for (const auto& flavor : *manifest.flavors) {
     const FlavorId id = flavor_id(flavor.name);
     project.flavors.push_back({id, flavor->interfaces.value_or(lock.interfaces(id))});
@@ -176,19 +173,19 @@ void add_flavors(const Manifest& manifest, const Lock& lock, Project& project,
     report.fail(E4318, std::format("the flavor `{}` has no interface number", flavor.name),
                 flavor->interfaces.span, "list one, or remove the key to get the current one");
   }
-  append(loaded.diagnostics, lock.problems_at(kLockFile));
+  loaded.diagnostics.append_range(lock.problems_at(kLockFile));
 }
 
 // Takes a copy of the manifest, to which it adds what `.pkgmeta` and the workspace say.
 void read_manifest_project(SourceTree& tree, const ProjectRequest& request, Manifest manifest,
                            LoadedProject& loaded) {
   if (!manifest.problems.empty())
-    return append(loaded.diagnostics, manifest.problems_at(request.manifest));
+    return loaded.diagnostics.append_range(manifest.problems_at(request.manifest));
   if (!manifest.package.given && manifest.workspace.given) {
     throw Failure{diagnose(E4002, "the workspace has no members", {request.manifest})};
   }
   const Membership& membership = request.membership;
-  Report report{request.manifest, loaded.diagnostics};
+  json::Report report{request.manifest, loaded.diagnostics};
   check_manifest(manifest, report, membership.inherits);
   add_pkgmeta(membership, manifest, report);
   if (const SharedManifest root = tree.root_manifest()) manifest.inherit(*root);
@@ -204,7 +201,7 @@ void read_manifest_project(SourceTree& tree, const ProjectRequest& request, Mani
   project.keywords.version = build_version(tree, manifest, request, profile.release, report);
   add_fields(tree, manifest, project, report);
   for (FlavorPlan& flavor : project.flavors)
-    decide_switches(tree, project.keywords, flavor.fields, {report.file});
+    packager::decide_switches(tree, project.keywords, flavor.fields, {report.file});
   loaded.language = read_language(manifest, profile, features, project);
   const Dependencies dependencies(tree, manifest, features, request, report);
   add_files(tree, manifest, profile, request, dependencies, project, loaded.entry_places, report);
@@ -302,7 +299,7 @@ FlavorSet flavors_of(const Project& project) {
 }
 
 std::vector<std::string> flavor_names(const Project& project, FlavorSet wanted) {
-  Strings names;
+  json::Strings names;
   for (const FlavorPlan& flavor : project.flavors) {
     if (wanted & flavor_bit(flavor.id)) names.emplace_back(flavor_name(flavor.id));
   }
@@ -318,7 +315,7 @@ void share_file(Snapshot& snapshot, const std::string& path, Project& project) {
 }
 
 ResolvedProfile start_project(const Manifest& manifest, const ProjectRequest& request,
-                              LoadedProject& loaded, Project& project, Report& report) {
+                              LoadedProject& loaded, Project& project, json::Report& report) {
   for (const auto& lint : *manifest.lints) loaded.lints[lint.name] = *lint;
   const PublishTarget& target = request.target;
   ResolvedProfile profile = resolve_profile(manifest, request.profile, report, target);
@@ -374,4 +371,4 @@ LoadedProject load_project(SourceTree& tree, const ProjectRequest& request) {
   return loaded;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

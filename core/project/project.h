@@ -14,7 +14,10 @@
 
 // What one build is to make, resolved from `wowlua.json` or from the folder's TOC files. Paths
 // start at the project's root.
-namespace wowlua {
+namespace wowlua::project {
+
+using namespace manifest;
+using namespace toc;
 
 // Marks a folder as an output, which is never read.
 constexpr std::string_view kInstallLedger = ".wowlua-install";
@@ -73,7 +76,7 @@ struct Project {
   std::vector<std::string> unbundled;      // sorted; folders and files that stay out of bundles
   std::vector<Library> libraries;          // by folder; they need not lie in `libs_folder`
   std::vector<std::string> siblings;       // as in Membership
-  KeywordRules keywords;
+  packager::KeywordRules keywords;
 
   bool operator==(const Project&) const = default;
 };
@@ -170,4 +173,8 @@ std::vector<std::string> flavor_names(const Project& project, FlavorSet wanted =
 // The name that a library's folder goes by in a manifest: `libs/LibQueue-2.1` gives `libqueue-2-1`.
 std::string library_name(std::string_view folder);
 
-}  // namespace wowlua
+}  // namespace wowlua::project
+
+namespace wowlua {
+using project::Project;
+}

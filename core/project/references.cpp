@@ -5,7 +5,7 @@
 #include "support/text.h"
 #include "syntax/xml.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 std::string as_client_joins(std::string_view folder, std::string_view written) {
@@ -83,16 +83,17 @@ std::vector<std::string> possible_references(Snapshot& snapshot, const std::stri
   const std::string_view xml = bytes ? std::string_view(*bytes) : "";
   std::set<std::string> texts;
   const auto add = [&](std::string_view form) {
-    for (XmlReference& each : read_xml(form).references) texts.insert(std::move(each.text));
+    for (syntax::XmlReference& each : syntax::read_xml(form).references)
+      texts.insert(std::move(each.text));
   };
   add(xml);
-  const std::set<std::string> switches = find_keywords(xml).switches;
+  const std::set<std::string> switches = packager::find_keywords(xml).switches;
   Diagnostics left_to_the_build;
   for (const std::string& name : switches)
-    add(apply_keywords(xml, Markup::Xml, {.off = {name}}, left_to_the_build));
+    add(packager::apply_keywords(xml, packager::Markup::Xml, {.off = {name}}, left_to_the_build));
   if (switches.size() > 1)
-    add(apply_keywords(xml, Markup::Xml, {.off = switches}, left_to_the_build));
+    add(packager::apply_keywords(xml, packager::Markup::Xml, {.off = switches}, left_to_the_build));
   return {texts.begin(), texts.end()};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -11,7 +11,7 @@
 #include "toc/conditions.h"
 
 // Where TOC lines and XML references lead. A build, `init` and a workspace all decide it here.
-namespace wowlua {
+namespace wowlua::project {
 
 // The path that the client makes of a reference that stands in `folder` of the addon `name`. It
 // starts with `../` if it is in another addon.
@@ -41,4 +41,4 @@ void walk_references(const Project& project, const ReferenceSource& source,
 // The `file` attributes of an XML file, with those that a packager block may switch on.
 std::vector<std::string> possible_references(Snapshot& snapshot, const std::string& path);
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -9,7 +9,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::project {
 namespace {
 
 // Finds the standing of single files, and does no work for those that no link leads to.
@@ -198,4 +198,4 @@ Diagnostics check_links(Snapshot& snapshot, const Project& project,
   return diagnostics;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::project

@@ -9,7 +9,7 @@
 
 // The one rule for what must stay on the author's computer. Patterns say which files a build wants;
 // whatever is copied to a folder or a zip, or quoted in LICENSES.txt, has then passed this rule.
-namespace wowlua {
+namespace wowlua::project {
 
 // What the rule knows of one file or folder of an addon's tree.
 struct Standing {
@@ -64,4 +64,4 @@ bool is_description(std::string_view path);
 Diagnostics check_links(Snapshot& snapshot, const Project& project,
                         const std::vector<std::string>& paths);
 
-}  // namespace wowlua
+}  // namespace wowlua::project

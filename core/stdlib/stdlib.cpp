@@ -2,7 +2,7 @@
 
 #include "embedded.h"
 
-namespace wowlua {
+namespace wowlua::stdlib {
 
 EmbeddedFolder standard_files();
 
@@ -18,4 +18,4 @@ std::vector<std::string> public_standard_modules() {
   return names;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::stdlib

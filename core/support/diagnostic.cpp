@@ -14,12 +14,7 @@ Diagnostic note(std::string message, Place place) {
 }
 
 bool has_errors(const Diagnostics& diagnostics) {
-  return std::ranges::any_of(
-      diagnostics, [](const Diagnostic& each) { return each.severity == Severity::Error; });
-}
-
-void append(Diagnostics& to, const Diagnostics& more) {
-  to.insert(to.end(), more.begin(), more.end());
+  return std::ranges::contains(diagnostics, Severity::Error, &Diagnostic::severity);
 }
 
 }  // namespace wowlua

@@ -35,7 +35,6 @@ Diagnostic diagnose(Code code, std::string message, Place place = {}, std::strin
 Diagnostic note(std::string message, Place place = {});
 
 bool has_errors(const Diagnostics& diagnostics);
-void append(Diagnostics& to, const Diagnostics& more);
 
 // Ends the command with this diagnostic and exit status 1. Any other exception is our own fault.
 struct Failure {

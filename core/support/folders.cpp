@@ -52,8 +52,7 @@ std::optional<std::string> find_folder(Snapshot& snapshot, const std::string& pa
           return entry.folder && equal_ignoring_case(entry.name, name);
         });
     if (entries.empty()) return std::nullopt;
-    const bool exact =
-        std::ranges::any_of(entries, [&](const DirEntry& entry) { return entry.name == part; });
+    const bool exact = std::ranges::contains(entries, part, &DirEntry::name);
     found = join_path(found, exact ? part : entries[0].name);
   }
   return found;

@@ -6,7 +6,6 @@ namespace wowlua {
 namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-bool is_break(char c) { return c == '\n' || c == '\r'; }
 
 // In blocks of a fixed size, which the compiler does many bytes at a time.
 uint32_t count_newlines(std::string_view text) {

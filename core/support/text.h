@@ -11,6 +11,8 @@ namespace wowlua {
 // What a search in a string gives when it finds nothing.
 constexpr size_t kNotFound = std::string_view::npos;
 
+constexpr bool is_break(char c) { return c == '\n' || c == '\r'; }
+
 std::string lowercase(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 bool starts_with_ignoring_case(std::string_view text, std::string_view prefix);

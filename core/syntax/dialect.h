@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 #include <vector>
@@ -8,7 +7,7 @@
 #include "syntax/tree.h"
 
 // What the parser finds in a `.wowlua` file, besides the tree.
-namespace wowlua::dialect {
+namespace wowlua::syntax::dialect {
 
 // The words that have a meaning in `.wowlua`, but only in places where Lua would reject a name.
 // They are interned right after `arg`, so each has a fixed NameId. Those up to `continue` may start
@@ -133,4 +132,4 @@ struct Syntax {
 // Parses `.wowlua`, going on after an error where it can. The tree is then of no use.
 Tree parse(std::string_view source, Syntax& syntax);
 
-}  // namespace wowlua::dialect
+}  // namespace wowlua::syntax::dialect

@@ -9,7 +9,7 @@
 #include "support/text.h"
 #include "syntax/literals.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 enum class Start : uint8_t { Other, Blank, Break, Letter, Digit, Quote, Minus, Single, Sign };
@@ -54,8 +54,6 @@ const char* find_byte(const char* from, const char* to, char c) {
   const void* found = std::memchr(from, c, static_cast<size_t>(to - from));
   return found != nullptr ? static_cast<const char*>(found) : to;
 }
-
-bool is_break(char c) { return c == '\n' || c == '\r'; }
 
 void append_utf8(std::string& text, uint32_t code) {
   constexpr std::array<uint32_t, 4> kFirstBytes = {0, 0xC0, 0xE0, 0xF0};
@@ -380,4 +378,4 @@ void Lexer::skip_line() {
   while (at_ < end_ && !is_break(*at_)) ++at_;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -6,7 +6,7 @@
 
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 // clang-format off
 enum class Token : uint8_t {
@@ -80,4 +80,4 @@ class Lexer {
   bool left_lua_ = false;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

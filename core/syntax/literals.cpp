@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "syntax/names.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 bool is_hexadecimal(std::string_view text) {
@@ -147,4 +147,4 @@ std::string_view string_value(std::string_view token, std::string& buffer) {
   return buffer += rest;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // What number and string tokens mean.
-namespace wowlua {
+namespace wowlua::syntax {
 
 bool is_numeral(std::string_view text);
 
@@ -34,4 +34,4 @@ constexpr bool needs_escape(char c, bool raw_high_bytes) {
 constexpr std::string_view kEscapeLetters = "abfnrtv";
 constexpr std::string_view kEscapedBytes = "\a\b\f\n\r\t\v";
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <new>
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 // Steps of 16 bytes up to 256, then powers of two, as Lua's arrays grow.
@@ -86,4 +86,4 @@ void LuaHeap::reset() {
   free_ = {};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 // Verifying a file takes a fresh Lua state, which makes many small allocations. This is the memory
 // for one such state at a time. It is thrown away whole, so the state need not be closed, and its
@@ -44,4 +44,4 @@ class LuaHeap {
   Large* large_ = nullptr;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 template <class Word>
@@ -104,4 +104,4 @@ size_t Names::bytes() const {
   return entries_.capacity() * sizeof(Entry) + slots_.capacity() * sizeof(NameId);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 using NameId = uint32_t;
 
@@ -78,4 +78,4 @@ class Names {
   std::forward_list<std::string> copies_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

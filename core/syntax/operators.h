@@ -6,7 +6,7 @@
 
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 // An operator takes the operand to its left when `left` beats the `right` of the operator before.
 struct Operator {
@@ -80,4 +80,4 @@ inline bool needs_parentheses(const Node& parent, const Node& child, bool first_
           child.kind == Kind::Function || child.kind == Kind::Table);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

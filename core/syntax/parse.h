@@ -4,9 +4,9 @@
 
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 // Parses Lua 5.1 as the game does. The tree views `source`. Throws Failure at the first error.
 Tree parse(std::string_view source);
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

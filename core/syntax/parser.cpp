@@ -15,7 +15,7 @@
 #include "syntax/scope.h"
 #include "syntax/walk.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 using namespace dialect;
@@ -1501,4 +1501,4 @@ Tree dialect::parse(std::string_view source, Syntax& syntax) {
   return tree;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

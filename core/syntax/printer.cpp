@@ -4,7 +4,7 @@
 
 #include "syntax/operators.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 // Decides which tokens a tree is made of. Where they go on the page is left to the TokenWriter.
@@ -333,4 +333,4 @@ void print(const Tree& tree, const PrintOptions& options, std::string& text, Fil
   Printer(tree, options).print_file(text, map);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

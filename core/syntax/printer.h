@@ -6,10 +6,10 @@
 #include "syntax/token_writer.h"
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 // Prints a tree as Lua 5.1, with each comment that is not marked as removed. It adds the
 // parentheses and semicolons that the tree's shape calls for, so a pass need not.
 void print(const Tree& tree, const PrintOptions& options, std::string& text, FileMap& map);
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -7,7 +7,7 @@
 #include "syntax/tree.h"
 #include "syntax/walk.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 // The locals that are in scope at one point of a file. Looking a name up is one array access,
 // because each declaration remembers the local that it hides, and puts it back when its block ends.
@@ -117,4 +117,4 @@ void walk_scopes(const Tree& tree, Scope& scope, const Visit& visit) {
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -11,7 +11,7 @@
 
 #include "support/line_counter.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 // expat has one message for most faults, so the text before the place must tell which it is.
@@ -48,4 +48,4 @@ std::optional<Diagnostic> check_strict_xml(std::string_view bytes) {
                   LineCounter(bytes).place(at));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

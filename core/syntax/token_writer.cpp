@@ -5,7 +5,7 @@
 
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 // Past this, indentation is not repeated for each statement that is split off a line.
@@ -227,4 +227,4 @@ void TokenWriter::finish(std::string& text, FileMap& map) {
   if (buffer_.size() <= kMostKept) spare_buffer() = std::move(buffer_);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -11,7 +11,7 @@
 #include "support/source_map.h"
 #include "syntax/tree.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 struct PrintOptions {
   LineMode line_mode = LineMode::Preserve;
@@ -164,4 +164,4 @@ class TokenWriter {
   std::vector<uint32_t> last_line_of_rename_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "syntax/walk.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 template <class Item>
@@ -141,4 +141,4 @@ size_t Tree::bytes() const {
          bytes_of(comments) + bytes_of(line_starts);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

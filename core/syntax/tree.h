@@ -9,7 +9,7 @@
 #include "support/diagnostic.h"
 #include "syntax/names.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 using NodeId = uint32_t;      // 0 is "none"
 using SymbolId = uint32_t;    // 0 is "none"
@@ -276,4 +276,4 @@ struct NodeList {
   }
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -12,7 +12,7 @@
 #include "syntax/lua_heap.h"
 #include "syntax/parse.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 // A text in pieces, so that wrapping it copies nothing.
@@ -112,4 +112,4 @@ std::optional<Diagnostic> verify(std::string_view text, bool wrapped) {
   return diagnose(E0101, std::string(message.substr(0, 200)), {.line = line});
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -5,7 +5,7 @@
 #include "syntax/tree.h"
 
 // Traversals that keep their own stack, since a chain such as `1+1+…` has no limit on its depth.
-namespace wowlua {
+namespace wowlua::syntax {
 
 // Calls `enter(id, parent)` before a node's children and `leave(id, parent)` after them. When
 // `enter` returns false, both the children and `leave` are skipped. The root's parent is 0.
@@ -45,4 +45,4 @@ void walk_up(const Tree& tree, NodeId root, const Visit& visit) {
   walk(tree, root, [](NodeId, NodeId) { return true; }, [&](NodeId id, NodeId) { visit(id); });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -6,7 +6,7 @@
 #include "support/line_counter.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 namespace {
 
 constexpr int kMaxDepth = 256;
@@ -210,4 +210,4 @@ std::string edit_xml(std::string_view bytes, const XmlFile& file,
   return result += bytes.substr(at);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -7,7 +7,7 @@
 
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::syntax {
 
 struct ByteRange {
   uint32_t begin = 0;
@@ -46,4 +46,4 @@ struct XmlEdit {
 std::string edit_xml(std::string_view bytes, const XmlFile& file,
                      const std::vector<XmlEdit>& edits);
 
-}  // namespace wowlua
+}  // namespace wowlua::syntax

@@ -5,7 +5,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::toc {
 namespace {
 
 constexpr std::string_view kSeparators = ", \t";
@@ -154,4 +154,4 @@ std::vector<std::string> expand_for_all_flavors(const std::string& path) {
   return paths;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

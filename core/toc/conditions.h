@@ -10,7 +10,7 @@
 // What a TOC line or an XML reference may hold besides a path: conditions such as
 // `[AllowLoadGameType tbc]`, and variables such as `[Game]`. A build decides those that depend only
 // on the flavor, and leaves the rest to the client.
-namespace wowlua {
+namespace wowlua::toc {
 
 // One step of a flavor's load order.
 struct LoadEntry {
@@ -64,4 +64,4 @@ std::vector<Expansion> expand_variables(const LoadEntry& entry, FlavorId flavor)
 // Every path that it stands for in some flavor and language.
 std::vector<std::string> expand_for_all_flavors(const std::string& path);
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

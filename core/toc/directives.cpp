@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::toc {
 namespace {
 
 using enum DirectiveKind;
@@ -106,4 +106,4 @@ void join_lists(std::vector<TocField>& fields) {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

@@ -6,7 +6,7 @@
 #include <vector>
 
 // The `##` lines that have a meaning, and where the manifest sets each.
-namespace wowlua {
+namespace wowlua::toc {
 
 // A `## Key: Value` line.
 struct TocField {
@@ -58,4 +58,4 @@ void sort_fields(std::vector<TocField>& fields);
 // Repeats of an appendable key become one line, which the TOC writer splits again if it is long.
 void join_lists(std::vector<TocField>& fields);
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

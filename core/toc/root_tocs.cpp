@@ -11,7 +11,7 @@
 #include "support/text.h"
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::toc {
 namespace {
 
 constexpr FlavorId kStandard = 0;
@@ -224,4 +224,4 @@ RootTocs read_root_tocs(Snapshot& snapshot, const std::string& folder_name,
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

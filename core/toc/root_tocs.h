@@ -6,7 +6,7 @@
 
 #include "toc/toc_file.h"
 
-namespace wowlua {
+namespace wowlua::toc {
 
 struct FlavorToc {
   FlavorId id = 0;
@@ -42,4 +42,4 @@ std::optional<FlavorId> packager_game(std::string_view name);
 // Whether the key is `Interface` or the packager's `Interface-<Game>`.
 bool is_interface_key(std::string_view key);
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

@@ -5,7 +5,7 @@
 #include "support/text.h"
 #include "toc/conditions.h"
 
-namespace wowlua {
+namespace wowlua::toc {
 
 Place TocFile::place(const TocLine& line) const {
   return {path, line.line, line.column, line.column + static_cast<uint32_t>(line.text.size())};
@@ -95,4 +95,4 @@ bool is_bindings_file(std::string_view name) {
   return equal_ignoring_case(name, "Bindings");
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

@@ -11,7 +11,7 @@
 #include "support/snapshot.h"
 #include "toc/directives.h"
 
-namespace wowlua {
+namespace wowlua::toc {
 
 struct TocLine {
   std::string_view text;  // trimmed
@@ -49,4 +49,4 @@ FlavorSet suffix_flavors(std::string_view suffix);
 // The suffix that a client picks a file by, at the end of `stem`; "" if there is none.
 std::string_view flavor_suffix(std::string_view stem);
 
-}  // namespace wowlua
+}  // namespace wowlua::toc

@@ -5,7 +5,7 @@
 #include "support/glob.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workspace {
 
 bool Layer::locate(std::string_view path, std::string& real) const {
   if (!is_within(path, at)) return false;
@@ -41,4 +41,4 @@ std::vector<std::string> move_patterns(const std::vector<std::string>& patterns,
   return moved;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

@@ -5,7 +5,7 @@
 
 // An addon's tree is a stack of folders from the project and from its libraries' repositories. No
 // file is ever moved: a path is looked up in each layer that covers it, the first one first.
-namespace wowlua {
+namespace wowlua::workspace {
 
 // One folder of that stack.
 struct Layer {
@@ -28,4 +28,4 @@ using Layers = std::vector<Layer>;
 std::vector<std::string> move_patterns(const std::vector<std::string>& patterns,
                                        const std::string& prefix, const std::string& at);
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

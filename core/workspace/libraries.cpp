@@ -8,7 +8,7 @@
 #include "support/folders.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workspace {
 namespace {
 
 constexpr size_t kMostDependencies = 1000;
@@ -92,7 +92,7 @@ std::optional<Location> Libraries::fetch(const std::string& name, const Remote& 
     return std::nullopt;
   };
   const std::string source = source_text(remote);
-  if (!is_json_text(source)) return fail(E4002, "the address is not UTF-8");
+  if (!json::is_json_text(source)) return fail(E4002, "the address is not UTF-8");
   if (const std::string why = remote_problem(remote); !why.empty()) return fail(E4002, why);
   std::string pin = origins_.new_pin(source);
   if (pin.empty()) pin = lock().find(source).value_or(LockedPackage()).pin;
@@ -150,7 +150,7 @@ std::optional<Location> Libraries::find(const std::string& name, const SourceKey
   return location;
 }
 
-bool Libraries::is_consistent(const Located<DependencyKeys>& entry, const std::string& source,
+bool Libraries::is_consistent(const json::Located<DependencyKeys>& entry, const std::string& source,
                               const Place& place, Mounting& mounting) {
   const std::optional<Remote> remote = entry->source.remote();
   const std::string identity = remote ? remote_identity(*remote) : source;
@@ -169,14 +169,14 @@ bool Libraries::is_consistent(const Located<DependencyKeys>& entry, const std::s
   return true;
 }
 
-void Libraries::mount(const Located<DependencyKeys>& entry, const Location& home,
+void Libraries::mount(const json::Located<DependencyKeys>& entry, const Location& home,
                       const std::string& user, bool embedded, Mounting& mounting) {
   if (*entry->kind == PackageKind::Types) return;
   Member& member = mounting.member;
   const bool own = home.base == member.base && home.folder == member.folder;
-  const Place place =
-      place_in(join_path(join_path(home.base, home.folder), own ? member.manifest : kManifestFile),
-               entry.key_span);
+  const Place place = json::place_in(
+      join_path(join_path(home.base, home.folder), own ? member.manifest : kManifestFile),
+      entry.key_span);
   Subfolder addon(origins_.tree(member.base), member.folder);
   const std::string at =
       spell_as_on_disk(addon, join_path(mounting.libs, entry->install_path.value_or(entry.name)));
@@ -204,7 +204,7 @@ void Libraries::mount(const Located<DependencyKeys>& entry, const Location& home
   SourceTree& tree = origins_.tree(location->base);
   const std::string file = join_path(location->folder, kManifestFile);
   const SharedManifest manifest = tree.manifest(file);
-  append(workspace_.diagnostics, manifest->problems_at(join_path(location->base, file)));
+  workspace_.diagnostics.append_range(manifest->problems_at(join_path(location->base, file)));
   if (const auto locked = packages_.find({entry.name, source}); locked != packages_.end()) {
     locked->second.version = manifest->package->version.value_or(locked->second.version);
     locked->second.dependencies.insert_range(manifest->dependencies->names());
@@ -213,7 +213,7 @@ void Libraries::mount(const Located<DependencyKeys>& entry, const Location& home
     mount(inner, *location, entry.name, embedded, mounting);
   if (!embedded) return;
 
-  Membership& membership = member.membership;
+  project::Membership& membership = member.membership;
   membership.dependencies.emplace(entry.name, at);
   membership.libraries.push_back(at);
   const bool in_place =
@@ -235,7 +235,8 @@ void Libraries::mount(const Located<DependencyKeys>& entry, const Location& home
     }
   }
   if (membership.packager && location->fetched)
-    membership.ignore.append_range(move_patterns(read_pkgmeta(tree).ignore, whole.folder, at));
+    membership.ignore.append_range(
+        move_patterns(packager::read_pkgmeta(tree).ignore, whole.folder, at));
 }
 
 void Libraries::mount_dependencies(Member& member, const Manifest& manifest,
@@ -249,4 +250,4 @@ void Libraries::mount_dependencies(Member& member, const Manifest& manifest,
   member.layers.insert(member.layers.begin(), mounting.layers.begin(), mounting.layers.end());
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

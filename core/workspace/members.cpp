@@ -14,11 +14,11 @@
 #include "support/text.h"
 #include "toc/root_tocs.h"
 
-namespace wowlua {
+namespace wowlua::workspace {
 namespace {
 
 // A member's files in the project, as its moves have put them together.
-ReferenceSource tree_of(Origins& origins, const Member& member) {
+project::ReferenceSource tree_of(Origins& origins, const Member& member) {
   const auto locate = [&](const std::string& path) {
     std::string real;
     for (const Layer& layer : member.layers) {
@@ -34,7 +34,7 @@ ReferenceSource tree_of(Origins& origins, const Member& member) {
   const auto references = [&, locate](const std::string& path) {
     const std::string real = locate(path).value_or("");
     return member.base.empty() ? origins.xml_references(real)
-                               : possible_references(origins.tree(member.base), real);
+                               : project::possible_references(origins.tree(member.base), real);
   };
   return {find, references};
 }
@@ -44,9 +44,9 @@ std::vector<std::string> listed_lines(Snapshot& tree, const Project& project,
                                       const Manifest& manifest) {
   std::vector<std::string> lines;
   if (!manifest.exists) {
-    for (const DirEntry& entry : list_tocs(tree, "")) {
-      const TocFile toc = with_all_blocks(read_toc(tree, entry.name));
-      for (const TocLine& line : toc.files) lines.emplace_back(line.text);
+    for (const DirEntry& entry : toc::list_tocs(tree, "")) {
+      const toc::TocFile toc = toc::with_all_blocks(toc::read_toc(tree, entry.name));
+      for (const toc::TocLine& line : toc.files) lines.emplace_back(line.text);
     }
     return lines;
   }
@@ -54,7 +54,7 @@ std::vector<std::string> listed_lines(Snapshot& tree, const Project& project,
   for (const DeclaredFile& file : *build.external_files) lines.push_back(*file.path);
   for (const DeclaredFile& file : *build.variable_files) lines.push_back(*file.path);
   lines.append_range(build.all_load_lines());
-  FileRules rules{.out = *build.out, .addon_layout = true, .shipping_rule = false};
+  project::FileRules rules{.out = *build.out, .addon_layout = true, .shipping_rule = false};
   if (*build.discover)
     rules.assets.push_back(join_path(escape_glob(project.source_folder), "*.xml"));
   for (const std::string& line : lines) {
@@ -62,7 +62,7 @@ std::vector<std::string> listed_lines(Snapshot& tree, const Project& project,
   }
   if (rules.assets.empty()) return lines;
   Diagnostics left_to_its_build;
-  lines.append_range(find_files(tree, rules, left_to_its_build).assets);
+  lines.append_range(project::find_files(tree, rules, left_to_its_build).assets);
   return lines;
 }
 
@@ -74,17 +74,17 @@ std::set<std::string> paths_outside(Origins& origins, const Member& member,
                         .source_folder = manifest.exists ? *manifest.build->src : ""};
   std::vector<std::string> lines = listed_lines(tree, project, manifest);
   for (const std::string& path : member.membership.shared)
-    lines.push_back(source_path(project, path));
-  const ReferenceSource source = tree_of(origins, member);
-  ReachedFiles reached;
+    lines.push_back(project::source_path(project, path));
+  const project::ReferenceSource source = tree_of(origins, member);
+  project::ReachedFiles reached;
   for (FlavorId flavor = 0; flavor < flavor_table().size(); ++flavor) {
     if ((member.flavors & flavor_bit(flavor)) == 0) continue;
-    std::vector<LoadEntry> entries;
+    std::vector<toc::LoadEntry> entries;
     for (const std::string& line : lines) {
-      std::optional<LoadEntry> entry = read_reference(line, flavor);
+      std::optional<toc::LoadEntry> entry = toc::read_reference(line, flavor);
       if (entry) entries.push_back(std::move(*entry));
     }
-    walk_references(project, source, entries, flavor, reached);
+    project::walk_references(project, source, entries, flavor, reached);
   }
   return std::move(reached.outside);
 }
@@ -108,7 +108,7 @@ void check_requirements(const std::vector<Member>& members,
             diagnose(E4324,
                      std::format("{} and {} require each other, so neither can load",
                                  members[index].name, members[other->second].name),
-                     place_in(manifest_path(members[index]), entry.span)));
+                     json::place_in(manifest_path(members[index]), entry.span)));
       }
       if (states[other->second] == State::New) visit(other->second);
     }
@@ -165,11 +165,11 @@ void check_members(const std::vector<Member>& members, const std::vector<SharedM
         diagnostics.push_back(diagnose(E4120,
                                        std::format("{} and {} both save the variable `{}`",
                                                    members[other].name, member.name, *name),
-                                       place_in(manifest_path(member), name.span)));
+                                       json::place_in(manifest_path(member), name.span)));
       }
     }
   }
   check_requirements(members, manifests, by_name, diagnostics);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

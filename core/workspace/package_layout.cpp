@@ -9,7 +9,7 @@
 #include "support/text.h"
 #include "toc/root_tocs.h"
 
-namespace wowlua {
+namespace wowlua::workspace {
 namespace {
 
 constexpr size_t kMostLayers = 4096;
@@ -27,7 +27,7 @@ std::string below(std::string_view path, std::string_view folder) {
 // the name of its top folder.
 class PackageLayout {
  public:
-  PackageLayout(Origins& origins, const std::string& folder, const Pkgmeta& pkgmeta,
+  PackageLayout(Origins& origins, const std::string& folder, const packager::Pkgmeta& pkgmeta,
                 Diagnostics& diagnostics)
       : origins_(origins),
         project_(origins.tree("")),
@@ -37,17 +37,19 @@ class PackageLayout {
 
   std::vector<Member> run(Libraries& libraries, const std::string& folder_name, bool has_manifest) {
     Subfolder own(project_, folder_);
-    const std::string toc_name = infer_name(own, folder_name, pkgmeta_.package_as);
+    const std::string toc_name = toc::infer_name(own, folder_name, pkgmeta_.package_as);
     package_ = !pkgmeta_.package_as.empty()     ? first_name(pkgmeta_.package_as)
                : !pkgmeta_.move_folders.empty() ? first_name(pkgmeta_.move_folders[0].from)
                                                 : toc_name;
     if (package_.empty()) package_ = "addon";
     names_.push_back(package_);
     layers_.push_back({.at = package_, .folder = folder_});
-    for (const Pkgmeta::External& external : pkgmeta_.externals) place(external, libraries);
-    for (const Pkgmeta::Move& each : pkgmeta_.move_folders) move(each);
+    for (const packager::Pkgmeta::External& external : pkgmeta_.externals)
+      place(external, libraries);
+    for (const packager::Pkgmeta::Move& each : pkgmeta_.move_folders) move(each);
     if (toc_name.empty() && !has_manifest && pkgmeta_.move_folders.empty()) {
-      for (const std::string& name : addon_folders(own)) move({join_path(package_, name), name});
+      for (const std::string& name : toc::addon_folders(own))
+        move({join_path(package_, name), name});
     }
 
     std::vector<Member> members;
@@ -71,20 +73,20 @@ class PackageLayout {
     return false;
   }
 
-  void place(const Pkgmeta::External& external, Libraries& libraries) {
+  void place(const packager::Pkgmeta::External& external, Libraries& libraries) {
     if (!stays_inside(external.folder, external.line)) return;
     const Place place{pkgmeta_.file, external.line};
     Subfolder own(project_, folder_);
     const std::string path = spell_as_on_disk(own, external.folder);
     Location location{"", join_path(folder_, path)};
     if (has_files(own, path)) {
-      libraries.keep(external.remote, library_name(package_));
+      libraries.keep(external.remote, project::library_name(package_));
     } else if (external.mercurial) {
       return diagnostics_.push_back(
           diagnose(W4333, std::format("{} is not fetched: wowlua takes git and svn, not hg", path),
                    place, "put the library into that folder"));
-    } else if (auto found = libraries.fetch(library_name(path), external.remote, place,
-                                            library_name(package_))) {
+    } else if (auto found = libraries.fetch(project::library_name(path), external.remote, place,
+                                            project::library_name(package_))) {
       location = std::move(*found);
     } else {
       return;
@@ -93,7 +95,7 @@ class PackageLayout {
                    {join_path(package_, path), location.base, location.folder, {}, path, true});
   }
 
-  void move(const Pkgmeta::Move& step) {
+  void move(const packager::Pkgmeta::Move& step) {
     if (!stays_inside(step.from, step.line) || !stays_inside(step.to, step.line)) return;
     Layers moved;
     Layers kept;
@@ -123,7 +125,7 @@ class PackageLayout {
       names_.push_back(first_name(step.to));
     }
     layers_ = std::move(moved);
-    layers_.insert(layers_.end(), kept.begin(), kept.end());
+    layers_.append_range(kept);
     if (layers_.size() > kMostLayers) {
       throw Failure{
           diagnose(E4002, "the moves are over the limit of 4096 folders", {pkgmeta_.file})};
@@ -140,7 +142,8 @@ class PackageLayout {
     const auto main = std::ranges::find_if(member.layers, [&](const Layer& layer) {
       Subfolder tree(origins_.tree(layer.base), layer.folder);
       return layer.at.empty() &&
-             ((has_manifest && layer.origin.empty()) || !infer_name(tree, name, name).empty()) &&
+             ((has_manifest && layer.origin.empty()) ||
+              !toc::infer_name(tree, name, name).empty()) &&
              (layer.origin.empty() || !GlobSet(pkgmeta_.ignore).covers(layer.origin));
     });
     if (main == member.layers.end()) {
@@ -156,17 +159,17 @@ class PackageLayout {
   }
 
   void add_rules(const Layer& layer, Member& member) {
-    Membership& rules = member.membership;
+    project::Membership& rules = member.membership;
     if (layer.library && !layer.at.empty()) rules.libraries.push_back(layer.at);
     if (!layer.base.empty()) rules.foreign.push_back(layer.at);
-    const auto add = [&](const Pkgmeta& pkgmeta, const std::string& prefix) {
+    const auto add = [&](const packager::Pkgmeta& pkgmeta, const std::string& prefix) {
       for (std::string& glob : move_patterns(pkgmeta.ignore, prefix, layer.at)) {
         if (!is_covered(glob, layer, member.layers)) rules.ignore.push_back(std::move(glob));
       }
       rules.plain_copy.append_range(move_patterns(pkgmeta.plain_copy, prefix, layer.at));
     };
     add(pkgmeta_, layer.origin);
-    if (!layer.base.empty()) add(read_pkgmeta(origins_.tree(layer.base)), layer.folder);
+    if (!layer.base.empty()) add(packager::read_pkgmeta(origins_.tree(layer.base)), layer.folder);
   }
 
   // Whether a folder that was moved onto `layer` brings its own file of that name.
@@ -186,7 +189,7 @@ class PackageLayout {
   Origins& origins_;
   Snapshot& project_;
   const std::string& folder_;
-  const Pkgmeta& pkgmeta_;
+  const packager::Pkgmeta& pkgmeta_;
   Diagnostics& diagnostics_;
   std::string package_;
   std::vector<std::string> names_;  // of the top folders
@@ -196,7 +199,7 @@ class PackageLayout {
 }  // namespace
 
 std::vector<Member> lay_out(Origins& origins, Libraries& libraries, const std::string& folder,
-                            const std::string& folder_name, const Pkgmeta& pkgmeta,
+                            const std::string& folder_name, const packager::Pkgmeta& pkgmeta,
                             bool has_manifest, Diagnostics& diagnostics) {
   if (!pkgmeta.unused_keys.empty()) {
     diagnostics.push_back(
@@ -206,4 +209,4 @@ std::vector<Member> lay_out(Origins& origins, Libraries& libraries, const std::s
       .run(libraries, folder_name, has_manifest);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

@@ -10,7 +10,7 @@
 #include "workspace/workspace.h"
 
 // The steps of read_workspace().
-namespace wowlua {
+namespace wowlua::workspace {
 
 // A folder of some tree.
 struct Location {
@@ -48,10 +48,10 @@ class Libraries {
 
   LockedPackage& record(const std::string& name, const std::string& source,
                         const std::string& user);
-  bool is_consistent(const Located<DependencyKeys>& entry, const std::string& source,
+  bool is_consistent(const json::Located<DependencyKeys>& entry, const std::string& source,
                      const Place& place, Mounting& mounting);
-  void mount(const Located<DependencyKeys>& entry, const Location& home, const std::string& user,
-             bool embedded, Mounting& mounting);
+  void mount(const json::Located<DependencyKeys>& entry, const Location& home,
+             const std::string& user, bool embedded, Mounting& mounting);
 
   Origins& origins_;
   Workspace& workspace_;
@@ -63,7 +63,7 @@ class Libraries {
 // The addons that the packager would make of `folder`, each with its layers and its share of the
 // ignores. `has_manifest` makes the folder itself one.
 std::vector<Member> lay_out(Origins& origins, Libraries& libraries, const std::string& folder,
-                            const std::string& folder_name, const Pkgmeta& pkgmeta,
+                            const std::string& folder_name, const packager::Pkgmeta& pkgmeta,
                             bool has_manifest, Diagnostics& diagnostics);
 
 // Tells each member which of its files the others' TOCs, manifests and XML files load.
@@ -73,4 +73,4 @@ void share_files(Origins& origins, std::vector<Member>& members,
 void check_members(const std::vector<Member>& members, const std::vector<SharedManifest>& manifests,
                    Diagnostics& diagnostics);
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

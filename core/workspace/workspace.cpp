@@ -17,14 +17,14 @@
 #include "toc/root_tocs.h"
 #include "workspace/reading.h"
 
-namespace wowlua {
+namespace wowlua::workspace {
 namespace {
 
 constexpr std::string_view kArchiveName = "{package-name}-{project-version}{nolib}{classic}";
 constexpr int kDeepestMember = 32;
 
-GlobSet folder_globs(const Strings& globs) {
-  return GlobSet(Strings(std::from_range, std::views::transform(globs, normalize_path)));
+GlobSet folder_globs(const json::Strings& globs) {
+  return GlobSet(json::Strings(std::from_range, std::views::transform(globs, normalize_path)));
 }
 
 // Whether `workspace.members` takes in the folder.
@@ -34,8 +34,9 @@ bool is_listed(const WorkspaceKeys& workspace, const std::string& folder) {
 }
 
 // Those that are built. The packager's way implies one, and with `nolib` another.
-std::vector<PublishTarget> read_targets(const Manifest& manifest, bool packager, bool nolib) {
-  std::vector<PublishTarget> targets;
+std::vector<project::PublishTarget> read_targets(const Manifest& manifest, bool packager,
+                                                 bool nolib) {
+  std::vector<project::PublishTarget> targets;
   const auto& per_game = manifest.compat->per_game;
   const bool split = per_game->value_or(per_game.given);
   for (const auto& target : *manifest.publish->targets) {
@@ -56,7 +57,7 @@ std::vector<PublishTarget> read_targets(const Manifest& manifest, bool packager,
     targets.push_back({.name = "default", .minify = "none", .split = split, .implied = true});
   }
   if (!targets.empty() && !targets[0].nolib && manifest.compat->nolib_package.value_or(nolib)) {
-    PublishTarget without = targets[0];
+    project::PublishTarget without = targets[0];
     without.name += "-nolib";
     without.nolib = without.implied = true;
     targets.push_back(std::move(without));
@@ -117,10 +118,10 @@ class WorkspaceReader {
     if (!root_->workspace.given && !*root_->compat->pkgmeta) return;
     // Warnings come from the addons' builds, which inherit these settings.
     Diagnostics problems;
-    Report report{root_file_, problems};
+    json::Report report{root_file_, problems};
     check_manifest(*root_, report);
-    resolve_profile(*root_, "dev", report);
-    if (has_errors(problems)) append(diagnostics_, problems);
+    project::resolve_profile(*root_, "dev", report);
+    if (has_errors(problems)) diagnostics_.append_range(problems);
   }
 
   bool is_member(const std::string& folder) const {
@@ -133,9 +134,12 @@ class WorkspaceReader {
     const bool packaged = !manifest.exists || *manifest.compat->pkgmeta;
     const bool is_package = describes_package(manifest);
     if (!packaged && !is_package) return;
-    const Pkgmeta pkgmeta = packaged ? read_pkgmeta(project_, folder) : Pkgmeta();
-    if (folder.empty() && !is_package && pkgmeta.file.empty() && list_tocs(project_, "").empty()) {
-      for (const std::string& name : addon_folders(project_)) add_folder(name, *manifest_in(name));
+    const packager::Pkgmeta pkgmeta =
+        packaged ? packager::read_pkgmeta(project_, folder) : packager::Pkgmeta();
+    if (folder.empty() && !is_package && pkgmeta.file.empty() &&
+        toc::list_tocs(project_, "").empty()) {
+      for (const std::string& name : toc::addon_folders(project_))
+        add_folder(name, *manifest_in(name));
       return;
     }
     nolib_ = nolib_ || pkgmeta.nolib;
@@ -197,14 +201,14 @@ class WorkspaceReader {
     member.manifest = at_root ? root_file_ : kManifestFile;
     SharedManifest own = external ? none_ : at_root ? root_ : manifest_in(member.folder);
     if (at_root && !describes_package(*own)) own = none_;
-    Membership& membership = member.membership;
+    project::Membership& membership = member.membership;
     // A manifest that the command line names must exist, and the build is to say so.
     membership.inferred =
         !own->exists && !(at_root && root_file_ != kManifestFile && !root_->exists);
     membership.inherits = root_->exists && !(at_root && own->exists);
     if (!own->problems.empty()) sound_ = false;
     if (membership.inherits && own->build->out.given) {
-      Report{join_path(member.folder, kManifestFile), diagnostics_}.fail(
+      json::Report{join_path(member.folder, kManifestFile), diagnostics_}.fail(
           E4316, "only the workspace's root sets `build.out`", own->build->out.key_span);
     }
     Manifest all = own->package.given ? *own : *none_;
@@ -236,10 +240,10 @@ class WorkspaceReader {
     Subfolder tree(origins_.tree(member.base), member.folder);
     Diagnostics left_to_its_build;
     try {
-      const RootTocs tocs =
-          read_root_tocs(tree, name_of(member.folder), member.membership.name, left_to_its_build);
+      const toc::RootTocs tocs = toc::read_root_tocs(tree, name_of(member.folder),
+                                                     member.membership.name, left_to_its_build);
       member.name = tocs.name;
-      for (const FlavorToc& flavor : tocs.flavors) member.flavors |= flavor_bit(flavor.id);
+      for (const toc::FlavorToc& flavor : tocs.flavors) member.flavors |= flavor_bit(flavor.id);
     } catch (const Failure&) {
       // Its build says what is wrong.
     }
@@ -278,7 +282,7 @@ class WorkspaceReader {
   }
 
   void choose_defaults() {
-    const LocatedStrings& folders = *root_->workspace->default_members;
+    const json::LocatedStrings& folders = *root_->workspace->default_members;
     for (Member& member : members_) member.is_default = folders.empty();
     for (const auto& folder : folders) {
       const auto member = std::ranges::find(members_, normalize_path(*folder), &Member::folder);
@@ -346,7 +350,7 @@ class WorkspaceReader {
   const std::string& root_file_;
   Workspace& workspace_;
   Diagnostics& diagnostics_;
-  Report report_;  // on the root's manifest
+  json::Report report_;  // on the root's manifest
   const SharedManifest root_;
   const SharedManifest none_ = std::make_shared<const Manifest>();
   Libraries libraries_;
@@ -374,14 +378,14 @@ bool is_member_folder(SourceTree& tree, const std::string& path) {
   if (is_listed(*manifest->workspace, path) && tree.read(join_path(path, kManifestFile)))
     return true;
   if (manifest->exists && !*manifest->compat->pkgmeta) return false;
-  const Pkgmeta pkgmeta = read_pkgmeta(tree);
+  const packager::Pkgmeta pkgmeta = packager::read_pkgmeta(tree);
   if (pkgmeta.move_folders.empty()) {
-    return !pkgmeta.file.empty() && parent_path(path).empty() && list_tocs(tree, "").empty();
+    return !pkgmeta.file.empty() && parent_path(path).empty() && toc::list_tocs(tree, "").empty();
   }
-  return std::ranges::any_of(pkgmeta.move_folders, [&](const Pkgmeta::Move& move) {
+  return std::ranges::any_of(pkgmeta.move_folders, [&](const packager::Pkgmeta::Move& move) {
     return parent_path(move.to).empty() &&
            equal_ignoring_case(move.from.substr(move.from.find('/') + 1), path);
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace

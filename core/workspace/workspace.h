@@ -10,7 +10,9 @@
 
 // The addons of one repository, and where the files of each come from. A lone addon is a workspace
 // of one.
-namespace wowlua {
+namespace wowlua::workspace {
+
+using namespace manifest;
 
 // One addon of the repository, or one library package.
 struct Member {
@@ -20,11 +22,11 @@ struct Member {
   std::string folder;
   std::string manifest;  // the name of that file
   Layers layers;
-  Membership membership;
+  project::Membership membership;
   FlavorSet flavors = 0;              // none if it cannot be read, and then its build says why
   std::vector<std::string> profiles;  // its custom ones
   std::vector<std::string> features;
-  std::vector<PublishTarget> targets;
+  std::vector<project::PublishTarget> targets;
   bool archive_maps = true;
   bool is_addon = true;
   bool is_default = true;  // built at the root when none is named
@@ -88,4 +90,8 @@ Workspace read_workspace(Origins& origins, const std::string& folder_name,
 // addons.
 bool is_member_folder(SourceTree& tree, const std::string& path);
 
-}  // namespace wowlua
+}  // namespace wowlua::workspace
+
+namespace wowlua {
+using workspace::Workspace;
+}

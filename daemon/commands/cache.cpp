@@ -2,7 +2,7 @@
 
 #include "commands/handlers.h"
 
-namespace wowlua {
+namespace wowlua::commands {
 namespace {
 
 bool with_store(const Shared& shared, const std::function<void(Store&)>& work) try {
@@ -43,4 +43,4 @@ bool run_cache_clear(Shared& shared, Session& session) {
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

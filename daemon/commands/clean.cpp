@@ -5,7 +5,10 @@
 #include "support/path.h"
 #include "workbench/selection.h"
 
-namespace wowlua {
+namespace wowlua::commands {
+
+using namespace output;
+
 namespace {
 
 void remove_empty_folders(const std::string& from, const std::string& up_to) {
@@ -41,7 +44,7 @@ bool run_clean(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
   const Hashed<Workspace> workspace = unfetched_workspace(bench, session);
   if (!workspace) return false;
-  const Member& member = *select_members(*workspace, bench.root(), request)[0];
+  const workspace::Member& member = *select_members(*workspace, bench.root(), request)[0];
   LiveBuild& live = bench.builds.get(member, {}, request);
   if (workspace->missing.empty() && !load_or_report(live, session)) return false;
   const WriteOptions options = bench.destinations.write_options(request, *workspace, {&live});
@@ -51,4 +54,4 @@ bool run_clean(Workbench& bench, Session& session) {
   return true;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

@@ -7,11 +7,14 @@
 #include "support/text.h"
 #include "version.h"
 
-namespace wowlua {
+namespace wowlua::commands {
+
+using namespace output;
+
 namespace {
 
 std::string describe_daemon(const Shared& shared) {
-  return shared.is_daemon ? std::format("running as process {}", process_id())
+  return shared.is_daemon ? std::format("running as process {}", system::process_id())
                           : "not running; it starts when it is needed";
 }
 
@@ -26,13 +29,13 @@ std::string describe_cache(Store* store) try {
 }
 
 std::string describe_watcher(const std::string& folder) {
-  struct Deaf : Watcher::Listener {
-    void on_event(const std::string& /*path*/, Watcher::Event /*event*/) override {}
+  struct Deaf : disk::Watcher::Listener {
+    void on_event(const std::string& /*path*/, disk::Watcher::Event /*event*/) override {}
   } listener;
-  Watcher watcher;
+  disk::Watcher watcher;
   if (const auto watch = watcher.add(folder, listener, "")) {
     watcher.remove(*watch, listener, "");
-    return Watcher::kName;
+    return disk::Watcher::kName;
   }
   return watcher.shortfall().empty() ? "polling" : "polling, as " + watcher.shortfall();
 }
@@ -73,4 +76,4 @@ bool run_doctor(Shared& shared, Session& session) {
   return true;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

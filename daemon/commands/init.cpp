@@ -6,7 +6,7 @@
 #include "support/path.h"
 #include "workbench/selection.h"
 
-namespace wowlua {
+namespace wowlua::commands {
 namespace {
 
 // For a repository whose root is no addon: it has the lock, and `.pkgmeta` goes on naming the
@@ -26,7 +26,7 @@ bool run_init(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
   const Hashed<Workspace> workspace = fetched_workspace(bench, session);
   if (!workspace) return false;
-  const std::string manifest = kManifestFile;
+  const std::string manifest = manifest::kManifestFile;
   if (workspace->has_manifest) {
     throw Failure{diagnose(E4002, manifest + " already exists", {manifest},
                            "edit it, or delete it to start again")};
@@ -34,20 +34,20 @@ bool run_init(Workbench& bench, Session& session) {
   std::vector<std::pair<std::string, std::string>> files;
   std::string summary;
   bool has_root = false;
-  for (const Member& member : workspace->members) {
+  for (const workspace::Member& member : workspace->members) {
     if (!member.base.empty() || !member.membership.inferred) continue;
     LiveBuild& live = bench.builds.get(member, {}, request);
-    const InitResult result = init_project(
+    const init::InitResult result = init::init_project(
         live.view->inputs,
         {.folder_name = bench.builds.folder_name(member),
-         .target = {.nolib = std::ranges::any_of(member.targets, &PublishTarget::nolib)},
+         .target = {.nolib = std::ranges::any_of(member.targets, &project::PublishTarget::nolib)},
          .membership = member.membership});
     report_from(live, with_excerpts(result.diagnostics, live.view->inputs), session);
     if (has_errors(result.diagnostics)) return false;
     summary += (summary.empty() ? "" : "\n") + result.summary;
     has_root = has_root || member.folder.empty();
     for (const auto& [path, text] : result.files) {
-      if (member.folder.empty() || path != kLockFile)
+      if (member.folder.empty() || path != manifest::kLockFile)
         files.emplace_back(join_path(member.folder, path), text);
     }
   }
@@ -61,13 +61,14 @@ bool run_init(Workbench& bench, Session& session) {
     session.status("Created", path);
   }
   // The pins that were kept in wowlua's home now belong beside the manifest.
-  if (!workspace->remotes.empty() && !disk::read_file(join_path(bench.root(), kLockFile))) {
+  if (!workspace->remotes.empty() &&
+      !disk::read_file(join_path(bench.root(), manifest::kLockFile))) {
     bench.live_workspace.adopt_pins(workspace->remotes);
     bench.catch_up();
     bench.live_workspace.write_lock(*bench.live_workspace.read(manifest), request.umask);
-    session.status("Created", kLockFile);
+    session.status("Created", manifest::kLockFile);
   }
   return true;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

@@ -2,7 +2,7 @@
 #include "workbench/packages.h"
 #include "workbench/round.h"
 
-namespace wowlua {
+namespace wowlua::commands {
 
 bool run_package(Workbench& bench, Session& session) {
   Round round(bench, session);
@@ -12,4 +12,4 @@ bool run_package(Workbench& bench, Session& session) {
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

@@ -4,7 +4,7 @@
 #include "support/path.h"
 #include "workbench/compile.h"
 
-namespace wowlua {
+namespace wowlua::commands {
 
 bool run_toc(Workbench& bench, Session& session) {
   const Selection selection = select_builds(bench, session);
@@ -29,4 +29,4 @@ bool run_toc(Workbench& bench, Session& session) {
   return true;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

@@ -10,32 +10,33 @@
 #include "support/text.h"
 #include "workbench/selection.h"
 
-namespace wowlua {
+namespace wowlua::commands {
 namespace {
 
 constexpr zip_uint64_t kLargestMap = zip_uint64_t{256} << 20;
 
-KnownBuild::Read folder_reader(std::string folder) {
+link::KnownBuild::Read folder_reader(std::string folder) {
   return [folder = std::move(folder)](const std::string& path) {
     return disk::read_file(join_path(folder, path));
   };
 }
 
 // `read_shipped` may be empty.
-void add_build(std::vector<KnownBuild>& builds, const KnownBuild::Read& read_map,
-               KnownBuild::Read read_shipped) {
-  const std::optional<std::string> id = read_map(std::string(kBuildIdFile));
-  std::optional<BuildRecord> record = read_record(read_map(std::string(kRecordFile)).value_or(""));
+void add_build(std::vector<link::KnownBuild>& builds, const link::KnownBuild::Read& read_map,
+               link::KnownBuild::Read read_shipped) {
+  const std::optional<std::string> id = read_map(std::string(link::kBuildIdFile));
+  std::optional<link::BuildRecord> record =
+      link::read_record(read_map(std::string(link::kRecordFile)).value_or(""));
   if (!id || !record) return;
   auto functions = [read = std::move(read_shipped)](const std::string& path) {
-    return scan(read ? read(path).value_or("") : "").scan.functions;
+    return pipeline::scan(read ? read(path).value_or("") : "").scan.functions;
   };
   builds.push_back({std::string(trim(*id)), std::move(*record), read_map, std::move(functions)});
 }
 
 // After `build --out`, the folder beside the maps is that of an older build.
 bool holds_build(const std::string& addon, const std::string& maps) {
-  const std::string id(trim(disk::read_file(join_path(maps, kBuildIdFile)).value_or("")));
+  const std::string id(trim(disk::read_file(join_path(maps, link::kBuildIdFile)).value_or("")));
   const std::vector<DirEntry> entries = disk::list_folder(addon);
   return std::ranges::any_of(entries, [&](const DirEntry& entry) {
     return has_extension(entry.name, ".toc") &&
@@ -43,7 +44,7 @@ bool holds_build(const std::string& addon, const std::string& maps) {
   });
 }
 
-void find_in_dist(std::vector<KnownBuild>& builds, const std::string& dist) {
+void find_in_dist(std::vector<link::KnownBuild>& builds, const std::string& dist) {
   std::multimap<int64_t, std::pair<std::string, std::string>, std::greater<>> newest_first;
   std::vector<std::string> cells;
   for (const std::string& parent : {dist, join_path(dist, kTargets)}) {
@@ -53,7 +54,7 @@ void find_in_dist(std::vector<KnownBuild>& builds, const std::string& dist) {
   for (const std::string& folder : cells) {
     for (const DirEntry& addon : disk::list_folder(join_path(folder, kMaps))) {
       const std::string maps = std::format("{}/{}/{}", folder, kMaps, addon.name);
-      newest_first.insert({disk::status(join_path(maps, kBuildIdFile)).modified_ns,
+      newest_first.insert({disk::status(join_path(maps, link::kBuildIdFile)).modified_ns,
                            {maps, join_path(folder, addon.name)}});
     }
   }
@@ -64,20 +65,20 @@ void find_in_dist(std::vector<KnownBuild>& builds, const std::string& dist) {
   }
 }
 
-void find_in_archive(std::vector<KnownBuild>& builds, const std::string& archive) {
+void find_in_archive(std::vector<link::KnownBuild>& builds, const std::string& archive) {
   for (const DirEntry& addon : disk::list_folder(archive)) {
     add_build(builds, folder_reader(join_path(archive, addon.name)), nullptr);
   }
 }
 
-void find_in_zip(std::vector<KnownBuild>& builds, const std::string& path) {
+void find_in_zip(std::vector<link::KnownBuild>& builds, const std::string& path) {
   zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
   if (opened == nullptr)
     throw Failure{diagnose(E4340, std::format("cannot read {} as a zip", path))};
   const std::shared_ptr<zip_t> zip(opened, zip_discard);
   for (zip_int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
     const char* name = zip_get_name(opened, static_cast<zip_uint64_t>(i), 0);
-    if (name == nullptr || file_name(name) != kRecordFile) continue;
+    if (name == nullptr || file_name(name) != link::kRecordFile) continue;
     const auto read = [zip, folder = std::string(parent_path(name))](
                           const std::string& file) -> std::optional<std::string> {
       zip_stat_t entry;
@@ -102,7 +103,7 @@ void find_in_zip(std::vector<KnownBuild>& builds, const std::string& path) {
 bool run_trace(Workbench& bench, Session& session) {
   const protocol::Request& request = session.request();
   const std::string wanted = lowercase(request.tracing.build);
-  std::vector<KnownBuild> builds;
+  std::vector<link::KnownBuild> builds;
   if (!request.tracing.maps.empty()) {
     find_in_zip(builds, disk::absolute(request.tracing.maps, request.directory));
   } else {
@@ -119,7 +120,7 @@ bool run_trace(Workbench& bench, Session& session) {
     }
   }
   std::set<std::string> matches;
-  for (const KnownBuild& build : builds) {
+  for (const link::KnownBuild& build : builds) {
     if (!wanted.empty() && build.id.starts_with(wanted)) matches.insert(build.id);
   }
   if (matches.size() > 1) {
@@ -127,7 +128,7 @@ bool run_trace(Workbench& bench, Session& session) {
                                               join({matches.begin(), matches.end()}, ", ")))};
   }
 
-  const Traced traced = trace(request.tracing.text, builds, wanted);
+  const link::Traced traced = link::trace(request.tracing.text, builds, wanted);
   session.reply(protocol::Output{traced.text});
   constexpr const char* kHelp =
       "build the same sources again, which gives the same id, or name a zip of its maps with "
@@ -139,4 +140,4 @@ bool run_trace(Workbench& bench, Session& session) {
   return traced.unknown_builds.empty();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <format>
 #include <map>
 
@@ -7,7 +6,10 @@
 #include "support/path.h"
 #include "workbench/leftovers.h"
 
-namespace wowlua {
+namespace wowlua::commands {
+
+using namespace output;
+
 namespace {
 
 // False if it is not ours.
@@ -45,7 +47,7 @@ bool run_uninstall(Workbench& bench, Session& session) {
   std::map<std::string, std::string> folders;  // with the output folder that each may link to
   std::vector<std::string> names;
   for (LiveBuild* live : builds) {
-    const Hashed<LoadedProject> loaded = load_or_report(*live, session);
+    const Hashed<project::LoadedProject> loaded = load_or_report(*live, session);
     loads = loads && loaded;
     if (!loaded) continue;
     const std::string& name = names.emplace_back(loaded->project->name);
@@ -77,4 +79,4 @@ bool run_uninstall(Workbench& bench, Session& session) {
   return loads && !(refused && request.compiling.deny_warnings);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::commands

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::disk {
 namespace {
 
 constexpr DWORD kBufferBytes = 1 << 16;
@@ -96,4 +96,4 @@ void ChangeReader::complete(DWORD status, DWORD size) {
   completed_.notify_all();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

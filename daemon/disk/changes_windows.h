@@ -6,7 +6,7 @@
 
 #include "native_windows.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 
 // Collects what ReadDirectoryChangesW reports of one folder and all below it. It does so on the
 // system's threads, so that the kernel's buffer does not overflow during a long build.
@@ -53,4 +53,4 @@ class ChangeReader {
   Changes changes_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -126,7 +126,7 @@ void make_folders(const std::string& path, uint32_t umask) {
 
 std::string new_temporary_prefix() {
   static std::atomic<uint64_t> count = 0;
-  return std::format("{}{}-{}-", kTemporary, process_id(), ++count);
+  return std::format("{}{}-{}-", kTemporary, system::process_id(), ++count);
 }
 
 bool is_temporary(std::string_view name) { return name.starts_with(kTemporary); }

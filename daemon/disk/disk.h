@@ -62,7 +62,7 @@ void walk(const std::string& folder, const Visit& visit);
 // An open file or folder.
 class Handle {
  public:
-  Handle(Native native, std::string path) : native_(native), path_(std::move(path)) {}
+  Handle(system::Native native, std::string path) : native_(native), path_(std::move(path)) {}
   Handle(const Handle&) = delete;
   ~Handle();
 
@@ -74,7 +74,7 @@ class Handle {
   void close();
 
  private:
-  Native native_;
+  system::Native native_;
   std::string path_;
 };
 

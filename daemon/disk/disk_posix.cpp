@@ -37,7 +37,7 @@ Status convert(const struct stat& raw) {
           nanoseconds(raw.st_ctim)};
 }
 
-int descriptor_of(Native native) { return static_cast<int>(native); }
+int descriptor_of(system::Native native) { return static_cast<int>(native); }
 
 }  // namespace
 

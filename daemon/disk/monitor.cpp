@@ -7,7 +7,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 namespace {
 
 // FAT keeps times to two seconds.
@@ -254,4 +254,4 @@ std::set<std::string> Monitor::take_changes() {
   return std::exchange(changed_, {});
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -4,12 +4,11 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "disk/disk.h"
 #include "disk/watcher.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 
 // Knows which paths below one root may have changed since they were looked at.
 //
@@ -106,4 +105,4 @@ class Monitor final : private Watcher::Listener {
   bool saved_ = false;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

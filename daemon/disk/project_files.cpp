@@ -6,7 +6,7 @@
 #include "project/project.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 
 // An editor may empty a file between the look for changes and the read. For as long as it has the
 // file open, what was read before stands.
@@ -51,7 +51,9 @@ std::vector<DirEntry> ProjectFiles::list(const std::string& folder) {
         links_.insert(link);
       });
   // An output inside the project must not become its input.
-  const auto is_ledger = [](const DirEntry& entry) { return entry.name == kInstallLedger; };
+  const auto is_ledger = [](const DirEntry& entry) {
+    return entry.name == project::kInstallLedger;
+  };
   if (!folder.empty() && std::ranges::any_of(entries, is_ledger)) {
     std::erase_if(entries, std::not_fn(is_ledger));
   }
@@ -78,4 +80,4 @@ bool ProjectFiles::lies_in(const std::string& real_path,
          });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -7,10 +7,10 @@
 #include "disk/monitor.h"
 #include "pipeline/inputs.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 
 // The disk below a project's root. All that is read through it is monitored.
-class ProjectFiles final : public Files {
+class ProjectFiles final : public pipeline::Files {
  public:
   ProjectFiles(const std::string& root, Watcher* watcher)
       : root_(root), monitor_(root, watcher, Monitor::Role::Sources) {}
@@ -48,14 +48,14 @@ class PlainFolder {
  public:
   explicit PlainFolder(const std::string& folder) : files_(folder, nullptr) {}
 
-  Inputs& inputs() { return inputs_; }
+  pipeline::Inputs& inputs() { return inputs_; }
 
  private:
   Graph graph_{[](std::string_view, size_t count, const std::function<void(size_t)>& work) {
     for (size_t index = 0; index < count; ++index) work(index);
   }};
   ProjectFiles files_;
-  Inputs inputs_{graph_, files_};
+  pipeline::Inputs inputs_{graph_, files_};
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

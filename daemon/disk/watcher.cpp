@@ -5,7 +5,7 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 
 Watcher::Allowance& Watcher::shared_allowance() {
   static Allowance allowance{users_limit() / 4};
@@ -84,4 +84,4 @@ void Watcher::tell(int watch, std::string_view name, Event event) {
   for (const auto& [listener, label] : listeners) listener->on_event(join_path(label, name), event);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -11,7 +11,7 @@
 
 #include "disk/disk.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 
 // The system's file events, for the folders of one project and its outputs. It hides how inotify
 // and Windows differ, and shares out the watches, of which a user has few. It does not know what an
@@ -91,7 +91,7 @@ class Watcher {
   void drain();
   const std::string& quiet_prefix() const { return quiet_prefix_; }
   // Ready when there are events; -1 if there never will be.
-  Native descriptor() const;
+  system::Native descriptor() const;
   // Why some folder is not watched, if one is not.
   const std::string& shortfall() const { return shortfall_; }
 
@@ -121,4 +121,4 @@ class Watcher {
   std::string shortfall_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -13,7 +13,7 @@
 #include "disk/disk.h"
 #include "disk/watcher.h"
 
-namespace wowlua {
+namespace wowlua::disk {
 namespace {
 
 constexpr uint32_t kMask = IN_CLOSE_WRITE | IN_MODIFY | IN_ATTRIB | IN_CREATE | IN_DELETE |
@@ -78,7 +78,7 @@ Watcher::~Watcher() {
   if (system_->descriptor >= 0) close(system_->descriptor);
 }
 
-Native Watcher::descriptor() const { return system_->descriptor; }
+system::Native Watcher::descriptor() const { return system_->descriptor; }
 
 std::optional<int> Watcher::watch_folder(const std::string& folder) {
   return system_->watch(folder, kMask, *this);
@@ -124,4 +124,4 @@ void Watcher::drain() {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -1,7 +1,7 @@
 #include "disk/watcher.h"
 
 // POSIX has no file events, so nothing is watched and everything is swept.
-namespace wowlua {
+namespace wowlua::disk {
 
 const char* const Watcher::kName = "polling";
 const bool Watcher::kIgnoresCase = false;
@@ -27,4 +27,4 @@ void Watcher::unwatch(int /*watch*/) {}
 
 void Watcher::drain() {}
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -8,10 +8,8 @@
 
 // An open folder keeps all folders above it from being renamed. So only the topmost is opened, and
 // a watch on a folder inside it is just that folder's path.
-namespace wowlua {
+namespace wowlua::disk {
 namespace {
-
-using disk::Kind;
 
 std::string folded(std::string_view path) {
   std::wstring text = windows::wide(path);
@@ -171,4 +169,4 @@ void Watcher::drain() {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::disk

@@ -7,7 +7,7 @@
 #include "support/diagnostic.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 constexpr uint32_t kPrivate = 077;
 
@@ -58,4 +58,4 @@ void Backups::remove_copied(const std::string& original, const std::string& copy
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -4,7 +4,7 @@
 
 #include "output/writer_disk.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // Keeps what one command replaces in one addon's folder, in a new folder under `root`.
 class Backups {
@@ -28,4 +28,4 @@ class Backups {
   std::string folder_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::output

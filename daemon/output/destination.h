@@ -11,7 +11,7 @@
 #include "output/replacer.h"
 #include "pipeline/image.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 struct WriteOptions {
   Guard guard;
@@ -45,7 +45,7 @@ struct Written {
 // - After a failure at any step, the next write() finishes the work.
 class Destination {
  public:
-  Destination(const std::string& folder, const std::string& ledger, Watcher* watcher,
+  Destination(const std::string& folder, const std::string& ledger, disk::Watcher* watcher,
               WriterDisk& disk = WriterDisk::system())
       : folder_(folder),
         temporary_prefix_(watcher != nullptr ? watcher->quiet_prefix()
@@ -56,9 +56,9 @@ class Destination {
 
   // Finds the work, and throws Failure if it may not be done. Changes nothing. `readers` are the
   // flavors whose clients will look for a TOC here.
-  void check(const Image& image, const WriteOptions& options, FlavorSet readers = 0);
+  void check(const pipeline::Image& image, const WriteOptions& options, FlavorSet readers = 0);
   // After check().
-  void write(const Image& image, const WriteOptions& options, Written& result);
+  void write(const pipeline::Image& image, const WriteOptions& options, Written& result);
   // Deletes all that is ours. False if the folder was not ours to begin with.
   bool remove(const WriteOptions& options, Written& result);
   // After check(): frees the folder's name for a link, unless that would take others' files from a
@@ -80,23 +80,24 @@ class Destination {
 
   // These find the work.
   static bool is_toc(const std::string& path);
-  void collect(const Image& image);
+  void collect(const pipeline::Image& image);
   bool is_ours_or_free(disk::Kind kind) const;
   std::optional<std::string> blocked_at(const std::string& path);
   bool holds_only_ours(const std::string& folder) const;
   void survey(const WriteOptions& options);
   bool has_changed_folder(const Work& work) const;
-  Work plan(const Image& image, const WriteOptions& options);
-  std::set<std::string> find_rivals(const Image& image, FlavorSet readers);
+  Work plan(const pipeline::Image& image, const WriteOptions& options);
+  std::set<std::string> find_rivals(const pipeline::Image& image, FlavorSet readers);
   std::vector<std::string> all_files() const;
 
   // These do it.
-  void update(const Image& image, const WriteOptions& options, Replacer& replacer, Written& result);
+  void update(const pipeline::Image& image, const WriteOptions& options, Replacer& replacer,
+              Written& result);
   void sweep(Replacer& replacer);
-  void put(const Image& image, const std::vector<std::string>& paths, const WriteOptions& options,
-           Replacer& replacer);
-  void take_away(const Image& image, const std::vector<std::string>& paths, Replacer& replacer,
-                 Written& result);
+  void put(const pipeline::Image& image, const std::vector<std::string>& paths,
+           const WriteOptions& options, Replacer& replacer);
+  void take_away(const pipeline::Image& image, const std::vector<std::string>& paths,
+                 Replacer& replacer, Written& result);
   void move_aside(const std::string& path, const WriteOptions& options, Replacer& replacer);
   void remove_bare(const std::string& folder);
 
@@ -104,7 +105,7 @@ class Destination {
   const std::string temporary_prefix_;
   WriterDisk& disk_;
   Ledger ledger_;
-  Monitor monitor_;
+  disk::Monitor monitor_;
   uint64_t version_ = 0;       // of the image that `due_` is measured against
   std::set<std::string> due_;  // paths that may be wrong
   std::unordered_map<std::string, OnDisk> on_disk_;
@@ -115,4 +116,4 @@ class Destination {
   bool swept_ = false;            // of the temporary files that a crash or a failure left
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -8,7 +8,7 @@
 #include "output/litter.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 constexpr std::string_view kIgnoreFile = ".gitignore";
@@ -89,4 +89,4 @@ void remove_if_unused(const std::string& dist) {
   remove_if_only_litter(WriterDisk::system(), dist);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

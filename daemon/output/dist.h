@@ -6,7 +6,7 @@
 #include <vector>
 
 // The output folder as a whole. The author may keep other things in it.
-namespace wowlua {
+namespace wowlua::output {
 
 // The ledgers of its other folders, each at that folder's path.
 constexpr std::string_view kLedgers = ".wowlua";
@@ -24,4 +24,4 @@ void ignore_outputs(const std::string& dist, const std::vector<std::string>& wri
 // Deletes `dist` if it holds no more than that file.
 void remove_if_unused(const std::string& dist);
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -8,7 +8,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 constexpr const char* kHelp =
@@ -61,7 +61,8 @@ bool wants_client(const protocol::Request& request, std::string_view client) {
 }
 
 std::vector<AddonsFolder> find_addon_folders(const protocol::Request& request,
-                                             const LoadedProject& loaded, Diagnostics& notes) {
+                                             const project::LoadedProject& loaded,
+                                             Diagnostics& notes) {
   const std::string game = find_game(request);
   const std::vector<DirEntry> clients = disk::list_folder(game);
   std::vector<AddonsFolder> folders;
@@ -111,11 +112,11 @@ std::set<std::string> outranking_tocs(std::string_view name, FlavorSet flavors,
       const auto is_it = [&](const std::string& toc) { return equal_ignoring_case(toc, wanted); };
       std::ranges::copy_if(theirs, std::back_inserter(earlier), is_it);
       if (std::ranges::none_of(ours, is_it)) continue;
-      outranking.insert(earlier.begin(), earlier.end());
+      outranking.insert_range(earlier);
       break;
     }
   }
   return outranking;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

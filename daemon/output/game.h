@@ -7,7 +7,7 @@
 #include "project/project.h"
 #include "protocol.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // The folder that holds the clients. Throws Failure if there is none.
 std::string find_game(const protocol::Request& request);
@@ -22,7 +22,8 @@ struct AddonsFolder {
 // One for each installed client of the project's flavors that the request wants. Notes say which
 // flavors have none. Throws Failure if there is no game.
 std::vector<AddonsFolder> find_addon_folders(const protocol::Request& request,
-                                             const LoadedProject& loaded, Diagnostics& notes);
+                                             const project::LoadedProject& loaded,
+                                             Diagnostics& notes);
 // Whether `--client` admits the client in the folder of this name.
 bool wants_client(const protocol::Request& request, std::string_view client);
 
@@ -35,4 +36,4 @@ std::set<std::string> outranking_tocs(std::string_view name, FlavorSet flavors,
 // Where the game is on this system when nobody says.
 std::vector<std::string> usual_game_folders(const std::string& user_home);
 
-}  // namespace wowlua
+}  // namespace wowlua::output

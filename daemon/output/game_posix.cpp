@@ -1,7 +1,7 @@
 #include "output/game.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 std::vector<std::string> usual_game_folders(const std::string& user_home) {
   std::vector<std::string> folders = {"/Applications/World of Warcraft"};
@@ -15,4 +15,4 @@ std::vector<std::string> usual_game_folders(const std::string& user_home) {
   return folders;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

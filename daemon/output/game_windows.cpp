@@ -4,7 +4,7 @@
 #include "output/game.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 // Battle.net is a 32-bit program, and so writes to that view of the registry.
@@ -34,4 +34,4 @@ std::vector<std::string> usual_game_folders(const std::string& /*user_home*/) {
   return folders;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -2,13 +2,12 @@
 
 #include <cerrno>
 #include <format>
-#include <utility>
 
 #include "disk/disk.h"
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 bool Guard::is_source_folder(const std::string& path) const {
   const disk::Status found = disk::status(path);
@@ -70,4 +69,4 @@ Diagnostic protected_error(const std::string& path) {
                   {}, "keep the checkout outside the folder that is built into");
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -10,7 +10,7 @@
 
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // Decides whether something that we did not write may be taken out of the way.
 struct Guard {
@@ -39,4 +39,4 @@ Diagnostic protected_error(const std::string& path);
 // Throws Failure if a file has the name of `folder`, or of a folder on the way to it.
 void require_way_to(const std::string& folder);
 
-}  // namespace wowlua
+}  // namespace wowlua::output

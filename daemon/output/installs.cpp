@@ -8,7 +8,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 // Then come five fields for each folder, each ended by a zero byte, which no path holds.
@@ -72,8 +72,8 @@ void change_installs(const std::string& home, const std::vector<Install>& added,
     return std::ranges::contains(removed, each) ||
            std::ranges::contains(added, each.folder, &Install::folder);
   });
-  installs.insert(installs.end(), added.begin(), added.end());
+  installs.append_range(added);
   disk::write_file(path, format_installs(installs), kOwnerOnly);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

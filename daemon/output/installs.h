@@ -8,7 +8,7 @@
 // Which project last installed each folder in the game. A ledger says only that wowlua wrote its
 // folder; without this record, an addon that has since been renamed or dropped could not be told
 // from another project's. It is kept in the home folder, so it outlasts `clean`.
-namespace wowlua {
+namespace wowlua::output {
 
 struct Install {
   std::string project;  // the path of its manifest, which need not exist
@@ -25,4 +25,4 @@ std::vector<Install> read_installs(const std::string& home, const std::string& p
 void change_installs(const std::string& home, const std::vector<Install>& added,
                      const std::vector<Install>& removed);
 
-}  // namespace wowlua
+}  // namespace wowlua::output

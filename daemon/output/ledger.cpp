@@ -6,7 +6,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 constexpr std::string_view kTitle = "wowlua ledger ";
@@ -93,4 +93,4 @@ void Ledger::erase() {
   refresh();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

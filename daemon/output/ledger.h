@@ -6,7 +6,7 @@
 
 #include "output/writer_disk.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // What we have written into one folder.
 //
@@ -52,4 +52,4 @@ class Ledger {
   bool torn_ = false;  // its end is missing, so it cannot be appended to
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::output

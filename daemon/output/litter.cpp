@@ -5,7 +5,7 @@
 #include "flavors.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 using disk::Kind;
 
@@ -18,16 +18,16 @@ bool is_litter(std::string_view name) {
 bool is_bare(WriterDisk& disk, const std::string& folder) {
   return std::ranges::all_of(disk.list(folder), [&](const auto& entry) {
     const auto& [name, kind] = entry;
-    if (kind == Kind::Folder) return is_bare(disk, join_path(folder, name));
-    return kind == Kind::File && (is_litter(name) || disk::is_temporary(name));
+    if (kind == disk::Kind::Folder) return is_bare(disk, join_path(folder, name));
+    return kind == disk::Kind::File && (is_litter(name) || disk::is_temporary(name));
   });
 }
 
 bool remove_if_only_litter(WriterDisk& disk, const std::string& folder) {
-  if (disk.status(folder).kind != Kind::Folder) return false;
+  if (disk.status(folder).kind != disk::Kind::Folder) return false;
   const WriterDisk::Listing entries = disk.list(folder);
   const bool only_litter = std::ranges::all_of(entries, [](const auto& entry) {
-    return entry.second == Kind::File && is_litter(entry.first);
+    return entry.second == disk::Kind::File && is_litter(entry.first);
   });
   if (!only_litter) return false;
   // Explorer may be holding one, which is no reason to fail.
@@ -35,4 +35,4 @@ bool remove_if_only_litter(WriterDisk& disk, const std::string& folder) {
   return disk.remove_if_empty(folder);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

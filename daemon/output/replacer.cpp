@@ -5,7 +5,7 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 using disk::Kind;
 
@@ -18,19 +18,19 @@ Replacer::Replacer(WriterDisk& disk, const std::string& folder, const Ledger& le
       notes_(notes) {}
 
 void Replacer::save_if_edited(const std::string& path, OnDisk& known) {
-  if (known.kind != Kind::File || known.saved || ledger_.wrote(path, known.hash)) return;
+  if (known.kind != disk::Kind::File || known.saved || ledger_.wrote(path, known.hash)) return;
   const std::string original = join_path(folder_, path);
-  if (disk_.status(original).kind != Kind::File) return;
+  if (disk_.status(original).kind != disk::Kind::File) return;
   const std::lock_guard lock(mutex_);
   const std::string backup = backups_.copy(original, path);
   tell_of_edit(path, backup);
-  known = {Kind::File, disk_.hash(backup), true};  // it may have been edited again
+  known = {disk::Kind::File, disk_.hash(backup), true};  // it may have been edited again
 }
 
 void Replacer::put(const std::string& temporary, const std::string& path, const OnDisk& known) {
   const std::string target = join_path(folder_, path);
   try {
-    if (known.kind != Kind::File && disk_.rename(temporary, target)) return;
+    if (known.kind != disk::Kind::File && disk_.rename(temporary, target)) return;
     if (!disk_.exchange(temporary, target)) {
       if (!may_go(disk_.look(target), path, known)) keep(target, path);
       return disk_.replace(temporary, target);
@@ -45,9 +45,9 @@ void Replacer::put(const std::string& temporary, const std::string& path, const 
 bool Replacer::take_away(const std::string& temporary, const std::string& path,
                          const OnDisk& known) {
   const std::string target = join_path(folder_, path);
-  if (disk_.status(target).kind != Kind::File) return false;
+  if (disk_.status(target).kind != disk::Kind::File) return false;
   if (!disk_.rename(target, temporary)) {
-    if (disk_.status(target).kind == Kind::Missing) return false;
+    if (disk_.status(target).kind == disk::Kind::Missing) return false;
     disk::fail("delete", target, std::make_error_code(std::errc::file_exists));
   }
   dispose(temporary, path, known);
@@ -61,7 +61,7 @@ void Replacer::move_aside(const std::string& path) {
 }
 
 bool Replacer::may_go(const OnDisk& found, const std::string& path, const OnDisk& known) const {
-  if (found.kind != Kind::File) return found.kind == Kind::Missing;
+  if (found.kind != disk::Kind::File) return found.kind == disk::Kind::Missing;
   return ledger_.wrote(path, found.hash) || (known.saved && found.hash == known.hash);
 }
 
@@ -95,4 +95,4 @@ void Replacer::tell_of_edit(const std::string& path, const std::string& backup) 
                                     join_path(folder_, path), backup)));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

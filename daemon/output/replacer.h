@@ -7,7 +7,7 @@
 #include "output/ledger.h"
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // Replaces and deletes the files of one folder without losing anyone's work.
 //
@@ -44,4 +44,4 @@ class Replacer {
   Diagnostics& notes_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::output

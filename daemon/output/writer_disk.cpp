@@ -5,15 +5,15 @@
 #include "support/diagnostic.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 // The system takes one large write in half the time of many small ones.
-void write_pieces(const disk::Handle& file, const std::vector<Piece>& pieces) {
+void write_pieces(const disk::Handle& file, const std::vector<pipeline::Piece>& pieces) {
   constexpr size_t kEnough = size_t{512} << 10;
   thread_local std::string gathered;
   gathered.clear();
-  for (const Piece& piece : pieces) {
+  for (const pipeline::Piece& piece : pieces) {
     const bool alone = pieces.size() == 1 || piece.bytes().size() > kEnough;
     if (!alone) gathered += piece.bytes();
     if (!alone && gathered.size() < kEnough) continue;
@@ -53,8 +53,8 @@ bool WriterDisk::make_folder(const std::string& path, uint32_t umask) {
   return disk::make_folder(path, umask);
 }
 
-Hash WriterDisk::create(const std::string& path, const Content& content, const SourceOf& source_of,
-                        uint32_t umask) {
+Hash WriterDisk::create(const std::string& path, const pipeline::Content& content,
+                        const SourceOf& source_of, uint32_t umask) {
   disk::Handle file = disk::create_file(path, umask);
   write_pieces(file, content.pieces);
   const Hash hash =
@@ -80,4 +80,4 @@ void WriterDisk::discard(const std::string& temporary) try {
   return;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -9,7 +9,7 @@
 #include "disk/disk.h"
 #include "pipeline/image.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // Where a file that is copied is on disk.
 using SourceOf = std::function<std::string(const std::string&)>;
@@ -40,8 +40,8 @@ class WriterDisk {
   virtual bool make_folder(const std::string& path, uint32_t umask);
   // Makes a new file. Gives the hash of what it wrote, which for a copy may be newer than the
   // build's.
-  virtual Hash create(const std::string& path, const Content& content, const SourceOf& source_of,
-                      uint32_t umask);
+  virtual Hash create(const std::string& path, const pipeline::Content& content,
+                      const SourceOf& source_of, uint32_t umask);
   virtual void write(const std::string& path, std::string_view bytes, uint32_t umask) {
     disk::write_file(path, bytes, umask);
   }
@@ -67,4 +67,4 @@ class WriterDisk {
   void discard(const std::string& temporary);
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -5,13 +5,12 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <deque>
 
 #include "disk/disk.h"
 #include "support/diagnostic.h"
 
-namespace wowlua {
+namespace wowlua::output {
 namespace {
 
 constexpr int kLevel = 6;
@@ -22,18 +21,18 @@ void check(bool done) {
   if (!done) throw Failure{diagnose(E4340, "cannot make the zip")};
 }
 
-std::string bytes_of(const Content& content) {
+std::string bytes_of(const pipeline::Content& content) {
   std::string bytes;
-  for (const Piece& piece : content.pieces) bytes += piece.bytes();
+  for (const pipeline::Piece& piece : content.pieces) bytes += piece.bytes();
   if (content.copy_of.empty()) return bytes;
   bytes = disk::read_file(content.copy_of).value_or("");
   if (hash_bytes(bytes) == content.hash) return bytes;
   throw Failure{diagnose(E4340, content.copy_of + " changed while it was being packaged")};
 }
 
-uint64_t size_of(const Content& content) {
+uint64_t size_of(const pipeline::Content& content) {
   uint64_t size = content.copy_of.empty() ? 0 : disk::status(content.copy_of).size;
-  for (const Piece& piece : content.pieces) size += piece.bytes().size();
+  for (const pipeline::Piece& piece : content.pieces) size += piece.bytes().size();
   return size;
 }
 
@@ -112,7 +111,7 @@ std::string Zipper::libraries() {
 
 // The largest go first, so that no core is left with one at the end.
 void Zipper::deflate_new(const ZipFiles& files) {
-  std::vector<std::pair<uint64_t, const Content*>> due;
+  std::vector<std::pair<uint64_t, const pipeline::Content*>> due;
   for (const auto& [path, content] : files) {
     if (deflated_.try_emplace(content.hash).second) due.emplace_back(size_of(content), &content);
   }
@@ -153,4 +152,4 @@ std::string Zipper::zip(const ZipFiles& files, int64_t seconds) {
   return read_source(buffer.get());
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -4,10 +4,10 @@
 
 #include "pipeline/image.h"
 
-namespace wowlua {
+namespace wowlua::output {
 
 // By their paths in the zip. Each has its hash, and `copy_of` is absolute.
-using ZipFiles = std::map<std::string, Content>;
+using ZipFiles = std::map<std::string, pipeline::Content>;
 
 // Makes zips whose bytes depend on nothing but the files and the time. A file that several of them
 // hold is compressed once. Throws Failure.
@@ -33,4 +33,4 @@ class Zipper {
   std::unordered_map<Hash, Deflated> deflated_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::output

@@ -6,11 +6,11 @@
 #include "commands/handlers.h"
 #include "own_process.h"
 
-namespace wowlua {
+namespace wowlua::server {
 namespace {
 
 using namespace std::chrono_literals;
-using Occasion = Watcher::Occasion;
+using Occasion = disk::Watcher::Occasion;
 
 // A save is built at once. These are for when the rest of a change is probably on its way: a file
 // that an editor has moved aside, or has opened and not yet filled.
@@ -25,14 +25,14 @@ constexpr size_t kSpareBytes = size_t{16} << 20;  // of results that no live bui
 bool perform(Workbench& bench, Session& session) {
   bench.serve(session);
 #define PROJECT_COMMAND(function, name, ...) \
-  if (session.request().command == (name)) return function(bench, session);
+  if (session.request().command == (name)) return commands::function(bench, session);
 #include "command_table.h"
   return false;  // the server has refused every other name
 }
 
 }  // namespace
 
-LiveProject::LiveProject(const std::string& root, Shared& shared, bool watching)
+LiveProject::LiveProject(const std::string& root, workbench::Shared& shared, bool watching)
     : bench_(root, shared, watching), settle_(loop_), poll_(loop_), retry_(loop_), tidy_(loop_) {
   if (watching && bench_.watcher->descriptor() >= 0) {
     loop_.on_readable(bench_.watcher->descriptor(), [this] { on_events(); });
@@ -86,15 +86,15 @@ bool LiveProject::catch_up(Occasion occasion) {
 void LiveProject::on_events() {
   bench_.watcher->drain();
   if (!watches_.empty()) {
-    using enum Monitor::Urgency;
-    const Monitor::Urgency urgency = bench_.trees.urgency();
+    using enum disk::Monitor::Urgency;
+    const disk::Monitor::Urgency urgency = bench_.trees.urgency();
     if (urgency == Saved) {
       follow_changes(Occasion::Save);
     } else if (urgency != None && std::exchange(waiting_for_, urgency) != urgency) {
       settle_.start(urgency == Writing ? kWritingWait : kUnsettledWait,
                     [this] { follow_changes(Occasion::Poll); });
     }
-  } else if (bench_.trees.urgency() != Monitor::Urgency::None) {
+  } else if (bench_.trees.urgency() != disk::Monitor::Urgency::None) {
     // Nobody is watching, so nothing is built. But the changes are taken in, or a long day's events
     // would pile up.
     tidy_later();
@@ -103,7 +103,7 @@ void LiveProject::on_events() {
 
 void LiveProject::follow_changes(Occasion occasion) {
   settle_.cancel();
-  waiting_for_ = Monitor::Urgency::None;
+  waiting_for_ = disk::Monitor::Urgency::None;
   sessions_ -= watches_.remove_if([](const Watch& watch) { return !watch.session->is_open(); });
   if (watches_.empty()) return;
   const auto start = std::chrono::steady_clock::now();
@@ -153,7 +153,7 @@ void LiveProject::report(Watch& watch) {
 // Gives files the watches of their own that the build has put off. It adds a few at a time, so that
 // a command or a save that comes meanwhile goes first.
 void LiveProject::watch_files_later() {
-  Watcher* watcher = bench_.watcher.get();
+  disk::Watcher* watcher = bench_.watcher.get();
   if (watcher == nullptr || !watcher->has_waiting_files()) return;
   if (std::exchange(will_watch_files_, true)) return;
   loop_.post([this, watcher] {
@@ -181,8 +181,8 @@ void LiveProject::tidy_later() {
   tidy_.start(kTidyDelay, [this] {
     if (watches_.empty()) catch_up(Occasion::Poll);
     bench_.shared.cache.trim(kSpareBytes);
-    release_free_memory();
+    system::release_free_memory();
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::server

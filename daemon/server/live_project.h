@@ -6,7 +6,7 @@
 #include "server/loop.h"
 #include "workbench/workbench.h"
 
-namespace wowlua {
+namespace wowlua::server {
 
 // One project and its thread, which runs its commands in turn and rebuilds for those that watch.
 //
@@ -15,7 +15,7 @@ namespace wowlua {
 // and the timers.
 class LiveProject {
  public:
-  LiveProject(const std::string& root, Shared& shared, bool watching);
+  LiveProject(const std::string& root, workbench::Shared& shared, bool watching);
   ~LiveProject();
 
   // These may be called from any thread.
@@ -33,9 +33,9 @@ class LiveProject {
   };
 
   void run(const std::shared_ptr<Session>& session);
-  bool catch_up(Watcher::Occasion occasion);
+  bool catch_up(disk::Watcher::Occasion occasion);
   void on_events();
-  void follow_changes(Watcher::Occasion occasion);
+  void follow_changes(disk::Watcher::Occasion occasion);
   void poll();
   void rebuild();
   void report(Watch& watch);
@@ -46,7 +46,7 @@ class LiveProject {
   Workbench bench_;
   std::list<Watch> watches_;
   std::atomic<size_t> sessions_ = 0;  // queued, running or watching
-  Monitor::Urgency waiting_for_ = Monitor::Urgency::None;
+  disk::Monitor::Urgency waiting_for_ = disk::Monitor::Urgency::None;
   std::chrono::milliseconds poll_interval_{};
   std::chrono::system_clock::time_point caught_up_at_;
   bool will_watch_files_ = false;
@@ -57,4 +57,4 @@ class LiveProject {
   Loop::Timer tidy_;    // gives back memory after work
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -10,7 +10,7 @@
 
 #include "server/transport.h"
 
-namespace wowlua {
+namespace wowlua::server {
 
 namespace asio = boost::asio;
 
@@ -26,7 +26,7 @@ Loop::~Loop() { finish(); }
 
 void Loop::post(Task task) { asio::post(state_->io, std::move(task)); }
 
-void Loop::on_readable(Native source, Task task) {
+void Loop::on_readable(system::Native source, Task task) {
   call_when_ready(state_->io, source, std::move(task));
 }
 
@@ -64,4 +64,4 @@ void Loop::Timer::cancel() {
 
 bool Loop::Timer::is_waiting() const { return state_->waiting; }
 
-}  // namespace wowlua
+}  // namespace wowlua::server

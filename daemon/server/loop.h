@@ -6,7 +6,7 @@
 
 #include "endpoint.h"
 
-namespace wowlua {
+namespace wowlua::server {
 
 // A thread that runs tasks one at a time.
 class Loop {
@@ -32,7 +32,7 @@ class Loop {
 
   void post(Task task);
   // Runs `task` whenever `source`, which stays the caller's, has something to read or is set.
-  void on_readable(Native source, Task task);
+  void on_readable(system::Native source, Task task);
   // Runs what has been posted, then ends the thread.
   void finish();
 
@@ -41,4 +41,4 @@ class Loop {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -7,14 +7,13 @@
 #include <vector>
 
 #include "session/channel.h"
+#include "session/session.h"
 
-namespace wowlua {
-
-class Session;
+namespace wowlua::server {
 
 // The daemon's end of one connection, as the server's thread sees it. At the other end is the
 // client or an editor.
-class Peer : public Channel {
+class Peer : public session::Channel {
  public:
   // Gets each line, and null when the client has no more to say.
   using Handler =
@@ -25,4 +24,4 @@ class Peer : public Channel {
   std::vector<std::weak_ptr<Session>> sessions;  // they expire once they are answered
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -12,7 +12,7 @@
 #include "own_process.h"
 #include "server/transport.h"
 
-namespace wowlua {
+namespace wowlua::server {
 namespace {
 
 namespace asio = boost::asio;
@@ -31,7 +31,7 @@ class Server {
   explicit Server(const ServiceOptions& options) : options_(options), service_(options) {}
 
   // Only a daemon has a `listener`.
-  [[noreturn]] void run(Native listener, const std::string& identity) {
+  [[noreturn]] void run(system::Native listener, const std::string& identity) {
     identity_ = identity;
     signals_.async_wait([this](Error, int) { stop(false); });
     if (options_.is_daemon) {
@@ -158,16 +158,16 @@ class Server {
 }  // namespace
 
 void serve(ServiceOptions options) {
-  const std::string program = this_program();
-  const std::string identity = program_identity(program);
-  Native listener = -1;
+  const std::string program = system::this_program();
+  const std::string identity = system::program_identity(program);
+  system::Native listener = -1;
   if (options.is_daemon) {
-    options.endpoint = endpoint(options.home, program);
+    options.endpoint = system::endpoint(options.home, program);
     listener = take_endpoint(options.endpoint);
     if (listener == -1) return;
-    detach();
+    system::detach();
   }
   Server(options).run(listener, identity);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -8,7 +8,7 @@
 #include "support/path.h"
 #include "vcs/programs.h"
 
-namespace wowlua {
+namespace wowlua::server {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -34,7 +34,7 @@ void Service::handle(const Command& command, const std::shared_ptr<Session>& ses
   LiveProject* project = nullptr;
   const bool succeeded = session->attempt([&] {
 #define SERVICE_COMMAND(function, its_name, ...) \
-  if (command.name == (its_name)) return function(shared_, *session);
+  if (command.name == (its_name)) return commands::function(shared_, *session);
 #include "command_table.h"
     project = &project_for(session->request());
     return true;
@@ -67,11 +67,11 @@ void Service::let_go(std::chrono::seconds age) {
   });
   if (freed == 0) return;
   shared_.cache.trim(0);
-  release_free_memory();
+  system::release_free_memory();
 }
 
 void Service::shut_down(bool dismiss_watchers) {
-  VcsPrograms::stop_all();
+  vcs::VcsPrograms::stop_all();
   for (auto& [root, entry] : projects_) {
     if (dismiss_watchers) entry.project->dismiss_watchers();
     // Freeing a project's graph takes time, and the process is about to end.
@@ -80,4 +80,4 @@ void Service::shut_down(bool dismiss_watchers) {
   if (shared_.store) shared_.store->close();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -7,7 +7,7 @@
 #include "server/live_project.h"
 #include "sources/root.h"
 
-namespace wowlua {
+namespace wowlua::server {
 
 struct ServiceOptions {
   std::string home;
@@ -37,9 +37,9 @@ class Service {
 
   LiveProject& project_for(const protocol::Request& request);
 
-  Shared shared_;
-  RootFinder roots_;
+  workbench::Shared shared_;
+  sources::RootFinder roots_;
   std::map<std::string, Entry> projects_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::server

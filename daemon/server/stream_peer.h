@@ -10,7 +10,7 @@
 #include "protocol.h"
 #include "server/peer.h"
 
-namespace wowlua {
+namespace wowlua::server {
 
 // A Peer on a socket or a pipe. Any thread may send; the rest happens on the server's thread. Each
 // pending read or write holds a pointer to it, so it lives until the last of them is done.
@@ -89,4 +89,4 @@ class StreamPeer final : public Peer, public std::enable_shared_from_this<Stream
   std::atomic<bool> open_ = true;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -13,7 +13,7 @@
 #include "server/transport.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::server {
 namespace {
 
 using Local = boost::asio::local::stream_protocol;
@@ -43,7 +43,7 @@ disk::Handle take_turn(const std::string& endpoint) {
 
 }  // namespace
 
-Native take_endpoint(const std::string& endpoint) {
+system::Native take_endpoint(const std::string& endpoint) {
   const disk::Handle turn = take_turn(endpoint);
   const std::string path = endpoint + ".lock";
   // A daemon whose socket has been tidied away cannot be reached, and must not be waited for.
@@ -69,15 +69,15 @@ struct Listener::State {
   Local::acceptor acceptor;
 };
 
-Listener::Listener(io_context& io, Native listener, const std::string& /*endpoint*/)
+Listener::Listener(io_context& io, system::Native listener, const std::string& /*endpoint*/)
     : state_(new State{{io, Local(), static_cast<int>(listener)}}) {}
 
 Listener::~Listener() = default;
 
 void Listener::accept_one(Handler handler) {
   state_->acceptor.async_accept([handler = std::move(handler)](Error error, Local::socket socket) {
-    handler(!error && peer_is_this_user(socket.native_handle()) ? peer_on(std::move(socket))
-                                                                : nullptr);
+    handler(!error && system::peer_is_this_user(socket.native_handle()) ? peer_on(std::move(socket))
+                                                                        : nullptr);
   });
 }
 
@@ -85,9 +85,9 @@ std::shared_ptr<Peer> peer_on_standard_input(io_context& io) {
   return peer_on(Local::socket(io, Local(), STDIN_FILENO));
 }
 
-void call_when_ready(io_context& io, Native source, std::function<void()> task) {
+void call_when_ready(io_context& io, system::Native source, std::function<void()> task) {
   const int copy = fcntl(static_cast<int>(source), F_DUPFD_CLOEXEC, 0);
   wait(std::make_shared<Descriptor>(io, copy), std::move(task));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::server

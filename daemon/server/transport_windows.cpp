@@ -9,7 +9,7 @@
 #include "server/stream_peer.h"
 #include "server/transport.h"
 
-namespace wowlua {
+namespace wowlua::server {
 namespace {
 
 using Stream = boost::asio::windows::stream_handle;
@@ -76,4 +76,4 @@ void call_when_ready(io_context& io, Native source, std::function<void()> task) 
   wait(std::make_shared<Event>(io, copy), std::move(task));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::server

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace wowlua {
+namespace wowlua::session {
 
 // The way back to one client. Thread-safe, and never waits for the client.
 class Channel {
@@ -15,4 +15,4 @@ class Channel {
   virtual bool is_behind() const = 0;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::session

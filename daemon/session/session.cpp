@@ -2,11 +2,10 @@
 
 #include <array>
 #include <filesystem>
-#include <utility>
 
 #include "flavors.h"
 
-namespace wowlua {
+namespace wowlua::session {
 
 void Session::reply(const protocol::Reply& reply) {
   std::string line = protocol::encode(reply, id_);
@@ -65,7 +64,7 @@ bool Session::attempt(const std::function<bool()>& work) {
 
 void Session::hold() {
   if (pending_.lines.empty()) return;
-  earlier_notes_.insert(held_.notes.begin(), held_.notes.end());
+  earlier_notes_.insert_range(held_.notes);
   held_ = std::exchange(pending_, {});
   for (const std::string& note : held_.notes) earlier_notes_.erase(note);
 }
@@ -84,4 +83,4 @@ void Session::finish(bool succeeded) {
   flush();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::session

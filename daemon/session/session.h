@@ -13,7 +13,7 @@
 #include "session/channel.h"
 #include "support/excerpt.h"
 
-namespace wowlua {
+namespace wowlua::session {
 
 // What a watch keeps from one build to the next, so that it speaks only when there is news.
 struct WatchState {
@@ -86,4 +86,8 @@ class Session {
   protocol::Exit failure_exit_ = protocol::kUserError;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::session
+
+namespace wowlua {
+using session::Session;
+}

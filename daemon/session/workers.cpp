@@ -10,7 +10,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-namespace wowlua {
+namespace wowlua::session {
 namespace {
 
 using LoopClock = std::chrono::steady_clock;
@@ -91,4 +91,4 @@ ForEach Workers::loop_for(const Session& session) {
   };
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::session

@@ -7,7 +7,7 @@
 #include "graph.h"
 #include "session/session.h"
 
-namespace wowlua {
+namespace wowlua::session {
 
 // The one parallel loop. The thread that calls it works too, and takes every item that no other
 // has taken. So loops may nest, and a project never waits for threads that are busy with another.
@@ -27,4 +27,4 @@ class Workers {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::session

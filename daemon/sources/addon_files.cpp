@@ -5,7 +5,7 @@
 #include "support/folders.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 
 AddonFiles::AddonFiles(Trees& trees, Repositories& repositories, const Member& member,
                        std::string manifest)
@@ -27,9 +27,9 @@ Blob AddonFiles::read(const std::string& path) {
   return tree ? tree->bytes(real) : Blob();
 }
 
-std::pair<Inputs*, std::string> AddonFiles::holder(const std::string& path) {
+std::pair<pipeline::Inputs*, std::string> AddonFiles::holder(const std::string& path) {
   if (path.starts_with(".git/") || leaves_root(path)) return {};
-  if (inherits_ && path == kLockFile) return {&trees_.inputs(""), path};
+  if (inherits_ && path == manifest::kLockFile) return {&trees_.inputs(""), path};
   std::string real;
   for (const auto& [layer, tree] : layers_) {
     if (layer.locate(path, real) && tree.bytes(real)) return {&tree, real};
@@ -120,13 +120,13 @@ Blob AddonFiles::answer(const std::string& encoded_question) {
   return hashed(repositories_.history(base_, {what, folder_, of_file}));
 }
 
-SharedManifest AddonFiles::root_manifest() {
+manifest::SharedManifest AddonFiles::root_manifest() {
   return inherits_ ? trees_.inputs("").manifest(manifest_) : nullptr;
 }
 
 IgnoreFiles AddonFiles::ignore_files(const std::string& folder) {
   const auto [base, start] = trees_.place_of(folder);
-  Inputs& tree = trees_.inputs(base);
+  pipeline::Inputs& tree = trees_.inputs(base);
   const auto text = [&](const std::string& path) {
     // The project's folders are listed already, and most have neither file.
     const Blob bytes = !base.empty() || tree.find(path) ? tree.bytes(path) : Blob();
@@ -147,7 +147,7 @@ std::string AddonFiles::absolute(const std::string& path) const {
 }
 
 std::string AddonFiles::shown(const std::string& path) const {
-  if (path.empty() || (inherits_ && path == kLockFile)) return path;
+  if (path.empty() || (inherits_ && path == manifest::kLockFile)) return path;
   const std::string file = absolute(path);
   return is_within(file, trees_.root()) ? relative_path(file, trees_.root()) : file;
 }
@@ -167,4 +167,4 @@ bool AddonFiles::lies_in(const std::string& real_path,
   });
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

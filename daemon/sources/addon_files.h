@@ -4,14 +4,16 @@
 #include "sources/repositories.h"
 #include "workspace/workspace.h"
 
-namespace wowlua {
+namespace wowlua::sources {
+
+using namespace workspace;
 
 // One addon's tree as its build sees it. The packager would make that tree by copying: the addon's
 // own folder, with libraries placed in it and other folders moved out. Here each of those parts is
 // a Layer, and a path is looked up in each in turn, so nothing is copied.
 //
 // All is read through the nodes of the real trees, so this class needs no word of their changes.
-class AddonFiles final : public Files, private Repository {
+class AddonFiles final : public pipeline::Files, private Repository {
  public:
   // `manifest` is the name of the root's.
   AddonFiles(Trees& trees, Repositories& repositories, const Member& member, std::string manifest);
@@ -19,8 +21,8 @@ class AddonFiles final : public Files, private Repository {
   Blob read(const std::string& path) override;
   Hash hash(const std::string& path) override;
   std::vector<DirEntry> list(const std::string& folder) override;
-  std::pair<Inputs*, std::string> holder(const std::string& path) override;
-  SharedManifest root_manifest() override;
+  std::pair<pipeline::Inputs*, std::string> holder(const std::string& path) override;
+  manifest::SharedManifest root_manifest() override;
   Repository& repository() override { return *this; }
 
   // Where the file is on disk, or would be. Not inside a node.
@@ -33,7 +35,7 @@ class AddonFiles final : public Files, private Repository {
  private:
   struct Mounted {
     Layer layer;
-    Inputs& tree;
+    pipeline::Inputs& tree;
   };
 
   std::string history(const HistoryQuestion& question) override {
@@ -67,4 +69,4 @@ class AddonFiles final : public Files, private Repository {
   Table<Origin> link_targets_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

@@ -7,7 +7,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 
 bool GitSettings::use(const std::vector<std::string>& environment) {
   std::map<std::string, std::string> now;
@@ -41,7 +41,7 @@ std::string GitSettings::variable(const std::string& name) const {
   return found == variables_.end() ? "" : found->second;
 }
 
-IgnoreSettings GitSettings::read(const VcsPrograms& programs, const std::string& top,
+IgnoreSettings GitSettings::read(const vcs::VcsPrograms& programs, const std::string& top,
                                  const std::string& own) {
   const auto given = [&](const char* name, const std::string& otherwise) {
     return variable(name).empty() ? otherwise : disk::absolute(variable(name), top);
@@ -87,4 +87,4 @@ IgnoreSettings GitSettings::read(const VcsPrograms& programs, const std::string&
   return found;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

@@ -9,7 +9,7 @@
 #include "support/repository.h"
 #include "vcs/programs.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 
 // The settings that decide what git ignores. Git itself is asked for them, since only it knows all
 // the places that they may come from. Their files lie in busy folders such as the user's home, so
@@ -17,7 +17,8 @@ namespace wowlua {
 class GitSettings {
  public:
   // `own` is the work tree's `.git` folder. Thread-safe.
-  IgnoreSettings read(const VcsPrograms& programs, const std::string& top, const std::string& own);
+  IgnoreSettings read(const vcs::VcsPrograms& programs, const std::string& top,
+                      const std::string& own);
   // Each says whether what read() has given may now be wrong.
   bool use(const std::vector<std::string>& environment);
   bool catch_up();
@@ -31,4 +32,4 @@ class GitSettings {
   std::map<std::string, disk::Status> files_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

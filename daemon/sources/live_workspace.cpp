@@ -9,7 +9,7 @@
 #include "support/path.h"
 #include "vcs/fetch.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 namespace {
 
 // The time goes on waiting for servers, so this is apart from the number of cores.
@@ -41,11 +41,12 @@ LiveWorkspace::LiveWorkspace(Graph& graph, Trees& trees, std::string home)
       trees_(trees),
       home_(std::move(home)),
       pins_node_(graph, [this] { return hashed(new_pins_); }),
-      intact_(
-          graph, "reading",
-          [this](const std::string& folder) { return hashed(is_intact(trees_.inputs(folder))); }),
+      intact_(graph, "reading",
+              [this](const std::string& folder) {
+                return hashed(vcs::is_intact(trees_.inputs(folder)));
+              }),
       references_(graph, "reading XML", [this](const std::string& path) {
-        return hashed(possible_references(trees_.inputs(""), path));
+        return hashed(project::possible_references(trees_.inputs(""), path));
       }) {}
 
 Single<Workspace>& LiveWorkspace::workspace(const std::string& manifest) {
@@ -63,7 +64,8 @@ std::pair<std::string, std::string> LiveWorkspace::follow(const std::string& bas
 }
 
 std::string LiveWorkspace::checkout(const Remote& remote, const std::string& pin) {
-  const std::string folder = checkout_folder(home_, resolve_remote(remote, trees_.root()), pin);
+  const std::string folder =
+      vcs::checkout_folder(home_, vcs::resolve_remote(remote, trees_.root()), pin);
   return *intact_.get(folder) ? folder : "";
 }
 
@@ -83,11 +85,11 @@ std::vector<std::string> LiveWorkspace::xml_references(const std::string& path) 
 
 bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session) {
   std::vector<Job> jobs = make_jobs(libraries);
-  const VcsPrograms programs(session.request().environment, [&] { return session.is_open(); });
+  const vcs::VcsPrograms programs(session.request().environment, [&] { return session.is_open(); });
   std::mutex speaking;
   size_t started = 0;
   // These wait for servers and not for the processor, so they get threads of their own.
-  Workers fetchers(std::min(jobs.size(), kMostFetches));
+  session::Workers fetchers(std::min(jobs.size(), kMostFetches));
   fetchers.for_each(kMostFetches, jobs.size(), [&](size_t index) {
     Job& job = jobs[index];
     const Fetch& first = *job.libraries[0];
@@ -98,7 +100,8 @@ bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session)
       session.flush();
     }
     try {
-      job.pin = fetch_remote(programs, home_, resolve_remote(first.remote, trees_.root()), job.pin);
+      job.pin = vcs::fetch_remote(programs, home_, vcs::resolve_remote(first.remote, trees_.root()),
+                                  job.pin);
     } catch (const Failure& failure) {
       job.problem = failure.diagnostic;
     }
@@ -120,19 +123,20 @@ bool LiveWorkspace::fetch(const std::vector<Fetch>& libraries, Session& session)
 
 void LiveWorkspace::adopt_pins(const std::vector<Fetch>& libraries) {
   for (const Fetch& library : libraries) new_pins_[source_text(library.remote)] = library.pin;
-  pins_node_.invalidate(kLockFile);
+  pins_node_.invalidate(manifest::kLockFile);
 }
 
 void LiveWorkspace::drop_new_pins() {
-  if (!std::exchange(new_pins_, {}).empty()) pins_node_.invalidate(kLockFile);
+  if (!std::exchange(new_pins_, {}).empty()) pins_node_.invalidate(manifest::kLockFile);
 }
 
 void LiveWorkspace::write_lock(const Workspace& workspace, uint32_t umask) {
   if (workspace.new_lock) {
-    disk::write_file(join_path(workspace.has_manifest ? trees_.root() : home(), kLockFile),
-                     *workspace.new_lock, umask);
+    disk::write_file(
+        join_path(workspace.has_manifest ? trees_.root() : home(), manifest::kLockFile),
+        *workspace.new_lock, umask);
   }
   drop_new_pins();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

@@ -4,7 +4,9 @@
 #include "sources/trees.h"
 #include "workspace/workspace.h"
 
-namespace wowlua {
+namespace wowlua::sources {
+
+using namespace workspace;
 
 // A project's Workspace, kept current, and the fetching of its libraries. Reading never fetches,
 // since a node must not wait for a network: it lists what is missing, the command calls fetch(),
@@ -27,7 +29,7 @@ class LiveWorkspace final : private Origins {
   using Pins = std::map<std::string, std::string>;  // by source
 
   std::string root() override { return trees_.root(); }
-  SourceTree& tree(const std::string& base) override { return trees_.inputs(base); }
+  manifest::SourceTree& tree(const std::string& base) override { return trees_.inputs(base); }
   std::pair<std::string, std::string> follow(const std::string& base,
                                              const std::string& path) override;
   std::string checkout(const Remote& remote, const std::string& pin) override;
@@ -47,4 +49,4 @@ class LiveWorkspace final : private Origins {
   std::map<std::string, Single<Workspace>> workspaces_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

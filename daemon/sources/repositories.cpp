@@ -9,7 +9,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 namespace {
 
 // A lock that is older was left by a crash, or belongs to a commit that waits for its message.
@@ -174,7 +174,7 @@ Hashed<IgnoreSettings> Repositories::read_settings(const std::string& top) {
   read(found.shared, "config");
   settings_changes_.get();
   IgnoreSettings settings =
-      git_settings_.read(VcsPrograms(*environment_, is_wanted_), top, found.own);
+      git_settings_.read(vcs::VcsPrograms(*environment_, is_wanted_), top, found.own);
   // Of two rules, the later one counts.
   const Blob own_rules = read(found.shared, "info/exclude");
   settings.excludes += std::format("\n{}", own_rules ? without_bom(*own_rules) : "");
@@ -218,15 +218,15 @@ Blob Repositories::run(const std::string& query) {
     unborn = unborn && !inner->is_git;
   }
   if (unborn) return hashed(std::string());
-  const VcsPrograms programs(*environment_, is_wanted_);
+  const vcs::VcsPrograms programs(*environment_, is_wanted_);
   if (arguments.empty()) {
     std::vector<std::string> paths = tracked(found->top);
     std::erase_if(paths, [](const std::string& path) { return leaves_root(normalize_path(path)); });
     trees_.inputs(trees_.place_of(found->top).first).follow(paths);
   }
-  const ChildResult result = arguments.empty()    ? programs.changes(found->top)
-                             : found->own.empty() ? programs.svn(found->top, arguments)
-                                                  : programs.git(found->top, arguments);
+  const system::ChildResult result = arguments.empty()    ? programs.changes(found->top)
+                                     : found->own.empty() ? programs.svn(found->top, arguments)
+                                                          : programs.git(found->top, arguments);
   if (!result.ok) {
     GraphNode::doubt();
     const std::lock_guard lock(mutex_);
@@ -247,15 +247,15 @@ std::string Repositories::output(const Query& query) {
 
 std::string Repositories::ask_git(const std::string& base, History what, const std::string& file) {
   // From the file's own folder, which may be a submodule's.
-  const auto git = [&](CommandLine arguments) {
+  const auto git = [&](vcs::CommandLine arguments) {
     if (!file.empty())
       arguments.insert(arguments.begin(),
                        {"--literal-pathspecs", "-C", std::string(parent_path(file))});
     return output({base, std::move(arguments), std::string(parent_path(file))});
   };
   const auto last_commit = [&](int line) {
-    CommandLine log{"log",  "-1", "--no-follow", "--encoding=UTF-8", "--format=%H%n%at%n%ct%n%an",
-                    "HEAD", "--"};
+    vcs::CommandLine log{
+        "log", "-1", "--no-follow", "--encoding=UTF-8", "--format=%H%n%at%n%ct%n%an", "HEAD", "--"};
     if (!file.empty()) log.emplace_back(file_name(file));
     return line_of(git(std::move(log)), line);
   };
@@ -320,4 +320,4 @@ bool Repositories::is_dirty(const std::string& base) {
   return !checkouts_.get(base)->own.empty() && !output({base}).empty();
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

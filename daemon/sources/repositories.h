@@ -6,7 +6,7 @@
 #include "sources/trees.h"
 #include "vcs/programs.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 
 // What git and svn say of the trees. Starting either program takes longer than a whole save may, so
 // each run is a node of the graph, and is repeated only when its answer could differ.
@@ -49,8 +49,8 @@ class Repositories {
   // One run of git or svn.
   struct Query {
     std::string base;
-    CommandLine arguments;  // none asks whether it is dirty
-    std::string folder;     // absolute, if it is about a file in there
+    vcs::CommandLine arguments;  // none asks whether it is dirty
+    std::string folder;          // absolute, if it is about a file in there
   };
 
   // Of the repository whose top is one folder, if there is one.
@@ -88,4 +88,4 @@ class Repositories {
   std::set<Table<std::string>::Pointer> kept_;  // beyond the builds that asked
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

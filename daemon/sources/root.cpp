@@ -7,7 +7,10 @@
 #include "support/path.h"
 #include "workspace/workspace.h"
 
-namespace wowlua {
+namespace wowlua::sources {
+
+using namespace workspace;
+
 namespace {
 
 constexpr std::string_view kDescriptions[] = {"wowlua.json", ".pkgmeta", "pkgmeta.yaml"};
@@ -22,7 +25,7 @@ bool is_described(const std::string& folder) {
 
 bool claims(const std::string& folder, const std::string& member) {
   if (!is_described(folder)) return false;
-  return is_member_folder(PlainFolder(folder).inputs(), relative_path(member, folder));
+  return is_member_folder(disk::PlainFolder(folder).inputs(), relative_path(member, folder));
 }
 
 // No workspace reaches into another repository.
@@ -70,4 +73,4 @@ std::string RootFinder::find(const protocol::Request& request) {
   return directory;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

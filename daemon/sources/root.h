@@ -4,7 +4,7 @@
 
 #include "protocol.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 
 // The nearest folder with a manifest, a TOC or a `.pkgmeta`, or the workspace that it is a member
 // of. With none, it is the request's directory. Throws Failure.
@@ -18,4 +18,4 @@ class RootFinder {
   std::string last_toc_;  // while it is there, its folder need not be listed
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

@@ -2,7 +2,7 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::sources {
 
 Trees::Opened& Trees::open(const std::string& base) {
   const std::lock_guard lock(mutex_);
@@ -30,8 +30,8 @@ bool Trees::catch_up() {
   return any;
 }
 
-Monitor::Urgency Trees::urgency() {
-  Monitor::Urgency result = Monitor::Urgency::None;
+disk::Monitor::Urgency Trees::urgency() {
+  disk::Monitor::Urgency result = disk::Monitor::Urgency::None;
   for (auto& [base, tree] : opened_) result = std::max(result, tree.files.monitor().urgency());
   return result;
 }
@@ -42,4 +42,4 @@ uint64_t Trees::edits() const {
   return count;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::sources

@@ -5,7 +5,7 @@
 #include <vector>
 
 // Other programs, started with no shell. Thread-safe.
-namespace wowlua {
+namespace wowlua::system {
 
 struct ChildCommand {
   // The first is a program's name, which is looked for in the absolute folders of the `PATH` in
@@ -27,4 +27,4 @@ struct ChildResult {
 
 ChildResult run_child(const ChildCommand& command);
 
-}  // namespace wowlua
+}  // namespace wowlua::system

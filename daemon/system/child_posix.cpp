@@ -14,7 +14,7 @@
 
 #include "child.h"
 
-namespace wowlua {
+namespace wowlua::system {
 namespace {
 
 constexpr int kPollMs = 100;
@@ -153,4 +153,4 @@ ChildResult run_child(const ChildCommand& command) {
   return result;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

@@ -1,7 +1,7 @@
 #include "child.h"
 #include "native_windows.h"
 
-namespace wowlua {
+namespace wowlua::system {
 
 using namespace windows;
 
@@ -52,4 +52,4 @@ ChildResult run_child(const ChildCommand& command) try {
   return {.err = failure.what()};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

@@ -5,7 +5,7 @@
 
 // How a client finds its daemon. Both work out the same address from the same facts, so no file has
 // to say where the daemon is.
-namespace wowlua {
+namespace wowlua::system {
 
 // A descriptor, or on Windows a handle. On both, -1 is none.
 using Native = intptr_t;
@@ -25,4 +25,4 @@ std::string program_beside(const std::string& name);
 // Differs whenever the file is rebuilt or replaced; empty if there is no such file.
 std::string program_identity(const std::string& path);
 
-}  // namespace wowlua
+}  // namespace wowlua::system

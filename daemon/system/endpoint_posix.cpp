@@ -12,7 +12,7 @@
 
 #include "endpoint.h"
 
-namespace wowlua {
+namespace wowlua::system {
 
 std::string endpoint(const std::string& home, const std::string& daemon_program) {
   // Not under the home folder, and named by a hash: a socket's path holds about 100 bytes.
@@ -60,4 +60,4 @@ std::string program_identity(const std::string& path) {
          std::to_string(status.st_mtim.tv_sec) + "." + std::to_string(status.st_mtim.tv_nsec);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace wowlua {
+namespace wowlua::system {
 namespace {
 
 using namespace windows;
@@ -113,4 +113,4 @@ std::string program_identity(const std::string& path) {
          std::to_string(file.ftLastWriteTime.dwLowDateTime);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 // The daemon's own process.
-namespace wowlua {
+namespace wowlua::system {
 
 int64_t process_id();
 // Makes new files private, closes what the starting program left open, and keeps a client's broken
@@ -19,4 +18,4 @@ void close_inherited_descriptors();  // POSIX only
 void tune_memory();
 void release_free_memory();
 
-}  // namespace wowlua
+}  // namespace wowlua::system

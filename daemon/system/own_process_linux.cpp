@@ -3,7 +3,7 @@
 
 #include "own_process.h"
 
-namespace wowlua {
+namespace wowlua::system {
 
 void close_inherited_descriptors() { closefrom(STDERR_FILENO + 1); }
 
@@ -18,4 +18,4 @@ void tune_memory() {
 
 void release_free_memory() { malloc_trim(0); }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

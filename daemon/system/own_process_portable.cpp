@@ -4,7 +4,7 @@
 
 #include "own_process.h"
 
-namespace wowlua {
+namespace wowlua::system {
 
 void close_inherited_descriptors() {
   // The limit may be in the billions.
@@ -17,4 +17,4 @@ void tune_memory() {}
 
 void release_free_memory() {}
 
-}  // namespace wowlua
+}  // namespace wowlua::system

@@ -6,7 +6,7 @@
 
 #include "own_process.h"
 
-namespace wowlua {
+namespace wowlua::system {
 
 int64_t process_id() { return getpid(); }
 
@@ -25,4 +25,4 @@ void detach() {
   if (daemon(0, 0) != 0) throw std::system_error(errno, std::generic_category(), "daemon");
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

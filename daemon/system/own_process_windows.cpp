@@ -5,7 +5,7 @@
 #include "native_windows.h"
 #include "own_process.h"
 
-namespace wowlua {
+namespace wowlua::system {
 
 int64_t process_id() { return GetCurrentProcessId(); }
 
@@ -24,4 +24,4 @@ void tune_memory() {}
 
 void release_free_memory() { _heapmin(); }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

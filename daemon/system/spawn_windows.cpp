@@ -1,5 +1,4 @@
 #include <array>
-#include <cstring>
 #include <sstream>
 
 #include "native_windows.h"

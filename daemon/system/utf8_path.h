@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-namespace wowlua {
+namespace wowlua::system {
 
 // On Windows, a plain string would be taken for Latin-1. The way back, generic_string(), is UTF-8.
 inline std::filesystem::path utf8_path(std::string_view text) {
@@ -25,4 +25,4 @@ inline std::string whole_path(const std::filesystem::path& directory,
   return is_share(joined) && !text.starts_with("//") ? '/' + text : text;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::system

@@ -7,28 +7,30 @@
 
 #include "codec.h"
 #include "disk/project_files.h"
+#include "flavors.h"
 #include "output/backups.h"
 #include "support/credentials.h"
+#include "support/diagnostic.h"
 #include "support/path.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::vcs {
 namespace {
 
 constexpr uint32_t kPrivate = 077;
 const std::string kSeal = ".wowlua-seal";  // the hash of a checkout's files
 
-std::string seal_of(Inputs& checkout) { return to_hex(checkout.hash_folder("")); }
+std::string seal_of(pipeline::Inputs& checkout) { return to_hex(checkout.hash_folder("")); }
 
 bool is_intact(const std::string& folder) {
-  return wowlua::is_intact(PlainFolder(folder).inputs());
+  return vcs::is_intact(disk::PlainFolder(folder).inputs());
 }
 
 [[noreturn]] void fail(const std::string& reason) {
   throw Failure{diagnose(E4102, without_credentials(reason))};
 }
 
-std::string output_of(const ChildResult& result) {
+std::string output_of(const system::ChildResult& result) {
   if (result.ok) return std::string(trim(result.out));
   const std::vector<std::string_view> lines = split(result.err, "\r\n");
   fail(lines.empty() ? "it was interrupted" : std::string(trim(lines[0])));
@@ -62,14 +64,15 @@ class Workplace {
       throw Failure{diagnose(E4323, std::format("its link `{}` leads out of the repository",
                                                 relative_path(path, real)))};
     });
-    disk::write_file(join_path(folder_, kSeal), seal_of(PlainFolder(folder_).inputs()), kPrivate);
+    disk::write_file(join_path(folder_, kSeal), seal_of(disk::PlainFolder(folder_).inputs()),
+                     kPrivate);
     // Another process may be fetching the same.
     const disk::Handle lock = disk::lock_folder(parent_);
     if (is_intact(target)) return;
     disk::remove_if_empty(target);
     // Someone may have been mending the library there.
     if (disk::link_status(target).kind != disk::Kind::Missing) {
-      Backups(join_path(home_, "backups"), file_name(target)).move(target, "");
+      output::Backups(join_path(home_, "backups"), file_name(target)).move(target, "");
     }
     disk::move_tree(folder_, target);
   }
@@ -123,7 +126,7 @@ std::string fetch_git(const VcsPrograms& programs, const std::string& home, cons
   const auto find = [&](const std::string& name) {
     return git({"rev-parse", "--quiet", "--verify", name + "^{commit}"});
   };
-  ChildResult found = find(wanted);
+  system::ChildResult found = find(wanted);
   // The packager takes a branch's name for a commit.
   if (!found.ok) found = find("refs/remotes/origin/" + wanted);
   // A commit that no branch or tag leads to is sent only when asked for.
@@ -166,8 +169,8 @@ std::string percent_decoded(std::string_view text) {
 }
 
 // A working copy keeps its address, so svn gets the credentials as options.
-ChildResult svn_for(const Remote& remote, const VcsPrograms& programs, const std::string& directory,
-                    CommandLine arguments) {
+system::ChildResult svn_for(const Remote& remote, const VcsPrograms& programs,
+                            const std::string& directory, CommandLine arguments) {
   const size_t start = remote.url.find("://") + 3;
   const size_t end = remote.url.rfind('@', remote.url.find('/', start));
   if (shown_url(remote) != remote.url && end != std::string::npos) {
@@ -186,7 +189,7 @@ ChildResult svn_for(const Remote& remote, const VcsPrograms& programs, const std
 // Empty if there is none.
 std::string newest_svn_tag(const VcsPrograms& programs, const std::string& directory,
                            const Remote& remote) {
-  const ChildResult listed =
+  const system::ChildResult listed =
       svn_for(remote, programs, directory,
               {"list", "--xml", "--", split_trunk(shown_url(remote)).first + "/tags@"});
   // A project need not have that folder, but a server that cannot be reached has not said so.
@@ -245,7 +248,7 @@ std::string fetch_svn(const VcsPrograms& programs, const std::string& home, cons
 
 }  // namespace
 
-bool is_intact(Inputs& checkout) {
+bool is_intact(pipeline::Inputs& checkout) {
   const Blob seal = checkout.bytes(kSeal);
   // Keywords get their values from the repository.
   return seal && *seal == seal_of(checkout) &&
@@ -271,4 +274,4 @@ std::string fetch_remote(const VcsPrograms& programs, const std::string& home, c
   return (remote.svn ? fetch_svn : fetch_git)(programs, home, remote, std::move(pin));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::vcs

@@ -7,7 +7,7 @@
 #include "support/diagnostic.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::vcs {
 namespace {
 
 // A git hook that runs wowlua hands down the first ones, which would lead git to its repository.
@@ -53,13 +53,14 @@ VcsPrograms::VcsPrograms(const std::vector<std::string>& environment,
 
 void VcsPrograms::stop_all() { deadline_of_all = ChildClock::now() + kGrace; }
 
-ChildResult VcsPrograms::run(ChildCommand command) const {
+system::ChildResult VcsPrograms::run(system::ChildCommand command) const {
   command.is_wanted = [this] {
     const ChildClock::time_point now = ChildClock::now();
     if (deadline_->load() == kNoDeadline && is_wanted_ && !is_wanted_()) *deadline_ = now + kGrace;
     return now < std::min(deadline_->load(), deadline_of_all.load());
   };
-  ChildResult result = command.is_wanted() ? run_child(command) : ChildResult{.cancelled = true};
+  system::ChildResult result =
+      command.is_wanted() ? system::run_child(command) : system::ChildResult{.cancelled = true};
   if (result.cancelled) {
     throw Failure{
         diagnose(E4361, std::format("{} was interrupted, as the command or the daemon was stopped",
@@ -72,9 +73,9 @@ ChildResult VcsPrograms::run(ChildCommand command) const {
   return result;
 }
 
-ChildResult VcsPrograms::git(const std::string& directory, const CommandLine& arguments,
-                             Reach reach) const {
-  ChildCommand command{{"git"}, directory, environment_};
+system::ChildResult VcsPrograms::git(const std::string& directory, const CommandLine& arguments,
+                                     Reach reach) const {
+  system::ChildCommand command{{"git"}, directory, environment_};
   for (const char* setting :
        {"core.hooksPath=/dev/null", "core.fsmonitor=", "log.showSignature=false", "gc.auto=0",
         "maintenance.auto=false", "protocol.ext.allow=never"}) {
@@ -86,18 +87,19 @@ ChildResult VcsPrograms::git(const std::string& directory, const CommandLine& ar
                   [](const auto& each) { return each.starts_with("GIT_ALLOW_PROTOCOL="); });
     command.environment.emplace_back("GIT_ALLOW_PROTOCOL=none");
   }
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  command.arguments.append_range(arguments);
   return run(std::move(command));
 }
 
-ChildResult VcsPrograms::svn(const std::string& directory, const CommandLine& arguments) const {
-  ChildCommand command{{"svn", "--non-interactive"}, directory, environment_};
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+system::ChildResult VcsPrograms::svn(const std::string& directory,
+                                     const CommandLine& arguments) const {
+  system::ChildCommand command{{"svn", "--non-interactive"}, directory, environment_};
+  command.arguments.append_range(arguments);
   return run(std::move(command));
 }
 
 // To compare a file, git puts it through its filter. Those that the checkout defines are emptied.
-ChildResult VcsPrograms::changes(const std::string& work_tree) const {
+system::ChildResult VcsPrograms::changes(const std::string& work_tree) const {
   const std::string listed =
       git(work_tree, {"config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."})
           .out;
@@ -116,4 +118,4 @@ ChildResult VcsPrograms::changes(const std::string& work_tree) const {
   return git(work_tree, arguments);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::vcs

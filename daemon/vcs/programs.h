@@ -6,7 +6,7 @@
 
 #include "child.h"
 
-namespace wowlua {
+namespace wowlua::vcs {
 
 using CommandLine = std::vector<std::string>;
 
@@ -27,20 +27,20 @@ class VcsPrograms {
   // From now on none is wanted, in the whole process.
   static void stop_all();
 
-  ChildResult git(const std::string& directory, const CommandLine& arguments,
-                  Reach reach = Reach::Nothing) const;
-  ChildResult svn(const std::string& directory, const CommandLine& arguments) const;
+  system::ChildResult git(const std::string& directory, const CommandLine& arguments,
+                          Reach reach = Reach::Nothing) const;
+  system::ChildResult svn(const std::string& directory, const CommandLine& arguments) const;
   // Lists the tracked files that differ from the last commit.
-  ChildResult changes(const std::string& work_tree) const;
+  system::ChildResult changes(const std::string& work_tree) const;
 
  private:
   using Deadline = std::atomic<std::chrono::steady_clock::time_point>;
 
-  ChildResult run(ChildCommand command) const;
+  system::ChildResult run(system::ChildCommand command) const;
 
   std::vector<std::string> environment_;
   std::function<bool()> is_wanted_;
   std::shared_ptr<Deadline> deadline_;  // of all that this object and its copies start
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::vcs

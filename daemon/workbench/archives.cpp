@@ -10,7 +10,7 @@
 #include "support/text.h"
 #include "workbench/compile.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
 // The cells that share a zip. It is named for the first.
@@ -37,8 +37,9 @@ std::vector<Group> group_cells(const Selection& selection) {
 }
 
 std::string version_of(const Selected& cell, const Project& project) {
-  std::string version = keyword_value(cell.live->view->inputs, project.keywords, "project-version");
-  for (const TocField& field : project.flavors[0].fields) {
+  std::string version =
+      packager::keyword_value(cell.live->view->inputs, project.keywords, "project-version");
+  for (const toc::TocField& field : project.flavors[0].fields) {
     const bool usable = equal_ignoring_case(field.key, "Version") && !field.value.contains('@');
     if (version.empty() && usable) version = field.value;
   }
@@ -57,17 +58,17 @@ std::string game_type(const Project& project) {
 }
 
 std::string template_value(const std::string& key, const Selected& cell, const Project& project) {
-  Inputs& inputs = cell.live->view->inputs;
+  pipeline::Inputs& inputs = cell.live->view->inputs;
   std::string game = game_type(project);
   if (key == "package-name") return project.name;
   if (key == "project-version") return version_of(cell, project);
-  if (key.starts_with("project-")) return keyword_value(inputs, project.keywords, key);
+  if (key.starts_with("project-")) return packager::keyword_value(inputs, project.keywords, key);
   if (key == "game-type") return game;
   if (key == "classic") return game.empty() || game == "retail" ? "" : '-' + game;
   if (key == "nolib") return cell.target->nolib ? "-nolib" : "";
-  if (key == "release-type") return release_type(inputs, project.keywords);
+  if (key == "release-type") return packager::release_type(inputs, project.keywords);
   if (key == "alpha" || key == "beta")
-    return release_type(inputs, project.keywords) == key ? '-' + key : "";
+    return packager::release_type(inputs, project.keywords) == key ? '-' + key : "";
   throw Failure{diagnose(E4002, std::format("`compat.archive-name` has an unknown `{{{}}}`", key))};
 }
 
@@ -96,9 +97,10 @@ std::string stem_of(const Selected& cell, const Workspace& workspace, const std:
   return plain_file_name(stem + target);
 }
 
-void add_image(const Selected& cell, const Image& image, const std::string& name, ZipFiles& files) {
+void add_image(const Selected& cell, const pipeline::Image& image, const std::string& name,
+               ZipFiles& files) {
   for (const auto& [path, content] : image.files) {
-    Content& added = files[join_path(name, path)] = content;
+    pipeline::Content& added = files[join_path(name, path)] = content;
     if (!content.copy_of.empty()) added.copy_of = cell.live->view->files.absolute(content.copy_of);
   }
 }
@@ -113,9 +115,9 @@ void add_root_licenses(const Selected& cell, Workbench& bench, const protocol::R
   if (!cell.member->base.empty() || cell.member->folder.empty() ||
       std::ranges::any_of(loaded->project->assets, is_own))
     return;
-  Inputs& root = bench.builds.get({.layers = {{}}}, {}, request).view->inputs;
+  pipeline::Inputs& root = bench.builds.get({.layers = {{}}}, {}, request).view->inputs;
   for (const std::string& path : root_licenses(root, manifest_name(request)))
-    files.try_emplace(join_path(loaded->project->name, path), whole(root.source(path)));
+    files.try_emplace(join_path(loaded->project->name, path), pipeline::whole(root.source(path)));
 }
 
 }  // namespace
@@ -154,4 +156,4 @@ std::vector<Archive> plan_archives(const Selection& selection, Workbench& bench,
   return archives;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -3,7 +3,7 @@
 #include "output/zip.h"
 #include "workbench/selection.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 struct Archive {
   std::string name;  // of the zip
@@ -15,4 +15,4 @@ struct Archive {
 std::vector<Archive> plan_archives(const Selection& selection, Workbench& bench,
                                    const protocol::Request& request);
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -2,7 +2,7 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 std::string Builds::folder_name(const Member& member) const {
   return std::string(file_name(trees_.absolute(member.base, member.folder)));
@@ -42,8 +42,8 @@ void Builds::forget_old() {
 
 std::string manifest_name(const protocol::Request& request) {
   return request.manifest.empty()
-             ? kManifestFile
+             ? manifest::kManifestFile
              : std::string(file_name(disk::absolute(request.manifest, request.directory)));
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -9,16 +9,19 @@
 #include "protocol.h"
 #include "sources/addon_files.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
+
+using namespace workspace;
+using namespace project;
 
 // One addon's tree, which all its builds read.
 struct AddonView {
-  AddonView(Graph& graph, Trees& trees, Repositories& repositories, const Member& member,
-            const std::string& manifest)
+  AddonView(Graph& graph, sources::Trees& trees, sources::Repositories& repositories,
+            const Member& member, const std::string& manifest)
       : files(trees, repositories, member, manifest), inputs(graph, files) {}
 
-  AddonFiles files;
-  Inputs inputs;
+  sources::AddonFiles files;
+  pipeline::Inputs inputs;
 };
 
 // One addon with one set of settings, and all the results that it had when it was last built.
@@ -27,7 +30,7 @@ struct LiveBuild {
       : view(std::move(addon)), build(graph, view->inputs, cache, std::move(request)) {}
 
   std::shared_ptr<AddonView> view;
-  Build build;
+  pipeline::Build build;
   bool is_new = true;                  // its project has not been read yet
   uint64_t used = 0;                   // the generation in which it was last asked for
   std::pair<uint64_t, uint64_t> size;  // an image's version, and its bytes
@@ -38,7 +41,7 @@ struct LiveBuild {
 // combinations does not fill the memory.
 class Builds {
  public:
-  Builds(Graph& graph, Trees& trees, Repositories& repositories, Cache& cache)
+  Builds(Graph& graph, sources::Trees& trees, sources::Repositories& repositories, Cache& cache)
       : graph_(graph), trees_(trees), repositories_(repositories), cache_(cache) {}
 
   // `wanted` needs only what the command decides. The result lasts until forget_old().
@@ -48,8 +51,8 @@ class Builds {
 
  private:
   Graph& graph_;
-  Trees& trees_;
-  Repositories& repositories_;
+  sources::Trees& trees_;
+  sources::Repositories& repositories_;
   Cache& cache_;
   std::unordered_map<Hash, std::weak_ptr<AddonView>> views_;
   std::unordered_map<Hash, LiveBuild> builds_;
@@ -60,4 +63,4 @@ class Builds {
 // The file name of the root's manifest.
 std::string manifest_name(const protocol::Request& request);
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -5,10 +5,10 @@
 
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
-Moment moment_of(const Selected& cell, const protocol::Request& request) {
+pipeline::Moment moment_of(const Selected& cell, const protocol::Request& request) {
   // A release is the same bytes whenever it is made.
   const bool fixed =
       request.compiling.time >= 0 || request.compiling.reproducible || cell.target != nullptr;
@@ -102,4 +102,4 @@ std::set<const Selected*> compile_cells(const Selection& selection, Session& ses
   return failed;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -2,7 +2,7 @@
 
 #include "workbench/selection.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 // Brings every cell up to date, and reports what they find, each thing once. Gives the cells that
 // failed: if there is none, all may be written. Throws Failure.
@@ -11,4 +11,4 @@ std::set<const Selected*> compile_cells(const Selection& selection, Session& ses
 // SOURCE_DATE_EPOCH, else the time of the last commit, else 0.
 int64_t reproducible_time(const Selected& cell, const protocol::Request& request);
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -8,16 +8,16 @@
 #include "support/path.h"
 #include "workbench/leftovers.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
 using disk::Kind;
 
 // What a folder holds now, as files to be copied from it.
-Image image_of_folder(const std::string& folder) {
-  Image image;
-  disk::walk(folder, [&](std::string_view absolute, Kind kind) {
-    if (kind != Kind::File || disk::is_temporary(file_name(absolute))) return;
+pipeline::Image image_of_folder(const std::string& folder) {
+  pipeline::Image image;
+  disk::walk(folder, [&](std::string_view absolute, disk::Kind kind) {
+    if (kind != disk::Kind::File || disk::is_temporary(file_name(absolute))) return;
     const std::string path(absolute);
     image.files[relative_path(path, folder)] = {.copy_of = path, .hash = disk::hash_file(path)};
   });
@@ -34,7 +34,7 @@ class Delivery {
 
   // Throws Failure if any of them may not be written. Changes nothing.
   Delivery(Workbench& bench, const protocol::Request& request, const Selected& cell,
-           WriteOptions options, WatchState& state, Delivered& result)
+           WriteOptions options, session::WatchState& state, Delivered& result)
       : bench_(bench),
         request_(request),
         cell_(cell),
@@ -71,7 +71,7 @@ class Delivery {
     own_.write(build_.addon(), options_, result_.work);
     Written uncounted;
     maps_.write(build_.maps(), options_, uncounted);
-    append(result_.work.notes, uncounted.notes);
+    result_.work.notes.append_range(uncounted.notes);
     for (const Target& target : targets_) {
       if (request_.writing.link) link(target);
       if (request_.writing.link && changes() != before)
@@ -133,7 +133,8 @@ class Delivery {
         return;
       }
       disk::remove_file(folder);
-    } else if (state_.linked.contains(folder) && disk::link_status(folder).kind == Kind::Folder) {
+    } else if (state_.linked.contains(folder) &&
+               disk::link_status(folder).kind == disk::Kind::Folder) {
       // Another command has turned our link into a copy. If we made it a link again, the two would
       // undo each other, and copy the whole addon at every save.
       return fall_back(target, "another build has needed " + own_.folder());
@@ -167,7 +168,7 @@ class Delivery {
           disk::read_link(install.folder) != own_.folder()) {
         continue;
       }
-      const Image image = image_of_folder(own_.folder());
+      const pipeline::Image image = image_of_folder(own_.folder());
       WriteOptions options = options_;
       options.source_of = [](const std::string& absolute) { return absolute; };
       disk::remove_file(install.folder);
@@ -183,11 +184,11 @@ class Delivery {
   Workbench& bench_;
   const protocol::Request& request_;
   const Selected& cell_;
-  Build& build_;
+  pipeline::Build& build_;
   const Hashed<LoadedProject> loaded_;
   const Project& project_;
   const WriteOptions options_;
-  WatchState& state_;
+  session::WatchState& state_;
   Delivered& result_;
   Destination& own_;
   Destination& maps_;
@@ -238,7 +239,7 @@ void remove_leftovers(const std::vector<Install>& leftovers, const Delivery& any
     const auto is_it = [&](const std::string& folder) {
       return disk::link_status(folder).is_same_file(found);
     };
-    if (found.kind == Kind::Missing || std::ranges::any_of(result.installed, is_it)) continue;
+    if (found.kind == disk::Kind::Missing || std::ranges::any_of(result.installed, is_it)) continue;
     if (remove_install(each.folder, any.dist(), bench, any.options(), result.work)) {
       result.work.notes.push_back(
           note(std::format("removed {}, which this project no longer builds", each.folder)));
@@ -251,7 +252,7 @@ void remove_leftovers(const std::vector<Install>& leftovers, const Delivery& any
 
 void deliver(Workbench& bench, Session& session, const Selection& selection, Delivered& result) {
   const protocol::Request& request = session.request();
-  WatchState& state = session.watch;
+  session::WatchState& state = session.watch;
   const bool goes_to_game = result.installing != Installing::No;
   const std::vector<LiveBuild*> builds = selection.builds();
   std::vector<Delivery> deliveries;
@@ -288,4 +289,4 @@ void deliver(Workbench& bench, Session& session, const Selection& selection, Del
   state.installs = installs;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -2,7 +2,7 @@
 
 #include "workbench/selection.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 // Whether builds go into the game as well.
 enum class Installing : uint8_t {
@@ -27,4 +27,4 @@ struct Delivered {
 // Every place is checked before the first is written.
 void deliver(Workbench& bench, Session& session, const Selection& selection, Delivered& result);
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

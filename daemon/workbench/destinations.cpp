@@ -6,7 +6,7 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 Destination& Destinations::destination(const std::string& folder, const std::string& ledger) {
   return destinations_.try_emplace(folder + '\n' + ledger, folder, ledger, watcher_).first->second;
@@ -37,7 +37,7 @@ WriteOptions Destinations::write_options(const protocol::Request& request,
       return is_within(trees_.absolute(member.base, member.folder), real_path);
     };
     const auto holds_inputs = [&](const LiveBuild* live) {
-      const AddonFiles& files = live->view->files;
+      const sources::AddonFiles& files = live->view->files;
       return files.lies_in(real_path, live->build.input_paths()) ||
              files.lies_in(real_path, live->build.load()->unbuilt);
     };
@@ -68,4 +68,4 @@ WriteOptions Destinations::write_options(const protocol::Request& request,
           for_each_};
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -9,7 +9,9 @@
 #include "output/dist.h"
 #include "workbench/builds.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
+
+using namespace output;
 
 // In the output folder: beside a profile's AddOn folders, and beside the profiles.
 constexpr std::string_view kMaps = ".maps";
@@ -19,7 +21,8 @@ constexpr std::string_view kTargets = "targets";
 // files hold and so need not read them again. `out` is an output folder as the manifest names it.
 class Destinations {
  public:
-  Destinations(Trees& trees, Watcher* watcher, std::string backups, const ForEach& for_each)
+  Destinations(sources::Trees& trees, disk::Watcher* watcher, std::string backups,
+               const ForEach& for_each)
       : trees_(trees), watcher_(watcher), backups_(std::move(backups)), for_each_(for_each) {}
 
   // A folder in the game, or that of `--out`.
@@ -35,11 +38,11 @@ class Destinations {
  private:
   Destination& destination(const std::string& folder, const std::string& ledger);
 
-  Trees& trees_;
-  Watcher* watcher_;
+  sources::Trees& trees_;
+  disk::Watcher* watcher_;
   const std::string backups_;
   const ForEach& for_each_;
   std::map<std::string, Destination> destinations_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

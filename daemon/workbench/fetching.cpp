@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
 // Those of `missing` that have no pin, with the pins that they had in `earlier`.
@@ -71,4 +71,4 @@ bool fetch_libraries(const std::vector<Fetch>& libraries, Workbench& bench, Sess
   return fetched;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -8,16 +8,16 @@
 #include "support/text.h"
 #include "syntax/verify.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
 uint64_t size_of(LiveBuild& live) {
-  const Image& addon = live.build.addon();
+  const pipeline::Image& addon = live.build.addon();
   auto& [version, bytes] = live.size;
   if (std::exchange(version, addon.version) == addon.version) return bytes;
   bytes = 0;
   for (const auto& [path, content] : addon.files) {
-    for (const Piece& piece : content.pieces) bytes += piece.bytes().size();
+    for (const pipeline::Piece& piece : content.pieces) bytes += piece.bytes().size();
     if (!content.copy_of.empty())
       bytes += disk::status(live.view->files.absolute(content.copy_of)).size;
   }
@@ -49,7 +49,7 @@ Diagnostic no_report_error(const std::string& path, std::string_view what) {
 // A slip of the shell's completion must not cost the author a file.
 std::optional<std::string> read_old_report(const std::string& path) {
   std::optional<std::string> old = disk::read_file(path);
-  if (old ? !old->empty() && !old->contains(kReportMark)
+  if (old ? !old->empty() && !old->contains(link::kReportMark)
           : disk::link_status(path).kind != disk::Kind::Missing) {
     throw Failure{no_report_error(path, "exists")};
   }
@@ -98,19 +98,19 @@ protocol::Output explain_runs(const std::vector<PassRun>& runs) {
 }
 
 protocol::Output measure(const Selected& cell, bool with_label) {
-  const Image& addon = cell.build().addon();
+  const pipeline::Image& addon = cell.build().addon();
   const auto bytes = static_cast<int64_t>(size_of(*cell.live));
   int64_t lua_files = 0;
   int64_t lua_bytes = 0;
   std::chrono::nanoseconds compiling{};
   for (const auto& [path, content] : addon.files) {
     std::string text;
-    for (const Piece& piece : content.pieces) text += piece.bytes();
+    for (const pipeline::Piece& piece : content.pieces) text += piece.bytes();
     if (!has_extension(path, ".lua") || !content.copy_of.empty()) continue;
     ++lua_files;
     lua_bytes += std::ssize(text);
     const auto start = std::chrono::steady_clock::now();
-    verify(text, false);
+    syntax::verify(text, false);
     compiling += std::chrono::steady_clock::now() - start;
   }
   const int64_t files = std::ssize(addon.files);
@@ -149,14 +149,14 @@ void check_report_file(const Selection& selection, Workbench& bench,
   require_way_to(std::string(parent_path(path)));
 }
 
-void write_report_file(Build& build, const protocol::Request& request) {
+void write_report_file(pipeline::Build& build, const protocol::Request& request) {
   const std::string path = report_path(request);
   const std::optional<std::string> old = read_old_report(path);
   const Hashed<LoadedProject> loaded = build.load();
   const Project& project = *loaded->project;
   const std::string title = std::format("{} {} {}", project.name, project.profile.name, build.id());
-  const std::string page = write_report(title, build.sizes());
+  const std::string page = link::write_report(title, build.sizes());
   if (page != old) disk::write_file(path, page, request.umask);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -5,7 +5,7 @@
 #include "output/game.h"
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 std::string project_of(const Workbench& bench, const protocol::Request& request) {
   return join_path(bench.root(), manifest_name(request));
@@ -44,4 +44,4 @@ bool remove_install(const std::string& folder, const std::string& dist, Workbenc
   return true;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

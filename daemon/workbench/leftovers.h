@@ -4,7 +4,7 @@
 #include "workbench/selection.h"
 
 // What a project has put into the game, and how it is taken out again.
-namespace wowlua {
+namespace wowlua::workbench {
 
 // What the record of installs calls this project.
 std::string project_of(const Workbench& bench, const protocol::Request& request);
@@ -21,4 +21,4 @@ bool is_our_link(const std::string& path, const std::string& dist);
 bool remove_install(const std::string& folder, const std::string& dist, Workbench& bench,
                     const WriteOptions& options, Written& result);
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -5,7 +5,7 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
 Hash key_of(const Archive& archive) {
@@ -96,4 +96,4 @@ void Packages::write(Written& result) {
   }
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

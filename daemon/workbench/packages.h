@@ -2,7 +2,7 @@
 
 #include "workbench/archives.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 // The zips of a release, on their way to `packages` in the output folder. The zips of earlier
 // versions stay there. Throws Failure.
@@ -32,4 +32,4 @@ class Packages {
   std::vector<Zip> zips_;  // for each archive
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -8,7 +8,7 @@
 #include "support/path.h"
 #include "workbench/compile.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -73,7 +73,7 @@ bool Round::build(Purpose purpose, const std::function<void()>& then) {
   if (cells.size() > 1 && !(request_.writing.out.empty() && request_.insight.report.empty())) {
     state_.hopeless = !state_.started;
     throw Failure{diagnose(
-        "", "--out and --report are for one addon in one profile", {},
+        NoCode, "--out and --report are for one addon in one profile", {},
         cells[0].member == cells.back().member ? "name one profile" : "name an addon with -p")};
   }
   failed_ = compile_cells(selection_, session_);
@@ -91,7 +91,7 @@ bool Round::build(Purpose purpose, const std::function<void()>& then) {
 
 Written& Round::deliver(Installing installing) {
   delivered_.installing = installing;
-  wowlua::deliver(bench_, session_, selection_, delivered_);
+  workbench::deliver(bench_, session_, selection_, delivered_);
   return delivered_.work;
 }
 
@@ -160,4 +160,4 @@ void Round::tell(bool first) {
   session_.reply(summary_);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -7,7 +7,7 @@
 #include "workbench/delivery.h"
 #include "workbench/insight.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 // One build of a command, or one rebuild of a watch. It holds what all commands that build have in
 // common, so that each of them says only what is to become of the result.
@@ -38,7 +38,7 @@ class Round {
   Workbench& bench_;
   Session& session_;
   const protocol::Request& request_;
-  WatchState& state_;
+  session::WatchState& state_;
   Selection selection_;
   bool compiled_ = false;
   std::set<const Selected*> failed_;
@@ -48,4 +48,4 @@ class Round {
   std::vector<CellWork> work_;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

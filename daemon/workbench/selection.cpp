@@ -7,12 +7,8 @@
 #include "support/suggest.h"
 #include "support/text.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 namespace {
-
-bool has(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::contains(names, name);
-}
 
 // The member that `-p` names or that the command was typed in. Null if the whole project is meant.
 const Member* named_member(const Workspace& workspace, const std::string& root,
@@ -68,8 +64,8 @@ class Selector {
         add({member, nullptr, profile, profile}, member->flavors);
       }
       for (const PublishTarget& target : member->targets) {
-        const bool named =
-            request_.choice.targets.empty() || has(request_.choice.targets, target.name);
+        const bool named = request_.choice.targets.empty() ||
+                           std::ranges::contains(request_.choice.targets, target.name);
         if (packages ? named : request_.choice.matrix && !target.implied)
           add_target(*member, target);
       }
@@ -83,7 +79,8 @@ class Selector {
     for (const Member* member : members_) {
       for (const PublishTarget& target : member->targets) names.push_back(target.name);
     }
-    if (has(names, name) || std::ranges::any_of(members_, &Member::is_unreadable)) return;
+    if (std::ranges::contains(names, name) || std::ranges::any_of(members_, &Member::is_unreadable))
+      return;
     throw Failure{diagnose(E4006, std::format("there is no target `{}` to build", name), {},
                            suggest(name, names))};
   }
@@ -94,8 +91,11 @@ class Selector {
                                     std::vector<std::string> Member::* list) const {
     std::vector<std::string> kept;
     for (const std::string& name : names) {
-      const auto knows = [&](const Member* each) { return has(each->*list, name); };
-      if ((knows(&member) || std::ranges::none_of(members_, knows)) && !has(kept, name))
+      const auto knows = [&](const Member* each) {
+        return std::ranges::contains(each->*list, name);
+      };
+      if ((knows(&member) || std::ranges::none_of(members_, knows)) &&
+          !std::ranges::contains(kept, name))
         kept.push_back(name);
     }
     return kept;
@@ -108,7 +108,7 @@ class Selector {
                  : known_to(member, request_.choice.profiles, &Member::profiles);
     }
     std::vector<std::string> profiles{"dev", "release"};
-    profiles.insert(profiles.end(), member.profiles.begin(), member.profiles.end());
+    profiles.append_range(member.profiles);
     return profiles;
   }
 
@@ -188,7 +188,7 @@ class Selector {
       Selected& cell = cells[i];
       for (size_t first = 0; first < i && cell.target != nullptr && !cell.shares; ++first) {
         if (!can_serve(cells[first], cell)) continue;
-        cell.own_findings = apply_lints(loaded[i]->diagnostics, loaded[i]->lints);
+        cell.own_findings = pipeline::apply_lints(loaded[i]->diagnostics, loaded[i]->lints);
         cell.live = cells[first].live;
         cell.shares = true;
       }
@@ -223,7 +223,8 @@ std::vector<const Member*> select_members(const Workspace& workspace, const std:
   const bool packages = purpose == Purpose::Release && !workspace.bundled.empty();
   std::vector<const Member*> members;
   for (const Member& member : workspace.members) {
-    const bool wanted = member.is_default || (packages && has(workspace.bundled, member.name));
+    const bool wanted =
+        member.is_default || (packages && std::ranges::contains(workspace.bundled, member.name));
     if (wanted && member.is_addon) members.push_back(&member);
   }
   // With libraries alone, the build says why there is nothing to make.
@@ -283,4 +284,4 @@ std::string plain_file_name(std::string name) {
   return name;
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

@@ -3,7 +3,7 @@
 #include "workbench/fetching.h"
 
 // The step that decides which builds a command is about. It compiles nothing.
-namespace wowlua {
+namespace wowlua::workbench {
 
 enum class Purpose : uint8_t {
   Profiles,  // the profiles that the request names; with `--matrix`, the publish targets too
@@ -21,7 +21,7 @@ struct Selected {
   bool shares = false;       // an earlier cell has the same build
   Diagnostics own_findings;  // of such a cell: what reading its own target found
 
-  Build& build() const { return live->build; }
+  pipeline::Build& build() const { return live->build; }
   std::string label() const;
 };
 
@@ -56,4 +56,4 @@ Hashed<LoadedProject> load_or_report(LiveBuild& live, Session& session);
 // With `_` for all that some system or site would not take in a file's name.
 std::string plain_file_name(std::string name);
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

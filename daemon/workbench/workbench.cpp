@@ -2,11 +2,11 @@
 
 #include "support/path.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 Workbench::Workbench(const std::string& root, Shared& process, bool watching)
     : shared(process),
-      watcher(watching ? std::make_unique<Watcher>() : nullptr),
+      watcher(watching ? std::make_unique<disk::Watcher>() : nullptr),
       trees(root, graph, watcher.get()),
       repositories(graph, trees),
       live_workspace(graph, trees, shared.home),
@@ -26,4 +26,4 @@ void Workbench::serve(const Session& session) {
   graph.for_each = shared.workers.loop_for(session);
 }
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench

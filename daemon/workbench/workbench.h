@@ -12,7 +12,7 @@
 #include "workbench/builds.h"
 #include "workbench/destinations.h"
 
-namespace wowlua {
+namespace wowlua::workbench {
 
 // What all projects of one process share.
 struct Shared {
@@ -24,7 +24,7 @@ struct Shared {
   std::function<std::vector<std::string>()> project_roots;
   std::function<void()> forget_idle_projects;
   Cache cache{store.get()};
-  Workers workers{std::thread::hardware_concurrency()};
+  session::Workers workers{std::thread::hardware_concurrency()};
 };
 
 // All that the daemon remembers about one project between commands, which is what makes the second
@@ -45,13 +45,17 @@ struct Workbench {
   const std::string& root() const { return trees.root(); }
 
   Shared& shared;
-  const std::unique_ptr<Watcher> watcher;  // may be null
+  const std::unique_ptr<disk::Watcher> watcher;  // may be null
   Graph graph;
-  Trees trees;
-  Repositories repositories;
-  LiveWorkspace live_workspace;
+  sources::Trees trees;
+  sources::Repositories repositories;
+  sources::LiveWorkspace live_workspace;
   Builds builds;
   Destinations destinations;
 };
 
-}  // namespace wowlua
+}  // namespace wowlua::workbench
+
+namespace wowlua {
+using workbench::Workbench;
+}

@@ -1,11 +1,15 @@
 # Compiles files into a target with #embed.
 
-function(add_embedding_source target name code)
+# `function` is a name below `wowlua`, such as `link::report_page`.
+function(add_embedding_source target function arrays type body)
+  string(REGEX MATCH "^(.*)::(.*)" whole wowlua::${function})
+  set(name ${CMAKE_MATCH_2})
   # ccache does not know that #embed reads a file, and would answer with its old bytes.
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "// ccache:disable
 #include \"embedded.h\"
-namespace wowlua {
-${code}}
+${arrays}namespace ${CMAKE_MATCH_1} {
+${type} ${name}() { ${body} }
+}
 ")
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   target_sources(${target} PRIVATE ${source})
@@ -23,7 +27,7 @@ endmacro()
 function(embed_file target name file)
   cmake_path(ABSOLUTE_PATH file NORMALIZE)
   embed_bytes(kBytes ${file})
-  add_embedding_source(${target} ${name} "${bytes}std::string_view ${name}() { return ${view}; }\n")
+  add_embedding_source(${target} ${name} "${bytes}" std::string_view "return ${view};")
 endfunction()
 
 # Gives `target` a function `EmbeddedFolder wowlua::<name>()` that lists the files below `folder`
@@ -38,8 +42,6 @@ function(embed_folder target name folder extension)
     string(APPEND arrays "${bytes}")
     string(APPEND rows "{\"${file}\", ${view}},\n")
   endforeach()
-  add_embedding_source(${target} ${name} "${arrays}EmbeddedFolder ${name}() {
-static const EmbeddedFile files[] = {\n${rows}};
-return files;
-}\n")
+  add_embedding_source(${target} ${name} "${arrays}" EmbeddedFolder
+    "static const EmbeddedFile files[] = {\n${rows}}; return files;")
 endfunction()

@@ -13,8 +13,8 @@ namespace fs = std::filesystem;
 
 TEST_CASE("events and the sweep find the same changes", "[daemon][posix]") {
   const std::string root = make_temporary_folder();
-  Watcher watcher;
-  Monitor monitor(root, GENERATE(true, false) ? &watcher : nullptr);
+  disk::Watcher watcher;
+  disk::Monitor monitor(root, GENERATE(true, false) ? &watcher : nullptr);
   const auto sees = [&](const std::string& path, const std::function<void()>& change) {
     watcher.drain();
     monitor.take_changes();
@@ -45,16 +45,16 @@ TEST_CASE("a ledger cut at any length keeps its whole lines", "[daemon]") {
       "wowlua ledger 1\n" + to_hex(hash) + " a b.lua\n" + to_hex(hash) + " ../outside\n";
   for (size_t size = 0; size <= whole.size(); ++size) {
     put_file(path, whole.substr(0, size));
-    Ledger ledger(path);
+    output::Ledger ledger(path);
     ledger.refresh();
     ledger.add({{"new\nline.tga", hash}}, 022);
-    Ledger again(path);
+    output::Ledger again(path);
     again.refresh();
     CHECK(again.wrote("new\nline.tga", hash));
     CHECK(again.files().size() == (size > whole.find(".lua\n") + 4 ? 2 : 1));
   }
   put_file(path, "wowlua ledger 2\n");
-  CHECK_THROWS_AS(Ledger(path).refresh(), Failure);
+  CHECK_THROWS_AS(output::Ledger(path).refresh(), Failure);
   fs::remove_all(root);
 }
 

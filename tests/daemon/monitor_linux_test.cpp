@@ -14,10 +14,10 @@ TEST_CASE("file watches come late and within the allowance", "[daemon][watching]
   constexpr size_t kFiles = 12;
   const std::string root = make_temporary_folder();
   for (size_t i = 0; i < kFiles; ++i) put_file(root + "/src/" + std::to_string(i), "");
-  Watcher::Allowance allowance{.most = 10};
-  Watcher watcher(allowance);
+  disk::Watcher::Allowance allowance{.most = 10};
+  disk::Watcher watcher(allowance);
   {
-    Monitor monitor(root + "/src", &watcher, Monitor::Role::Sources);
+    disk::Monitor monitor(root + "/src", &watcher, disk::Monitor::Role::Sources);
     const auto look_at_all = [&] {
       for (size_t i = 0; i < kFiles; ++i) monitor.look_closely(std::to_string(i));
     };
@@ -58,7 +58,7 @@ TEST_CASE("file watches come late and within the allowance", "[daemon][watching]
     CHECK(contains(watcher.shortfall(), "quarter"));
   }
   CHECK(allowance.used == 0);
-  CHECK(Watcher::shared_allowance().most <=
+  CHECK(disk::Watcher::shared_allowance().most <=
         std::stoul(get_file("/proc/sys/fs/inotify/max_user_watches")) / 4);
   fs::remove_all(root);
 }
@@ -67,9 +67,9 @@ TEST_CASE("a polled folder whose times never change is compared by its listing",
           "[daemon][watching]") {
   const std::string root = make_temporary_folder();
   put_file(root + "/Media/a.tga", "");
-  Watcher::Allowance none;
-  Watcher watcher(none);
-  Monitor monitor(root, &watcher, Monitor::Role::Sources, [](const std::string& path) {
+  disk::Watcher::Allowance none;
+  disk::Watcher watcher(none);
+  disk::Monitor monitor(root, &watcher, disk::Monitor::Role::Sources, [](const std::string& path) {
     const disk::Status real = disk::status(path);
     return disk::Status{.kind = real.kind, .device = real.device, .inode = real.inode};
   });
@@ -86,8 +86,8 @@ TEST_CASE("a polled folder whose times never change is compared by its listing",
 TEST_CASE("a file that is emptied just before it is read keeps its content", "[daemon][watching]") {
   const std::string root = make_temporary_folder();
   put_file(root + "/a.lua", "x = 1");
-  Watcher watcher;
-  ProjectFiles files(root, &watcher);
+  disk::Watcher watcher;
+  disk::ProjectFiles files(root, &watcher);
   CHECK(*files.read("a.lua") == "x = 1");
   const Hash hash = files.hash("a.lua");
   {

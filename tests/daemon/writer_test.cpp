@@ -16,7 +16,7 @@
 namespace wowlua::test {
 namespace {
 
-class StagedDisk : public WriterDisk {
+class StagedDisk : public output::WriterDisk {
  public:
   std::function<void(std::string_view call, const std::string& path)> before;
   bool can_exchange = true;
@@ -24,48 +24,52 @@ class StagedDisk : public WriterDisk {
   bool ignores_case = false;       // of `Ü`
 
   disk::Status status(const std::string& path) override {
-    return WriterDisk::status(enter("status", path));
+    return output::WriterDisk::status(enter("status", path));
   }
-  Hash hash(const std::string& path) override { return WriterDisk::hash(enter("hash", path)); }
+  Hash hash(const std::string& path) override {
+    return output::WriterDisk::hash(enter("hash", path));
+  }
   std::optional<std::string> read(const std::string& path) override {
-    return WriterDisk::read(enter("read", path));
+    return output::WriterDisk::read(enter("read", path));
   }
-  Listing list(const std::string& path) override { return WriterDisk::list(enter("list", path)); }
+  Listing list(const std::string& path) override {
+    return output::WriterDisk::list(enter("list", path));
+  }
   disk::Handle lock(const std::string& path) override {
-    return WriterDisk::lock(enter("lock", path));
+    return output::WriterDisk::lock(enter("lock", path));
   }
   bool make_folder(const std::string& path, uint32_t umask) override {
-    return WriterDisk::make_folder(enter("make_folder", path), umask);
+    return output::WriterDisk::make_folder(enter("make_folder", path), umask);
   }
-  Hash create(const std::string& path, const Content& content, const SourceOf& source_of,
-              uint32_t umask) override {
-    return WriterDisk::create(enter("create", path), content, source_of, umask);
+  Hash create(const std::string& path, const pipeline::Content& content,
+              const output::SourceOf& source_of, uint32_t umask) override {
+    return output::WriterDisk::create(enter("create", path), content, source_of, umask);
   }
   void write(const std::string& path, std::string_view bytes, uint32_t umask) override {
-    WriterDisk::write(enter("write", path), bytes, umask);
+    output::WriterDisk::write(enter("write", path), bytes, umask);
   }
   void append(const std::string& path, std::string_view bytes) override {
-    WriterDisk::append(enter("append", path), bytes);
+    output::WriterDisk::append(enter("append", path), bytes);
   }
   void copy_tree(const std::string& from, const std::string& to) override {
-    WriterDisk::copy_tree(enter("copy_tree", from), to);
+    output::WriterDisk::copy_tree(enter("copy_tree", from), to);
   }
   bool rename(const std::string& from, const std::string& to) override {
     const std::string target = enter("rename", to);
     return !(backups_elsewhere && to.contains("/backups/")) &&
-           WriterDisk::rename(fold(from), target);
+           output::WriterDisk::rename(fold(from), target);
   }
   bool exchange(const std::string& one, const std::string& other) override {
-    return can_exchange && WriterDisk::exchange(fold(one), enter("exchange", other));
+    return can_exchange && output::WriterDisk::exchange(fold(one), enter("exchange", other));
   }
   void replace(const std::string& temporary, const std::string& target) override {
-    WriterDisk::replace(fold(temporary), enter("replace", target));
+    output::WriterDisk::replace(fold(temporary), enter("replace", target));
   }
   void remove_file(const std::string& path) override {
-    WriterDisk::remove_file(enter("remove_file", path));
+    output::WriterDisk::remove_file(enter("remove_file", path));
   }
   bool remove_if_empty(const std::string& path) override {
-    return WriterDisk::remove_if_empty(enter("remove_if_empty", path));
+    return output::WriterDisk::remove_if_empty(enter("remove_if_empty", path));
   }
 
  private:
@@ -85,13 +89,13 @@ class Stage {
   Stage(const Stage&) = delete;
   ~Stage() { disk::discard(root); }
 
-  Destination open(WriterDisk& with) const {
+  output::Destination open(output::WriterDisk& with) const {
     return {folder, folder + "/.wowlua-install", nullptr, with};
   }
-  void deliver(Destination& to, const Tree& files) {
-    Image image{.version = ++version_};
+  void deliver(output::Destination& to, const Tree& files) {
+    pipeline::Image image{.version = ++version_};
     for (const auto& [path, bytes] : files) {
-      image.files[path] = whole(hashed(bytes));
+      image.files[path] = pipeline::whole(hashed(bytes));
       image.files[path].hash = hash_bytes(bytes);
     }
     to.check(image, options, flavor_bit(0));
@@ -112,8 +116,8 @@ class Stage {
   const std::string root = make_temporary_folder();
   const std::string folder = root + "/AddOns/A";
   StagedDisk staged;
-  Written written;
-  WriteOptions options{
+  output::Written written;
+  output::WriteOptions options{
       .guard = {[](const std::string&) { return false; }, [] { return std::set<std::string>(); }},
       .backups = root + "/backups",
       .for_each = [](std::string_view, size_t count, const std::function<void(size_t)>& work) {
@@ -122,7 +126,7 @@ class Stage {
 
  private:
   uint64_t version_ = 0;
-  Destination destination_ = open(staged);
+  output::Destination destination_ = open(staged);
 };
 
 const Tree kOldFiles = {{"A.toc", "old toc"},
@@ -166,7 +170,7 @@ TEST_CASE("whichever call fails, nothing is lost and the next write finishes", "
       REQUIRE((now["ui/b.lua"] == "old b" || now["ui/b.lua"] == "new b"));
       REQUIRE((now["A.toc"] == "old toc" || now["new/d.lua"] == "new d"));
 
-      Destination next = stage.open(WriterDisk::system());
+      output::Destination next = stage.open(output::WriterDisk::system());
       crashes ? stage.deliver(next, kNewFiles) : stage.deliver(kNewFiles);
       Tree expected = kNewFiles;
       expected["notes.txt"] = "notes";
@@ -246,7 +250,7 @@ TEST_CASE("another first build may come at any moment before the lock", "[writer
       if (locked) return;
       locked = call == "lock";
       if (++calls != moment) return;
-      Destination other = stage.open(WriterDisk::system());
+      output::Destination other = stage.open(output::WriterDisk::system());
       stage.deliver(other, kOldFiles);
     };
     std::filesystem::create_directories(stage.folder);
@@ -319,8 +323,9 @@ TEST_CASE("the sources are known under any name", "[writer][links]") {
 
 TEST_CASE("a TOC outranks ours only for a client that would read both", "[writer]") {
   const auto outranking = [](const char* flavor, const std::vector<std::string>& ours) {
-    return outranking_tocs("A", flavor_bit(find_flavor(flavor).value()), ours,
-                           {"a-mainline.TOC", "A_Standard.toc", "A_Classic.toc", "A_Old.toc"});
+    return output::outranking_tocs(
+        "A", flavor_bit(find_flavor(flavor).value()), ours,
+        {"a-mainline.TOC", "A_Standard.toc", "A_Classic.toc", "A_Old.toc"});
   };
   CHECK(outranking("retail", {"A.toc"}) ==
         std::set<std::string>{"A_Standard.toc", "a-mainline.TOC"});
@@ -331,16 +336,17 @@ TEST_CASE("a TOC outranks ours only for a client that would read both", "[writer
 }
 
 TEST_CASE("a file that cannot be closed has not been written", "[writer][posix]") {
-  constexpr Native kNotOpen = 1'000'000;
+  constexpr system::Native kNotOpen = 1'000'000;
   CHECK_THROWS_AS(disk::Handle(kNotOpen, "a.lua").close(), Failure);
   CHECK_THROWS_AS(disk::Handle(kNotOpen, "a.lua").status(), Failure);
 }
 
 TEST_CASE("a folder has one spelling, however it was typed", "[writer]") {
   const Stage stage;
-  CHECK(whole_path(utf8_path(stage.root)) == stage.root);
-  CHECK(whole_path(utf8_path(stage.folder), "../B/./") == stage.root + "/AddOns/B");
-  CHECK(whole_path(utf8_path(stage.folder), utf8_path(stage.root)) == stage.root);
+  CHECK(system::whole_path(system::utf8_path(stage.root)) == stage.root);
+  CHECK(system::whole_path(system::utf8_path(stage.folder), "../B/./") == stage.root + "/AddOns/B");
+  CHECK(system::whole_path(system::utf8_path(stage.folder), system::utf8_path(stage.root)) ==
+        stage.root);
 }
 
 }  // namespace wowlua::test

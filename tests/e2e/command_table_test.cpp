@@ -21,7 +21,7 @@ TEST_CASE("the help, the completions and the daemon know each row of the table",
   const Sandbox box(tally());
   const std::string script = box.wowlua("completions bash").out;
   REQUIRE(box.wowlua("daemon start").exit == 0);
-  const auto editor = Connection::find(box.at("../home"));
+  const auto editor = client::Connection::find(box.at("../home"));
   for (const auto& [name, help] : rows) {
     INFO(name);
     std::string typed = name;

@@ -19,7 +19,8 @@ constexpr uid_t kNobody = 65534;
 
 sockaddr_un address_of(const Sandbox& box) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  endpoint(box.at("../home"), daemon_program()).copy(address.sun_path, sizeof address.sun_path - 1);
+  system::endpoint(box.at("../home"), client::daemon_program())
+      .copy(address.sun_path, sizeof address.sun_path - 1);
   return address;
 }
 
@@ -50,7 +51,7 @@ TEST_CASE("each end refuses another user at the other", "[e2e][daemon]") {
   const sockaddr_un address = address_of(box);
   const auto* place = reinterpret_cast<const sockaddr*>(&address);
   const int stream = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  Connection stranger(stream);
+  client::Connection stranger(stream);
 
   SECTION("the daemon") {
     REQUIRE(box.wowlua("daemon start").exit == 0);

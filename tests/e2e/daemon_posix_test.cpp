@@ -25,7 +25,7 @@ TEST_CASE("each client has its own folder and umask", "[e2e][daemon]") {
 TEST_CASE("the socket's folder and the home are the user's alone", "[e2e][daemon]") {
   const Sandbox box(tally());
   REQUIRE(box.json("build").ok);
-  const fs::path socket = endpoint(box.at("../home"), program_beside("wowluad"));
+  const fs::path socket = system::endpoint(box.at("../home"), system::program_beside("wowluad"));
   CHECK(fs::is_socket(socket));
   box.wowlua("daemon stop");
   for (const fs::path& folder : {socket.parent_path(), fs::path(box.at("../home"))}) {

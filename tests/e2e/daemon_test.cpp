@@ -49,7 +49,7 @@ TEST_CASE("a daemon whose program has changed is replaced", "[e2e][daemon]") {
   const Sandbox box(tally());
   fs::create_directories(box.at("../bin"));
   const auto installed = [&](const std::string& name) {
-    return box.at("../bin/" + fs::path(wowlua::program_beside(name)).filename().string());
+    return box.at("../bin/" + fs::path(wowlua::system::program_beside(name)).filename().string());
   };
   fs::copy(wowlua_program(), installed("wowlua"));
   const auto wowlua = [&](const std::string& arguments) {
@@ -62,7 +62,7 @@ TEST_CASE("a daemon whose program has changed is replaced", "[e2e][daemon]") {
   for (int i = 0; i < 2; ++i) {
     // Windows lets a running program be renamed, but not replaced.
     if (i > 0) fs::rename(installed("wowluad"), box.at("../bin/old"));
-    fs::copy(::wowlua::program_beside("wowluad"), installed("wowluad"));
+    fs::copy(::wowlua::system::program_beside("wowluad"), installed("wowluad"));
     CHECK(wowlua("build").exit == 0);
     daemons.insert(wowlua("daemon status").out);
   }

@@ -43,7 +43,7 @@ Tree translated(const std::string& changes = "{}") {
 Words exported_values(const std::string& module) {
   Words names;
   for (const auto& [line, below] :
-       sections(wowlua::standard_module(module).value_or(""), "export ")) {
+       sections(wowlua::stdlib::standard_module(module).value_or(""), "export ")) {
     const std::vector<std::string_view> words = wowlua::split(line, " (<:");
     if (!words.empty() && words[0] != "type" && words[0] != "interface")
       names.emplace_back(words[1]);
@@ -94,7 +94,7 @@ TEST_CASE("each export is used by a case that runs in a release, and is in the m
   for (const auto& [page, text] : get_tree(SOURCE_DIR "/docs")) {
     if (page.starts_with("library")) manual += text;
   }
-  for (const std::string& module : wowlua::public_standard_modules()) {
+  for (const std::string& module : wowlua::stdlib::public_standard_modules()) {
     std::string used;
     for (const auto& [name, text] : cases) {
       const bool released = contains(text, "--- output\n") || contains(text, "release\n");

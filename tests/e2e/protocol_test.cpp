@@ -9,9 +9,9 @@ using namespace wowlua::test;
 
 namespace {
 
-std::unique_ptr<Connection> connect(const Sandbox& box) {
+std::unique_ptr<client::Connection> connect(const Sandbox& box) {
   REQUIRE(box.wowlua("daemon start").exit == 0);
-  return Connection::find(box.at("../home"));
+  return client::Connection::find(box.at("../home"));
 }
 
 std::string build_request(const Sandbox& box, const std::string& more = "") {
@@ -20,7 +20,7 @@ std::string build_request(const Sandbox& box, const std::string& more = "") {
 }
 
 // Passes over notifications. Empty at the end.
-std::string next_response(Connection& connection) {
+std::string next_response(client::Connection& connection) {
   while (const std::optional<std::string> line = connection.read_line()) {
     if (line->starts_with(R"({"jsonrpc":"2.0","id":)")) return *line;
   }
@@ -168,7 +168,7 @@ TEST_CASE("a daemon that keeps dying does not become a loop", "[e2e][protocol]")
 TEST_CASE("how often a daemon is started again depends on how far it got", "[client]") {
   const auto tries = [](size_t builds) {
     int count = 1;
-    for (Retries retries; count < 100 && retries.allow_another(builds);) ++count;
+    for (client::Retries retries; count < 100 && retries.allow_another(builds);) ++count;
     return count;
   };
   CHECK(tries(0) == 3);

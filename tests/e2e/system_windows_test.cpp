@@ -61,7 +61,7 @@ TEST_CASE("a child gets its arguments as they were", "[e2e][windows]") {
 TEST_CASE("the pipe admits one user", "[e2e][windows]") {
   const Sandbox box;
   REQUIRE(box.wowlua("daemon start").exit == 0);
-  const std::string name = endpoint(box.at("../home"), daemon_program());
+  const std::string name = endpoint(box.at("../home"), client::daemon_program());
   WaitNamedPipeA(name.c_str(), 5000);
   const windows::Owned pipe =
       windows::own(CreateFileA(name.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr));
@@ -120,7 +120,7 @@ TEST_CASE("events bring every save, before the next request", "[e2e][windows]") 
   const Sandbox box({{"A.toc", kRetail + "a.lua\n"}, {"a.lua", "x = 0"}});
   CHECK(contains(box.wowlua("doctor").out, "watcher: ReadDirectoryChangesW"));
   REQUIRE(box.wowlua("daemon start").exit == 0);
-  const auto editor = Connection::find(box.at("../home"));
+  const auto editor = client::Connection::find(box.at("../home"));
   for (int i = 0; i < 50; ++i) {
     const std::string text = "x = " + std::to_string(i);
     box.write(i % 2 == 0 ? "A.LUA" : "a.tmp", text);

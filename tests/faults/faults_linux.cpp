@@ -107,7 +107,7 @@ CleanBuild build_clean(const Sandbox& box, const std::string& profile) {
 
 Tree installed(const Sandbox& box, const std::string& folder) {
   Tree files = box.tree(folder);
-  files.erase(std::string(kInstallLedger));
+  files.erase(std::string(project::kInstallLedger));
   return files;
 }
 

@@ -122,7 +122,7 @@ TEST_CASE("a daemon that has lost its socket holds up no other", "[e2e][faults]"
   const Sandbox box(tally());
   box.json("build");
   const int lost = box.daemon_id();
-  fs::remove(wowlua::endpoint(box.at("../home"), wowlua::daemon_program()));
+  fs::remove(wowlua::system::endpoint(box.at("../home"), wowlua::client::daemon_program()));
   CHECK(box.json("build").ok);
   const int current = box.daemon_id();
   kill_daemon(lost, SIGTERM);

@@ -21,8 +21,8 @@ void require(bool holds, const char* promise) {
 
 void check_parser(std::string_view source) {
   if (without_bom(source).starts_with('#')) return;  // we take a `#!` line, and lua_load does not
-  const std::optional<Diagnostic> ours = scan(source).scan.syntax_error;
-  const std::optional<Diagnostic> luas = verify(source, false);
+  const std::optional<Diagnostic> ours = pipeline::scan(source).scan.syntax_error;
+  const std::optional<Diagnostic> luas = syntax::verify(source, false);
   if (luas && luas->code == E5001) return;  // limits are for Lua alone to judge
   // By a slip, Lua reads a zero byte after a numeral as an `e`, and after a dot as another dot.
   const bool after_dot = source.find(std::string_view(".\0", 2)) != std::string_view::npos;
@@ -40,11 +40,11 @@ void check_parser(std::string_view source) {
 }
 
 void check_language(std::string_view source) {
-  const ModuleScan scanned = scan_module(source);
+  const lower::ModuleScan scanned = lower::scan_module(source);
   if (has_errors(scanned.errors) || !scanned.imports.empty()) return;
-  const Lowered lowered = lower(source, {});
+  const lower::Lowered lowered = lower::lower(source, {});
   if (has_errors(lowered.diagnostics)) return;
-  const std::optional<Diagnostic> problem = verify(lowered.text, false);
+  const std::optional<Diagnostic> problem = syntax::verify(lowered.text, false);
   require(!problem || problem->code == E5001, "lowering gives Lua");
 }
 
@@ -55,20 +55,20 @@ void check_project(Files files) {
   require(!workspace.members.empty() || has_errors(workspace.diagnostics),
           "a refusal has a reason");
   if (has_errors(workspace.diagnostics)) return;
-  for (const Member& member : workspace.members) {
-    for (const Layer& layer : member.layers)
+  for (const workspace::Member& member : workspace.members) {
+    for (const workspace::Layer& layer : member.layers)
       require(!leaves_root(layer.at) && !leaves_root(layer.folder), "layers stay inside");
   }
-  const LoadedProject loaded =
-      load_project(snapshot, {.folder_name = "A", .membership = workspace.members[0].membership});
+  const project::LoadedProject loaded = project::load_project(
+      snapshot, {.folder_name = "A", .membership = workspace.members[0].membership});
   require(loaded.project || has_errors(loaded.diagnostics), "a refusal has a reason");
   for (const std::string& path : snapshot.reads) require(!leaves_root(path), "reads stay inside");
   if (!loaded.project) return;
   const std::string& name = loaded.project->name;
   require(name.find_first_of("/\\") == std::string::npos && name != "." && name != "..",
           "an addon's name is one folder");
-  for (const FlavorPlan& flavor : loaded.project->flavors) {
-    for (const TocField& field : flavor.fields) {
+  for (const project::FlavorPlan& flavor : loaded.project->flavors) {
+    for (const toc::TocField& field : flavor.fields) {
       require((field.key + field.value).find_first_of("\r\n") == std::string::npos,
               "a field is one line");
     }
@@ -87,12 +87,13 @@ void check_pkgmeta(std::string_view text) {
 void check_trace(std::string_view input) {
   const std::string_view report = input.substr(0, input.find('\0'));
   const std::string_view map = input.substr(std::min(report.size() + 1, input.size()));
-  const KnownBuild build{"0123abcd",
-                         read_record(map).value_or(BuildRecord{
-                             "A", "release", {{"A.lua", "", "A.lua.map"}, {"b.lua", "b.lua"}}}),
-                         [&](const std::string&) { return std::string(map); },
-                         [](const std::string&) { return std::vector<FunctionSpan>{{"f", 1, 9}}; }};
-  const std::string traced = trace(report, {build}, "").text;
+  const link::KnownBuild build{
+      "0123abcd",
+      link::read_record(map).value_or(
+          link::BuildRecord{"A", "release", {{"A.lua", "", "A.lua.map"}, {"b.lua", "b.lua"}}}),
+      [&](const std::string&) { return std::string(map); },
+      [](const std::string&) { return std::vector<FunctionSpan>{{"f", 1, 9}}; }};
+  const std::string traced = link::trace(report, {build}, "").text;
   size_t at = 0;
   for (const std::string_view line : split(without_bom(report), "\r\n")) {
     at = traced.find(line, at);
@@ -121,7 +122,7 @@ void check_protocol(std::string_view line) {
 
 std::string sample_map() {
   const std::vector<FunctionSpan> functions = {{"ns.total", 1, 2}};
-  return write_map_file({{"a.lua", "x = 1\ny = 2\nz = 3\n", nullptr, &functions}});
+  return link::write_map_file({{"a.lua", "x = 1\ny = 2\nz = 3\n", nullptr, &functions}});
 }
 
 }  // namespace

@@ -146,9 +146,9 @@ CompileSettings settings_of(std::string_view level, LineMode mode, bool optimize
 }
 
 std::string compiled(std::string_view source, const CompileSettings& settings) {
-  const Scanned scanned = scan(source);
+  const pipeline::Scanned scanned = pipeline::scan(source);
   if (scanned.scan.syntax_error) throw std::runtime_error(scanned.scan.syntax_error->message);
-  return compile(source, scanned.tree.get(), settings, {}).text;
+  return pipeline::compile(source, scanned.tree.get(), settings, {}).text;
 }
 
 std::string repeated(std::string_view text, size_t count) {

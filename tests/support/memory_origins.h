@@ -6,12 +6,14 @@
 namespace wowlua::test {
 
 // A project in memory, with nothing around it and no library fetched.
-class MemoryOrigins : public Origins {
+class MemoryOrigins : public workspace::Origins {
  public:
-  explicit MemoryOrigins(SourceTree& project) : project_(project) {}
+  explicit MemoryOrigins(manifest::SourceTree& project) : project_(project) {}
 
   std::string root() override { return "/project"; }
-  SourceTree& tree(const std::string& base) override { return base.empty() ? project_ : nothing_; }
+  manifest::SourceTree& tree(const std::string& base) override {
+    return base.empty() ? project_ : nothing_;
+  }
   std::pair<std::string, std::string> follow(const std::string& /*base*/,
                                              const std::string& path) override {
     return {normalize_path(join_path(root(), path)), ""};
@@ -22,18 +24,19 @@ class MemoryOrigins : public Origins {
   std::vector<std::string> xml_references(const std::string& /*path*/) override { return {}; }
 
  private:
-  SourceTree& project_;
+  manifest::SourceTree& project_;
   MemorySnapshot nothing_;
 };
 
 inline Workspace workspace_of(const Files& files, const std::string& folder_name = "Folder") {
   MemorySnapshot snapshot(files);
   MemoryOrigins origins(snapshot);
-  return read_workspace(origins, folder_name, kManifestFile);
+  return workspace::read_workspace(origins, folder_name, manifest::kManifestFile);
 }
 
 // With what `.pkgmeta` says of the addon in the root.
-inline ProjectRequest with_membership(const Files& files, ProjectRequest request) {
+inline project::ProjectRequest with_membership(const Files& files,
+                                               project::ProjectRequest request) {
   if (files.contains(".pkgmeta"))
     request.membership = workspace_of(files, request.folder_name).members.at(0).membership;
   return request;

@@ -15,7 +15,7 @@ namespace wowlua::test {
 using Files = std::map<std::string, std::string>;
 
 // A project in memory, which records what was asked of it.
-class MemorySnapshot : public SourceTree, private Repository {
+class MemorySnapshot : public manifest::SourceTree, private Repository {
  public:
   explicit MemorySnapshot(Files contents = {}) : files(std::move(contents)) {}
 

@@ -13,7 +13,7 @@ namespace wowlua::test {
 namespace fs = std::filesystem;
 
 const std::string& wowlua_program() {
-  static const std::string path = program_beside("wowlua");
+  static const std::string path = system::program_beside("wowlua");
   return path;
 }
 
@@ -49,13 +49,13 @@ std::string make_temporary_folder() {
 }
 
 void put_file(const std::string& path, std::string_view bytes) {
-  fs::create_directories(utf8_path(path).parent_path());
-  std::ofstream(utf8_path(path), std::ios::binary) << bytes;
+  fs::create_directories(system::utf8_path(path).parent_path());
+  std::ofstream(system::utf8_path(path), std::ios::binary) << bytes;
 }
 
 std::string get_file(const std::string& path) {
   std::ostringstream bytes;
-  bytes << std::ifstream(utf8_path(path), std::ios::binary).rdbuf();
+  bytes << std::ifstream(system::utf8_path(path), std::ios::binary).rdbuf();
   return bytes.str();
 }
 

@@ -24,26 +24,28 @@ inline std::string describe(const Diagnostics& diagnostics) {
   return text;
 }
 
-inline LoadedProject load(Files files, const ProjectRequest& request = {"Folder"}) {
+inline project::LoadedProject load(Files files,
+                                   const project::ProjectRequest& request = {"Folder"}) {
   MemorySnapshot snapshot(std::move(files));
-  return load_project(snapshot, with_membership(snapshot.files, request));
+  return project::load_project(snapshot, with_membership(snapshot.files, request));
 }
 
-inline Project project_of(const LoadedProject& loaded) {
+inline Project project_of(const project::LoadedProject& loaded) {
   INFO(describe(loaded.diagnostics));
   REQUIRE(loaded.project);
   return loaded.project.value_or(Project());
 }
 
-inline Lines entries_of(const FlavorPlan& flavor) {
+inline Lines entries_of(const project::FlavorPlan& flavor) {
   Lines lines;
-  for (const LoadEntry& entry : flavor.entries) lines.push_back(entry_text(entry));
+  for (const toc::LoadEntry& entry : flavor.entries) lines.push_back(toc::entry_text(entry));
   return lines;
 }
 
-inline Lines fields_of(const FlavorPlan& flavor) {
+inline Lines fields_of(const project::FlavorPlan& flavor) {
   Lines lines;
-  for (const TocField& field : flavor.fields) lines.push_back(field_line(field).substr(3));
+  for (const toc::TocField& field : flavor.fields)
+    lines.push_back(toc::field_line(field).substr(3));
   return lines;
 }
 

@@ -72,7 +72,7 @@ Sandbox::~Sandbox() {
 // One that dies between two commands is replaced without a word, but it leaves its socket and its
 // lock behind. Windows has neither file.
 void Sandbox::look_for_dead_daemon() const {
-  const std::string socket = endpoint(at("../home"), daemon_program());
+  const std::string socket = system::endpoint(at("../home"), client::daemon_program());
   const auto is_there = [&] {
     std::error_code none;
     return fs::exists(socket + ".lock", none) && fs::exists(socket, none);
@@ -80,11 +80,13 @@ void Sandbox::look_for_dead_daemon() const {
   if (!kAnyFileName || !is_there()) return;
   // No daemon starts or ends while this is held.
   const disk::Handle turn = disk::lock_folder(std::string(parent_path(socket)));
-  if (is_there() && !Connection::find(at("../home"))) found_dead_daemon_ = true;
+  if (is_there() && !client::Connection::find(at("../home"))) found_dead_daemon_ = true;
 }
 
 std::string Sandbox::at(const std::string& path) const {
-  return (utf8_path(root_) / "checkout" / utf8_path(path)).lexically_normal().generic_string();
+  return (system::utf8_path(root_) / "checkout" / system::utf8_path(path))
+      .lexically_normal()
+      .generic_string();
 }
 
 bool Sandbox::has(const std::string& path) const {

@@ -9,10 +9,11 @@ using namespace wowlua::test;
 
 namespace {
 
-FlavorPlan flavor(const char* name, const Lines& paths = {}, std::vector<TocField> fields = {}) {
+project::FlavorPlan flavor(const char* name, const Lines& paths = {},
+                           std::vector<toc::TocField> fields = {}) {
   const FlavorId id = find_flavor(name).value_or(0);
-  FlavorPlan plan{id, {flavor_table()[id].interface_number}, std::move(fields)};
-  for (const std::string& path : paths) plan.entries.push_back(split_conditions(path));
+  project::FlavorPlan plan{id, {flavor_table()[id].interface_number}, std::move(fields)};
+  for (const std::string& path : paths) plan.entries.push_back(toc::split_conditions(path));
   return plan;
 }
 
@@ -22,15 +23,16 @@ struct Written {
   std::string said;
 };
 
-Written write(std::vector<FlavorPlan> flavors, TocLayout layout = TocLayout::Auto,
+Written write(std::vector<project::FlavorPlan> flavors,
+              manifest::TocLayout layout = manifest::TocLayout::Auto,
               bool plain_name_taken = false) {
   Diagnostics diagnostics;
   Written written;
-  for (const TocPlan& plan :
-       plan_tocs({"A", "dev", layout, plain_name_taken, std::move(flavors)}, diagnostics)) {
-    const TocText toc = write_toc(plan);
-    CHECK(toc.text.substr(toc.build_id_at, 8) == kBuildIdBlank);
-    append(diagnostics, toc.diagnostics);
+  for (const link::TocPlan& plan :
+       link::plan_tocs({"A", "dev", layout, plain_name_taken, std::move(flavors)}, diagnostics)) {
+    const link::TocText toc = link::write_toc(plan);
+    CHECK(toc.text.substr(toc.build_id_at, 8) == link::kBuildIdBlank);
+    diagnostics.append_range(toc.diagnostics);
     written.tocs[plan.file_name] = toc.text;
     written.names.push_back(plan.file_name);
   }
@@ -59,7 +61,7 @@ TEST_CASE("one TOC serves flavors that conditions tell apart", "[toc]") {
 }
 
 TEST_CASE("flavors get their own TOCs where a client needs it", "[toc]") {
-  const std::tuple<std::vector<FlavorPlan>, Lines, const char*> cases[] = {
+  const std::tuple<std::vector<project::FlavorPlan>, Lines, const char*> cases[] = {
       {{flavor("retail", {}, {{"Notes", "n"}}), flavor("tbc")},
        {"A_Mainline.toc", "A_Classic.toc"},
        "retail-beta does not know conditions on `##` lines"},
@@ -78,11 +80,11 @@ TEST_CASE("flavors get their own TOCs where a client needs it", "[toc]") {
     const Written written = write(flavors);
     CHECK(written.names == names);
     CHECK(written.said.substr(0, 5) == (if_forced == std::string("E1036") ? "W4304" : ""));
-    CHECK(contains(write(flavors, TocLayout::Single).said, if_forced));
+    CHECK(contains(write(flavors, manifest::TocLayout::Single).said, if_forced));
   }
-  CHECK(write({flavor("tbc")}, TocLayout::PerFlavor).names == Lines{"A.toc"});
-  CHECK(write({flavor("tbc")}, TocLayout::Auto, true).names == Lines{"A_TBC.toc"});
-  CHECK(contains(write({FlavorPlan()}).said, "E4318"));
+  CHECK(write({flavor("tbc")}, manifest::TocLayout::PerFlavor).names == Lines{"A.toc"});
+  CHECK(write({flavor("tbc")}, manifest::TocLayout::Auto, true).names == Lines{"A_TBC.toc"});
+  CHECK(contains(write({project::FlavorPlan()}).said, "E4318"));
 }
 
 TEST_CASE("only appendable lines are split at the limit", "[toc]") {
@@ -103,10 +105,10 @@ TEST_CASE("only appendable lines are split at the limit", "[toc]") {
 TEST_CASE("each flavor reads back what it was given", "[toc]") {
   std::mt19937 random(2);
   for (int round = 0; round < 500; ++round) {
-    std::vector<FlavorPlan> flavors;
+    std::vector<project::FlavorPlan> flavors;
     for (const Flavor& row : flavor_table()) {
       if (random() % 2 == 0 && (row.name != "vanilla" || !flavors.empty())) continue;
-      FlavorPlan& plan = flavors.emplace_back(flavor(std::string(row.name).c_str()));
+      project::FlavorPlan& plan = flavors.emplace_back(flavor(std::string(row.name).c_str()));
       for (size_t left = random() % 4; left > 0; --left) {
         plan.entries.push_back({std::to_string(random() % 6) + ".lua"});
         if (round % 2 == 0) plan.fields.push_back({"X-A", std::to_string(random() % 3)});

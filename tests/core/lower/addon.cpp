@@ -50,33 +50,34 @@ Value settings_for(const LoweringOptions& options) {
 
 }  // namespace
 
-std::vector<Lowered> lower_all(const std::vector<ModuleFile>& files,
-                               const LoweringOptions& options) {
-  std::vector<Lowered> results;
+std::vector<lower::Lowered> lower_all(const std::vector<ModuleFile>& files,
+                                      const LoweringOptions& options) {
+  std::vector<lower::Lowered> results;
   for (const ModuleFile& file : files) {
-    const ModuleScan scanned = scan_module(file.source);
-    ModuleContext context{.id = file.id,
-                          .path = "src/" + file.id + ".wowlua",
-                          .settings = select(settings_for(options), scanned.settings)};
-    for (const Import& import : scanned.imports) {
-      ImportedModule& module = context.imports.emplace_back();
+    const lower::ModuleScan scanned = lower::scan_module(file.source);
+    lower::ModuleContext context{.id = file.id,
+                                 .path = "src/" + file.id + ".wowlua",
+                                 .settings = select(settings_for(options), scanned.settings)};
+    for (const lower::Import& import : scanned.imports) {
+      lower::ImportedModule& module = context.imports.emplace_back();
       module.id = import.specifier.substr(import.specifier.starts_with("./") ? 2 : 0);
       const auto found = std::ranges::find(files, module.id, &ModuleFile::id);
       if (found == files.end()) continue;
       const auto position = static_cast<size_t>(found - files.begin());
-      module.kind = ImportedModule::Kind::Module;
+      module.kind = lower::ImportedModule::Kind::Module;
       module.lazy = position >= results.size();
-      module.exports = module.lazy ? scan_module(found->source).exports : results[position].exports;
+      module.exports =
+          module.lazy ? lower::scan_module(found->source).exports : results[position].exports;
       std::erase_if(module.exports, [&](const auto& each) {
         return std::ranges::count(import.names, each.first) == 0;
       });
     }
-    results.push_back(lower(file.source, context));
+    results.push_back(lower::lower(file.source, context));
   }
   return results;
 }
 
-Lowered lower_one(std::string_view source, const LoweringOptions& options) {
+lower::Lowered lower_one(std::string_view source, const LoweringOptions& options) {
   return lower_all({{"main", std::string(source)}}, options)[0];
 }
 
@@ -90,13 +91,13 @@ std::string codes_of(const Diagnostics& diagnostics) {
 }
 
 std::string run_modules(const std::vector<ModuleFile>& files, const LoweringOptions& options) {
-  const std::vector<Lowered> results = lower_all(files, options);
-  RuntimeRequest request{.addon_name = "Purse", .debug = options.debug};
+  const std::vector<lower::Lowered> results = lower_all(files, options);
+  lower::RuntimeRequest request{.addon_name = "Purse", .debug = options.debug};
   if (options.shared) request.interfaces["vanilla"] = Value::list({Value::of(11509.0)});
   const auto load = [&](const std::string& id, const std::string& text) {
     const std::string shipped =
         options.optimize ? compiled(text, settings_of("max", LineMode::Preserve, true)) : text;
-    return "load_file(" + quote_string(id) + ", " + quote_string(shipped) + ")\n";
+    return "load_file(" + syntax::quote_string(id) + ", " + syntax::quote_string(shipped) + ")\n";
   };
   std::vector<ValuePath> reads;
   std::string program;
@@ -108,8 +109,9 @@ std::string run_modules(const std::vector<ModuleFile>& files, const LoweringOpti
     program += load(files[i].id, results[i].text);
   }
   request.meta = select(settings_for(options), reads);
-  return run_lua((request.slices.empty() ? "" : load("runtime", link_runtime(request))) + program,
-                 kClient);
+  return run_lua(
+      (request.slices.empty() ? "" : load("runtime", lower::link_runtime(request))) + program,
+      kClient);
 }
 
 }  // namespace wowlua::test

@@ -21,9 +21,9 @@ struct LoweringOptions {
 };
 
 // Files load in the order given. Each sees only the settings and exports that its scan asks for.
-std::vector<Lowered> lower_all(const std::vector<ModuleFile>& files,
-                               const LoweringOptions& options = {});
-Lowered lower_one(std::string_view source, const LoweringOptions& options = {});
+std::vector<lower::Lowered> lower_all(const std::vector<ModuleFile>& files,
+                                      const LoweringOptions& options = {});
+lower::Lowered lower_one(std::string_view source, const LoweringOptions& options = {});
 
 // "E0101 3, W3030 7": each diagnostic and its line.
 std::string codes_of(const Diagnostics& diagnostics);

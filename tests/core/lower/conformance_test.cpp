@@ -79,10 +79,10 @@ TEST_CASE("a damaged program gives an error, or Lua with as many lines", "[lower
         default: source.insert(at, " " + std::string(pieces[random() % pieces.size()]));
       }
     }
-    const Lowered lowered = lower_one(source);
+    const lower::Lowered lowered = lower_one(source);
     if (has_errors(lowered.diagnostics)) continue;
     ++accepted;
-    const std::optional<Diagnostic> fault = verify(lowered.text, false);
+    const std::optional<Diagnostic> fault = syntax::verify(lowered.text, false);
     if (!fault && count_line_breaks(lowered.text) == count_line_breaks(source)) continue;
     FAIL(source << "\nbecame\n" << lowered.text << "\n" << (fault ? fault->message : ""));
   }

@@ -108,7 +108,8 @@ print(flavor == "classic-era", flavor == "retail", name == flavor))"}},
 }
 
 TEST_CASE("generated locals count toward Lua's limit, and are named", "[lower]") {
-  const Lowered lowered = lower_one("export local a = f()\n" + numbered("local v# = f()\n", 198));
+  const lower::Lowered lowered =
+      lower_one("export local a = f()\n" + numbered("local v# = f()\n", 198));
   REQUIRE(codes_of(lowered.diagnostics) == "E5001 199");
   CHECK(contains(lowered.diagnostics[0].notes.at(0), "__wl_exports"));
   CHECK(run_modules({{"main", "local t = {}\n" + repeated("print(t?.a ?? 1)\n", 300)}}) ==
@@ -120,7 +121,7 @@ TEST_CASE("generated locals count toward Lua's limit, and are named", "[lower]")
 }
 
 TEST_CASE("`@if` cannot test the flavor where one build serves all", "[lower]") {
-  const Lowered lowered = lower_one(
+  const lower::Lowered lowered = lower_one(
       "import flavor from \"wowlua:meta\"\n@if(flavor == \"mists\") local a = 1", {.shared = true});
   CHECK(codes_of(lowered.diagnostics) == "E1039 2");
 }

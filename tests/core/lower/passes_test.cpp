@@ -7,8 +7,9 @@
 namespace wowlua::test {
 namespace {
 
-std::string lowered_with(std::string_view source, const Instruments& instruments) {
-  return lower(source, {.id = "main", .path = "main.wowlua", .instruments = instruments}).text;
+std::string lowered_with(std::string_view source, const lower::Instruments& instruments) {
+  return lower::lower(source, {.id = "main", .path = "main.wowlua", .instruments = instruments})
+      .text;
 }
 
 }  // namespace
@@ -23,12 +24,13 @@ local function outer()
   end
 end)";
   CHECK(lowered_with(kSource, {}) == kSource);
-  CHECK(lowered_with(kSource, {.profile = Coverage::All}).contains("inner = __wl.prof.wrap(inner"));
-  CHECK(lowered_with(kSource, {.reflection = Coverage::All}).contains("__wl.reflect(inner"));
+  CHECK(lowered_with(kSource, {.profile = lower::Coverage::All})
+            .contains("inner = __wl.prof.wrap(inner"));
+  CHECK(lowered_with(kSource, {.reflection = lower::Coverage::All}).contains("__wl.reflect(inner"));
 }
 
 TEST_CASE("no pass sees code that the build drops", "[lower]") {
-  const Lowered lowered = lower(R"(
+  const lower::Lowered lowered = lower::lower(R"(
 import slash from "wowlua:slash"
 const OFF = false
 if OFF then
@@ -36,7 +38,7 @@ if OFF then
   local function dropped() end
 end
 slash("/kept"))",
-                                {.instruments = {.profile = Coverage::All}});
+                                              {.instruments = {.profile = lower::Coverage::All}});
   REQUIRE(lowered.claims.size() == 1);
   CHECK(lowered.claims[0].name == "/kept");
   CHECK_FALSE(lowered.text.contains("dropped"));

@@ -101,7 +101,7 @@ TEST_CASE("a wrong manifest is told where and why", "[project]") {
       {"'publish': {'targets': {'cf': {'type': 'curseforge'}}}", "`project-id`"},
   };
   for (const auto& [keys, expected] : cases) {
-    const LoadedProject loaded = load(with_manifest(keys));
+    const project::LoadedProject loaded = load(with_manifest(keys));
     INFO(keys << "\n" << describe(loaded.diagnostics));
     CHECK(contains(describe(loaded.diagnostics), expected));
     CHECK(loaded.project.has_value() != has_errors(loaded.diagnostics));
@@ -131,7 +131,7 @@ TEST_CASE("metadata is written in order, for each flavor", "[project]") {
       'title-localized': {'frFR': 'F'}, 'toc-data': {'tbc': ['data']},
       'flavor-overrides': {'retail': {'notes': null, 'toc-extra': {'X-A': null, 'X-C': '3'}}}})");
   files["data"] = "# comment\r\n\r\n## X-D: 4\r\n";
-  const LoadedProject loaded = load(files);
+  const project::LoadedProject loaded = load(files);
   const Project project = project_of(loaded);
   CHECK(fields_of(project.flavors[0]) ==
         Lines{"Title: MyAddon", "Title-frFR: F", "Notes: N", "Author: Ann, Bo",
@@ -141,7 +141,7 @@ TEST_CASE("metadata is written in order, for each flavor", "[project]") {
                                                "Version: 1.2.3-dev", "LoadOnDemand: 1",
                                                "OptionalDeps: A", "LoadWith: C",
                                                "SavedVariables: DB", "X-B: 2", "X-C: 3"});
-  CHECK(loaded.lints.at("W4310") == LintLevel::Deny);
+  CHECK(loaded.lints.at("W4310") == manifest::LintLevel::Deny);
   CHECK(loaded.client_folders[0] == Lines{"_anniversary_", "_classic_era_ptr_"});
 }
 
@@ -158,7 +158,7 @@ TEST_CASE("profiles inherit, and levels extend", "[project]") {
   CHECK(flat == CompileSettings{{.cache_globals = true},
                                 {true, true, true, true, true, false, true, false},
                                 LineMode::Preserve});
-  CHECK(project_of(load(files)).profile == Profile{"dev"});
+  CHECK(project_of(load(files)).profile == project::Profile{"dev"});
 }
 
 TEST_CASE("sources load by the list, then by path", "[project]") {
@@ -203,7 +203,7 @@ TEST_CASE("the lock pins interface numbers", "[project]") {
   Files files = with_manifest("'flavors': {'retail': {}, 'tbc': {}}");
   files["wowlua.lock"] = R"({"version": 1, "flavor-table": {"interfaces": {"tbc": [20504]}},
                              "packages": [{"name": "kept", "later": 1.50}]})";
-  const LoadedProject first = load(files, {.flavors = {"tbc"}});
+  const project::LoadedProject first = load(files, {.flavors = {"tbc"}});
   CHECK(project_of(first).flavors[0].interfaces == std::vector<uint32_t>{20504});
   files["wowlua.lock"] = workspace_of(files).new_lock.value_or("");
   for (const char* part : {R"("standard": [120100])", R"("tbc": [20504])", R"("later": 1.50)"}) {

@@ -107,8 +107,9 @@ TEST_CASE("inline moves no global into a function that another file may sandbox"
   const std::string source =
       "local function get() return Mode end function ns.f() return get() end\n";
   const auto beside = [&](std::string_view other) {
-    return compile(source, nullptr, {.optimize = {.inline_calls = true}},
-                   unsafe_globals(scan(source).scan.hoistable, scan(other).scan.writes))
+    return pipeline::compile(source, nullptr, {.optimize = {.inline_calls = true}},
+                             pipeline::unsafe_globals(pipeline::scan(source).scan.hoistable,
+                                                      pipeline::scan(other).scan.writes))
         .text;
   };
   CHECK(beside("setfenv(ns.f, {})") == source);
@@ -137,9 +138,10 @@ TEST_CASE("cache-globals", "[optimize]") {
                          {"f(bit and bit.b(), type(wipe), wipe) if sort then sort() end"},
                          {"print(1) print(2) UnitName(1) UnitName(2)"},
                          {"f(type(a), type(b), _G.x)"}});
-  CHECK(compile("f(wipe, wipe)", nullptr, settings, {"wipe"}).text == "f(wipe, wipe)\n");
-  CHECK(unsafe_globals({"math", "math.max", "string.rep", "table.sort", "type"},
-                       {"math.*", "string"}) == std::vector<std::string>{"math.max", "string.rep"});
+  CHECK(pipeline::compile("f(wipe, wipe)", nullptr, settings, {"wipe"}).text == "f(wipe, wipe)\n");
+  CHECK(pipeline::unsafe_globals({"math", "math.max", "string.rep", "table.sort", "type"},
+                                 {"math.*", "string"}) ==
+        std::vector<std::string>{"math.max", "string.rep"});
 }
 
 TEST_CASE("scan finds every way to write a stable global", "[optimize]") {
@@ -163,7 +165,7 @@ TEST_CASE("scan finds every way to write a stable global", "[optimize]") {
            {"hooksecurefunc(name, f)", "*"},
        }) {
     CAPTURE(item.source);
-    CHECK(join(scan(item.source).scan.writes, " ") == item.expected);
+    CHECK(join(pipeline::scan(item.source).scan.writes, " ") == item.expected);
   }
 }
 
@@ -186,7 +188,7 @@ TEST_CASE("passes stay within the budgets", "[optimize]") {
   const std::string deduped = compiled(strings, settings);
   CHECK(contains(deduped, "s180"));
   CHECK_FALSE(contains(deduped, "s181"));
-  CHECK_FALSE(verify(deduped, true));
+  CHECK_FALSE(syntax::verify(deduped, true));
 }
 
 }  // namespace wowlua::test

@@ -64,14 +64,14 @@ TEST_CASE("Debian's Lua packages keep their bytecode and lines", "[optimize][syn
       CAPTURE(file.path);
       if (file.text.starts_with("#!")) file.text.insert(0, "--");
       const bool valid = bytecode(file.text, false).has_value();
-      CHECK(scan(file.text).scan.syntax_error.has_value() != valid);
+      CHECK(pipeline::scan(file.text).scan.syntax_error.has_value() != valid);
       if (!valid) continue;
       ++checked;
       for (const LineMode mode : kModes) {
         CAPTURE(mode);
         CHECK(keeps_bytecode(file.text, {.line_mode = mode}));
         CHECK(keeps_bytecode(file.text, exact_passes(mode)));
-        CHECK_FALSE(verify(compiled(file.text, settings_of("max", mode, true)), true));
+        CHECK_FALSE(syntax::verify(compiled(file.text, settings_of("max", mode, true)), true));
       }
       for (const auto pass : kExactPasses) {
         CompileSettings settings;
@@ -135,7 +135,8 @@ TEST_CASE("chains of any length pass through every pass", "[optimize][syntax]") 
        }) {
     CAPTURE(source.substr(0, 60));
     for (const LineMode mode : {LineMode::Preserve, LineMode::Statement}) {
-      CHECK_FALSE(scan(compiled(source, settings_of("max", mode, true))).scan.syntax_error);
+      CHECK_FALSE(
+          pipeline::scan(compiled(source, settings_of("max", mode, true))).scan.syntax_error);
     }
   }
 }

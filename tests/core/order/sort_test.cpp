@@ -15,10 +15,10 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-UsageSummary summary_of(const std::string& code) {
-  if (code.starts_with("<")) return summarize_xml("<Ui>" + code + "</Ui>");
+order::UsageSummary summary_of(const std::string& code) {
+  if (code.starts_with("<")) return order::summarize_xml("<Ui>" + code + "</Ui>");
   const std::string text = "local _, ns = ...; local __wl = select(2, ...).__wowlua; " + code;
-  return summarize(parse(text));
+  return order::summarize(syntax::parse(text));
 }
 
 std::string bytes_of(const std::string& code) {
@@ -34,7 +34,7 @@ struct Package {
       const size_t index = input.files.size();
       const std::string name = sources.size() <= 26 ? std::string(1, static_cast<char>('a' + index))
                                                     : std::format("{:05}", index);
-      SortFile& file = input.files.emplace_back();
+      order::SortFile& file = input.files.emplace_back();
       file.path = name;
       file.summary = &summaries.emplace_back(summary_of(code));
       if (!test::contains(code, "__wl.module")) continue;
@@ -45,7 +45,7 @@ struct Package {
     }
   }
 
-  SortFile& operator[](char name) { return input.files[static_cast<size_t>(name - 'a')]; }
+  order::SortFile& operator[](char name) { return input.files[static_cast<size_t>(name - 'a')]; }
 
   Package& list(std::string_view names) {
     for (uint32_t i = 0; i < names.size(); ++i) (*this)[names[i]].listed_at = i;
@@ -54,7 +54,7 @@ struct Package {
 
   // "ba a~b W1033:a": the order, the lazy imports, the diagnostics.
   std::string outcome() const {
-    const SortedFiles sorted = sort_files(input);
+    const order::SortedFiles sorted = order::sort_files(input);
     std::string text;
     for (const uint32_t file : sorted.order) text += input.files[file].path;
     for (size_t i = 0; i < input.files.size(); ++i) {
@@ -68,8 +68,8 @@ struct Package {
     return text;
   }
 
-  std::deque<UsageSummary> summaries;
-  SortInput input;
+  std::deque<order::UsageSummary> summaries;
+  order::SortInput input;
 };
 
 struct Case {
@@ -236,7 +236,7 @@ TEST_CASE("only a cycle that is sure to happen is an error", "[sort]") {
       {"ab", {"A = 1 GetSpellInfo()", "GetSpellInfo = GetSpellInfo or print print(A)"}},
       {"ab", {"A = 1 Game.f()", "function Game.f() end print(A)"}},
   });
-  const SortedFiles sorted = sort_files(
+  const order::SortedFiles sorted = order::sort_files(
       Package({"A = 1 ns.go()", "B = A", "function ns.go() ns.on() end function ns.on() B() end"})
           .input);
   REQUIRE(sorted.problems.size() == 1);
@@ -355,11 +355,11 @@ TEST_CASE("a loaded file takes the place of its XML", "[sort]") {
 TEST_CASE("tiers and Lua libraries keep their places", "[sort]") {
   Package package({"X = 1 print(Y)", "Y = 1 print(Z, ns[k])", "Z = 1"});
   package['a'].tier = 1;
-  package['b'].origin = package['c'].origin = SortFile::Origin::LuaLibrary;
+  package['b'].origin = package['c'].origin = order::SortFile::Origin::LuaLibrary;
   CHECK(package.outcome() == "bca");
   package['c'].library = 1;
   CHECK(package.outcome() == "cba");
-  package['c'].origin = SortFile::Origin::Project;
+  package['c'].origin = order::SortFile::Origin::Project;
   package['c'].tier = 1;
   CHECK(package.outcome() == "bac W1033:b");
 }
@@ -392,7 +392,7 @@ TEST_CASE("long chains need no stack and little work", "[sort]") {
       sources.push_back(module(std::format("{:05}", i), imports ? next : "",
                                imports ? "E.f = 1 + f" + next : ""));
     }
-    const SortedFiles sorted = sort_files(Package(sources).input);
+    const order::SortedFiles sorted = order::sort_files(Package(sources).input);
     CHECK(sorted.order.size() == kCount);
     CHECK(sorted.steps < kCount * 200);
     REQUIRE(sorted.problems.size() == (closed ? 1 : 0));
@@ -405,7 +405,7 @@ TEST_CASE("following calls has a limit, and says when it is reached", "[sort]") 
   for (int i = 0; i < 3000; ++i) {
     sources.push_back(std::format("function F{0}() F{1}() end F{0}()", i, i + 1));
   }
-  const SortedFiles sorted = sort_files(Package(sources).input);
+  const order::SortedFiles sorted = order::sort_files(Package(sources).input);
   CHECK(sorted.steps < 5'000'000);
   CHECK(sorted.order.front() == 2999);
   REQUIRE(sorted.problems.size() == 1);

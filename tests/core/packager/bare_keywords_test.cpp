@@ -6,9 +6,9 @@ namespace {
 
 // The text with the author filled in, or else the code and line of the refusal.
 std::string with_author(std::string_view text, const std::string& author,
-                        Markup markup = Markup::Lua) {
+                        packager::Markup markup = packager::Markup::Lua) {
   Diagnostics found;
-  std::string result = apply_keywords(
+  std::string result = packager::apply_keywords(
       text, markup, {.values = {{"project-author", author}}, .off = {"debug"}}, found);
   return found.empty()
              ? result
@@ -23,8 +23,10 @@ TEST_CASE("in code, a keyword may only be a number or a plain version", "[projec
   for (const std::string value : {"Evil()", "Ola", "1 Evil()", "1-x", "v1.x", "1..2", "v", "--"}) {
     INFO(value);
     CHECK(with_author("\na = @project-author@", value) == "E4345:2");
-    CHECK(with_author("<OnLoad>\na = @project-author@</OnLoad>", value, Markup::Xml) == "E4345:2");
-    CHECK(with_author("<A>\n<![CDATA[@project-author@]]></A>", value, Markup::Xml) == "E4345:2");
+    CHECK(with_author("<OnLoad>\na = @project-author@</OnLoad>", value, packager::Markup::Xml) ==
+          "E4345:2");
+    CHECK(with_author("<A>\n<![CDATA[@project-author@]]></A>", value, packager::Markup::Xml) ==
+          "E4345:2");
     CHECK(with_author("-- @project-author@", value) == "-- " + value);
   }
 }

@@ -7,11 +7,11 @@ namespace wowlua::test {
 
 TEST_CASE("keywords are applied without moving a line", "[project]") {
   struct Case {
-    Markup markup;
+    packager::Markup markup;
     std::string text;
     std::string expected;
   };
-  using enum Markup;
+  using enum packager::Markup;
   const Case cases[] = {
       {Lua, "--@debug@\na()\n--@end-debug@\nb()", "--[==[@debug@\na()\n--@end-debug@]==]\nb()"},
       {Lua, "--@debug@\na([==[]==])\n--@end-debug@",
@@ -31,15 +31,16 @@ TEST_CASE("keywords are applied without moving a line", "[project]") {
       {Toc, "#@non-debug@\n# a.lua\n#@end-non-debug@\n# b",
        "#@non-debug@\na.lua\n#@end-non-debug@\n# b"},
   };
-  const KeywordChanges changes{{{"project-author", "A \"<"}}, {"debug", "do-not-package"}};
+  const packager::KeywordChanges changes{{{"project-author", "A \"<"}},
+                                         {"debug", "do-not-package"}};
   for (const Case& each : cases) {
     Diagnostics diagnostics;
-    CHECK(apply_keywords(each.text, each.markup, changes, diagnostics) == each.expected);
+    CHECK(packager::apply_keywords(each.text, each.markup, changes, diagnostics) == each.expected);
     CHECK(count_line_breaks(each.text) == count_line_breaks(each.expected));
     CHECK(diagnostics.empty());
   }
   Diagnostics diagnostics;
-  apply_keywords("\n--@debug@\na()", Lua, changes, diagnostics);
+  packager::apply_keywords("\n--@debug@\na()", Lua, changes, diagnostics);
   CHECK(contains(describe(diagnostics), "E4344 :2:"));
 }
 

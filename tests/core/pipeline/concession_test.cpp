@@ -18,11 +18,12 @@ TEST_CASE("only a limit of Lua's is a reason to give up a pass", "[concession]")
     CompileSettings wanted;
     wanted.optimize.inline_calls = true;
     size_t next = 0;
-    return fit_within_limits("a.lua", wanted, true, [&](const CompileSettings&, bool wrapped) {
-      return verify(texts.at(next++), wrapped);
-    });
+    return pipeline::fit_within_limits("a.lua", wanted, true,
+                                       [&](const CompileSettings&, bool wrapped) {
+                                         return syntax::verify(texts.at(next++), wrapped);
+                                       });
   };
-  using enum Concession;
+  using enum pipeline::Concession;
   CHECK(fit({sound}).concession == None);
   CHECK(fit({large, sound}).concession == Passes);
   CHECK(fit({large, large, sound}).concession == Bundle);

@@ -11,7 +11,7 @@ namespace {
 // `Name flavor=interfaces:first file …`
 std::string outline(const Project& project) {
   std::string text = project.name;
-  for (const FlavorPlan& flavor : project.flavors) {
+  for (const project::FlavorPlan& flavor : project.flavors) {
     text += ' ' + std::string(flavor_name(flavor.id));
     for (const uint32_t number : flavor.interfaces) text += '=' + std::to_string(number);
     if (!flavor.entries.empty()) text += ':' + flavor.entries[0].path;
@@ -22,14 +22,15 @@ std::string outline(const Project& project) {
 // Returns the manifest that init writes.
 std::string check_round_trip(const Files& files) {
   MemorySnapshot snapshot(files);
-  const InitResult init = init_project(snapshot, with_membership(files, {"Folder"}));
+  const init::InitResult init = init::init_project(snapshot, with_membership(files, {"Folder"}));
   INFO(describe(init.diagnostics));
   REQUIRE_FALSE(init.files.empty());
   Files after = files;
   for (const auto& [path, text] : init.files) REQUIRE(after.emplace(path, text).second);
   INFO(after["wowlua.json"]);
   for (const char* profile : {"dev", "release"}) {
-    const LoadedProject loaded = load(after, {.folder_name = "Folder", .profile = profile});
+    const project::LoadedProject loaded =
+        load(after, {.folder_name = "Folder", .profile = profile});
     Project before = project_of(load(files, {.folder_name = "Folder", .profile = profile}));
     const Project written = project_of(loaded);
     REQUIRE(written.flavors.size() == before.flavors.size());
@@ -101,7 +102,7 @@ TEST_CASE("name and flavors come from the TOCs", "[project]") {
 }
 
 TEST_CASE("a folder that is no addon gets a reason", "[project]") {
-  const auto said = [](Files files, const ProjectRequest& request = {}) {
+  const auto said = [](Files files, const project::ProjectRequest& request = {}) {
     return describe(load(std::move(files), request).diagnostics);
   };
   CHECK(workspace_of({{"One/One.toc", ""}, {"Two/Two.toc", ""}}).members.size() == 2);
@@ -122,7 +123,7 @@ TEST_CASE("each flavor reads its own lines", "[project]") {
        "[AllowLoadGameType plunderstorm] b c.lua\n[Family]\\d.lua\n..\\B\\e.lua\n"},
       {"a.lua", ""},
       {"b c.lua", ""}};
-  const LoadedProject loaded = load(files);
+  const project::LoadedProject loaded = load(files);
   const Project project = project_of(loaded);
   CHECK(fields_of(project.flavors[0]) == Lines{"Title: T", "Notes: n [AllowLoadTextLocale deDE]",
                                                "Dependencies: A, B, C", "X-B: \xE9", "X-B: 2",
@@ -137,11 +138,11 @@ TEST_CASE("each flavor reads its own lines", "[project]") {
 
 TEST_CASE("variables expand for a flavor", "[project]") {
   const FlavorId tbc = find_flavor("Anniversary").value_or(0);
-  CHECK(expand_variables({"[Family]/[Game].lua"}, tbc)[0].path == "Classic/TBC.lua");
-  const auto all = expand_variables({"[TextLocale].lua"}, tbc);
+  CHECK(toc::expand_variables({"[Family]/[Game].lua"}, tbc)[0].path == "Classic/TBC.lua");
+  const auto all = toc::expand_variables({"[TextLocale].lua"}, tbc);
   CHECK(all.size() == 12);
   CHECK_FALSE(all[0].required);
-  const auto some = expand_variables({"[TextLocale].lua", "[AllowLoadTextLocale kokr]"}, tbc);
+  const auto some = toc::expand_variables({"[TextLocale].lua", "[AllowLoadTextLocale kokr]"}, tbc);
   REQUIRE(some.size() == 1);
   CHECK(some[0].path == "koKR.lua");
   CHECK(some[0].required);
@@ -187,7 +188,7 @@ TEST_CASE("inference asks for little", "[project]") {
                            {".git/index", ""},
                            {".gitignore", "*.psd"},
                            {"a.psd", ""}});
-  project_of(load_project(snapshot, {}));
+  project_of(project::load_project(snapshot, {}));
   for (const std::string& path : snapshot.reads) CHECK((path != "a.lua" && path != ".git/index"));
   for (const auto& [folder, keep] : snapshot.listings) {
     CHECK(folder.empty());
@@ -200,7 +201,7 @@ TEST_CASE("inference asks for little", "[project]") {
 TEST_CASE("links are followed, but not in circles", "[project]") {
   MemorySnapshot snapshot({{"A.toc", ""}, {"art/a.tga", ""}, {".outside/b.tga", ""}});
   snapshot.links = {{"self", ""}, {"art/again", "art"}, {"art/up", ""}, {"libs", ".outside"}};
-  CHECK(project_of(load_project(snapshot, {})).assets == Lines{"art/a.tga", "libs/b.tga"});
+  CHECK(project_of(project::load_project(snapshot, {})).assets == Lines{"art/a.tga", "libs/b.tga"});
 }
 
 TEST_CASE("init uses the ordinary keys where they can say it", "[project]") {
@@ -217,9 +218,9 @@ TEST_CASE("init uses the ordinary keys where they can say it", "[project]") {
   }
   CHECK_FALSE(contains(manifest, "toc-lines"));
   MemorySnapshot snapshot(files);
-  CHECK(init_project(snapshot, {}).summary.ends_with("0 files\nleft out   old.lua\n"));
+  CHECK(init::init_project(snapshot, {}).summary.ends_with("0 files\nleft out   old.lua\n"));
   snapshot.files["wowlua.json"] = "";
-  CHECK(init_project(snapshot, {}).files.empty());
+  CHECK(init::init_project(snapshot, {}).files.empty());
 }
 
 TEST_CASE("init moves bulk metadata to a file that does not exist yet", "[project]") {

@@ -15,12 +15,12 @@ TEST_CASE("a licence is known by its name", "[project][shipping]") {
   for (const char* name : {"LICENSE", "Licence.txt", "LICENSE-MIT", "COPYING.LESSER", "license.md",
                            "LICENSE-2.0", "LICENSE.GPLv3", "LICENSE.APACHE-2"}) {
     INFO(name);
-    CHECK(is_license_name(name));
+    CHECK(project::is_license_name(name));
   }
   for (const char* name : {"license.key", "LICENSE.lua", "license.json", "license.txt.bak",
                            "LicenseServer.pem", "README"}) {
     INFO(name);
-    CHECK_FALSE(is_license_name(name));
+    CHECK_FALSE(project::is_license_name(name));
   }
 }
 
@@ -63,11 +63,12 @@ TEST_CASE("a lock that holds a token keeps its pin and loses the token", "[proje
   const Remote remote{.url = "https://u:TOKEN@example.org/q.git"};
   const std::string pin(40, 'a');
   MemorySnapshot snapshot;
-  snapshot.files[kLockFile] =
-      Lock().update({}, {{"q", "0.0.0", "git+" + remote.url, pin}}).value_or("");
+  snapshot.files[manifest::kLockFile] =
+      manifest::Lock().update({}, {{"q", "0.0.0", "git+" + remote.url, pin}}).value_or("");
   Diagnostics diagnostics;
-  const Lock lock = *snapshot.lock(kLockFile);
-  const LockedPackage package = lock.find(source_text(remote)).value_or(LockedPackage());
+  const manifest::Lock lock = *snapshot.lock(manifest::kLockFile);
+  const manifest::LockedPackage package =
+      lock.find(source_text(remote)).value_or(manifest::LockedPackage());
   CHECK(package.pin == pin);
   CHECK(contains(lock.update({}, {package}).value_or(""), "git+https://example.org/q.git#" + pin));
 }
@@ -75,9 +76,9 @@ TEST_CASE("a lock that holds a token keeps its pin and loses the token", "[proje
 TEST_CASE("a keyword's value stays text in the Lua of an XML file", "[project][shipping]") {
   const auto lua_of = [](const std::string& xml, const std::string& author) {
     Diagnostics diagnostics;
-    const XmlFile file = read_xml(
-        apply_keywords("<Ui>" + xml + "</Ui>", Markup::Xml,
-                       {.values = {{"project-author", author}}, .off = {"debug"}}, diagnostics));
+    const syntax::XmlFile file = syntax::read_xml(packager::apply_keywords(
+        "<Ui>" + xml + "</Ui>", packager::Markup::Xml,
+        {.values = {{"project-author", author}}, .off = {"debug"}}, diagnostics));
     REQUIRE_FALSE(file.error);
     REQUIRE(file.scripts.size() == 1);
     return file.scripts[0].code;
@@ -99,10 +100,10 @@ TEST_CASE("a keyword's value stays text in the Lua of an XML file", "[project][s
 
 TEST_CASE("a reference is tried beside its XML file, then from the root", "[project][shipping]") {
   const Project project{.name = "A"};
-  CHECK(reference_paths(project, "ui/b.xml", "ui/a.xml") ==
+  CHECK(project::reference_paths(project, "ui/b.xml", "ui/a.xml") ==
         Lines{"ui/ui/b.xml", "ui/b.xml", "ui/b.xml"});
-  CHECK(reference_paths(project, "../../B/s.xml", "ui/a.xml") == Lines{"../B/s.xml"});
-  CHECK(reference_paths(project, "Interface/AddOns/a/s.xml", "") == Lines{"s.xml"});
+  CHECK(project::reference_paths(project, "../../B/s.xml", "ui/a.xml") == Lines{"../B/s.xml"});
+  CHECK(project::reference_paths(project, "Interface/AddOns/a/s.xml", "") == Lines{"s.xml"});
 }
 
 TEST_CASE("links that fan out are refused early", "[project][shipping]") {
@@ -112,7 +113,8 @@ TEST_CASE("links that fan out are refused early", "[project][shipping]") {
     snapshot.files[folder + "/n" + folder + ".lua"] = "";
     snapshot.links[folder + "/a"] = snapshot.links[folder + "/b"] = "d" + std::to_string(i + 1);
   }
-  CHECK(contains(describe(load_project(snapshot, {}).diagnostics), "limit of 1,000 folders"));
+  CHECK(contains(describe(project::load_project(snapshot, {}).diagnostics),
+                 "limit of 1,000 folders"));
   CHECK(snapshot.listings.size() < 3000);
 }
 

@@ -19,12 +19,13 @@ std::string verdict(const std::optional<Diagnostic>& error) {
 }
 
 bool agrees_with_lua(const std::string& source) {
-  return scan(source).scan.syntax_error.has_value() == verify(source, false).has_value();
+  return pipeline::scan(source).scan.syntax_error.has_value() ==
+         syntax::verify(source, false).has_value();
 }
 
 // "line:column>line:column name" for each mapping.
 std::string mappings_of(std::string_view source, const CompileSettings& settings) {
-  const Compiled result = compile(source, nullptr, settings, {});
+  const pipeline::Compiled result = pipeline::compile(source, nullptr, settings, {});
   MappingReader reader(result.map.mappings.text);
   std::string text;
   for (Mapping at; reader.next(at);) {
@@ -85,16 +86,17 @@ TEST_CASE("the parser accepts what Lua does, and places each error", "[syntax]")
            {"x = 'a\\256'", "E0105 1:7"},
        }) {
     CAPTURE(source);
-    CHECK(verdict(scan(source).scan.syntax_error) == expected);
+    CHECK(verdict(pipeline::scan(source).scan.syntax_error) == expected);
     CHECK(agrees_with_lua(source));
   }
 }
 
 TEST_CASE("files as people save them", "[syntax]") {
   for (const std::string& source : {std::string("\xFF\xFEx\0", 4), std::string("-\0-\0", 4)}) {
-    CHECK(contains(scan(source).scan.syntax_error.value_or(Diagnostic{}).message, "UTF-16"));
+    CHECK(contains(pipeline::scan(source).scan.syntax_error.value_or(Diagnostic{}).message,
+                   "UTF-16"));
   }
-  CHECK(scan("#!/usr/bin/lua\nx = 1").scan.shebang);
+  CHECK(pipeline::scan("#!/usr/bin/lua\nx = 1").scan.shebang);
   CHECK(compiled("\xEF\xBB\xBF#!lua\r\nx = [[a\r\nb]] --[[c\rd]]", {}) ==
         "\nx = [[a\nb]] --[[c\nd]]\n");
 }
@@ -115,11 +117,11 @@ TEST_CASE("the parser has Lua's limits", "[syntax]") {
          }) {
       CAPTURE(n, source.substr(0, 40));
       CHECK(agrees_with_lua(source));
-      CHECK(verdict(scan(source).scan.syntax_error).substr(0, 5) ==
-            verdict(verify(source, false)).substr(0, 5));
+      CHECK(verdict(pipeline::scan(source).scan.syntax_error).substr(0, 5) ==
+            verdict(syntax::verify(source, false)).substr(0, 5));
     }
   }
-  CHECK(verdict(scan(repeated("(", 100'000)).scan.syntax_error) == "E5001 1:201");
+  CHECK(verdict(pipeline::scan(repeated("(", 100'000)).scan.syntax_error) == "E5001 1:201");
 }
 
 TEST_CASE("the parser agrees with Lua on damaged programs", "[syntax]") {
@@ -150,18 +152,19 @@ TEST_CASE("the parser agrees with Lua on damaged programs", "[syntax]") {
 
 TEST_CASE("verify names the limit and the function", "[syntax]") {
   const auto message = [](const std::string& source, bool wrapped) {
-    const Diagnostic error = verify(source, wrapped).value_or(Diagnostic{});
+    const Diagnostic error = syntax::verify(source, wrapped).value_or(Diagnostic{});
     return std::string(code_name(error.code)) + ' ' + std::to_string(error.place.line) + ' ' +
            error.message;
   };
-  CHECK_FALSE(verify("\xEF\xBB\xBFreturn ... -- note", true));
-  CHECK_FALSE(verify("error('never run') return {" + numbered("'s#',", 50'000) + "}", false));
+  CHECK_FALSE(syntax::verify("\xEF\xBB\xBFreturn ... -- note", true));
+  CHECK_FALSE(
+      syntax::verify("error('never run') return {" + numbered("'s#',", 50'000) + "}", false));
   CHECK(message("\nfunction A:b()\nf(" + repeated("1,", 250) + "1)\nend", true) ==
         "E5001 3 function `A:b` (line 2) needs more than 250 registers, the limit of Lua 5.1");
   CHECK(message("local function f()\n" + numbered("local v#\n", 201) + "end", false) ==
         "E5001 203 function `f` (line 1) has more than 200 local variables, the limit of Lua 5.1");
   const std::string deep = repeated("do ", 199) + repeated("end ", 199);
-  CHECK_FALSE(verify(deep, false));
+  CHECK_FALSE(syntax::verify(deep, false));
   CHECK(contains(message(deep, true), "E5001 1 the main chunk has more than 200 levels"));
   CHECK(contains(message("\nx = = 1", false), "E0101 2 unexpected symbol"));
   CHECK(contains(message("\x1BLua", false), "E0101 1 "));
@@ -194,8 +197,8 @@ TEST_CASE("each line of code is mapped, and each new name once a line", "[syntax
 }
 
 TEST_CASE("scan reports what the rest of a build needs", "[syntax]") {
-  const Scan result =
-      scan(
+  const pipeline::Scan result =
+      pipeline::scan(
           "-- Copyright A\r\n-- MIT\r\nfunction A.b:c()\nlocal f = function()\nend\n"
           "end x, t.y = arg, function() end __wl_b = {k = function() end, __wl_a}")
           .scan;
@@ -219,7 +222,7 @@ TEST_CASE("scan reports what the rest of a build needs", "[syntax]") {
            {"local function debugstack() end debugstack() t.debugstack()", 0},
        }) {
     CAPTURE(source);
-    CHECK(scan(source).scan.stack_use.value_or(Place{}).line == line);
+    CHECK(pipeline::scan(source).scan.stack_use.value_or(Place{}).line == line);
   }
 }
 

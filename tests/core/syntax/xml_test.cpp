@@ -17,14 +17,14 @@ constexpr std::string_view kUntidy =
     "  <Include\r\n file=\"c>.xml\"> <!-- </Include> -->\r\n</Include >\r\n"
     "</Ui>";
 
-std::string_view part(ByteRange range) {
+std::string_view part(syntax::ByteRange range) {
   return kUntidy.substr(range.begin, range.end - range.begin);
 }
 
 }  // namespace
 
 TEST_CASE("references are found to the byte", "[xml]") {
-  const XmlFile file = read_xml(kUntidy);
+  const syntax::XmlFile file = syntax::read_xml(kUntidy);
   REQUIRE(file.references.size() == 2);
   CHECK(file.only_loads);
   CHECK(file.references[0].text == "a&b.lua [AllowLoadGameType tbc]");
@@ -33,26 +33,26 @@ TEST_CASE("references are found to the byte", "[xml]") {
   CHECK(part(file.references[1].value) == "c>.xml");
   CHECK(part(file.references[1].element) ==
         "<Include\r\n file=\"c>.xml\"> <!-- </Include> -->\r\n</Include >");
-  CHECK(edit_xml(kUntidy, file, {}) == kUntidy);
-  CHECK(edit_xml(kUntidy, file, {{0, "it's<&.lua"}, {1, ""}})
+  CHECK(syntax::edit_xml(kUntidy, file, {}) == kUntidy);
+  CHECK(syntax::edit_xml(kUntidy, file, {{0, "it's<&.lua"}, {1, ""}})
             .ends_with("FILE = 'it&apos;s&lt;&amp;.lua'/>\r\n  \r\n\r\n\r\n</Ui>"));
 }
 
 TEST_CASE("anything but references keeps a file from being flattened", "[xml]") {
-  CHECK(read_xml("<Ui/>").only_loads);
+  CHECK(syntax::read_xml("<Ui/>").only_loads);
   for (const char* text :
        {"<Ui><Frame/></Ui>", "<Ui>text</Ui>", "<Ui><Script file='a'>b()</Script></Ui>",
         "<Ui><Script/></Ui>", "<Ui><Script file='a' x='1'/></Ui>", "<Ui x='1'/>", "<Bindings/>",
         "<Script file='a'/>", "<Ui/><Ui/>",
         "<Ui><Include file='a'><Script file='b'/></Include></Ui>"}) {
     INFO(text);
-    CHECK_FALSE(read_xml(text).error);
-    CHECK_FALSE(read_xml(text).only_loads);
+    CHECK_FALSE(syntax::read_xml(text).error);
+    CHECK_FALSE(syntax::read_xml(text).only_loads);
   }
 }
 
 TEST_CASE("inline Lua is decoded", "[xml]") {
-  const XmlFile file = read_xml(
+  const syntax::XmlFile file = syntax::read_xml(
       "<Ui>\n<Script>a = 1 &lt; 2 <![CDATA[b = '<']]></Script>\n<Frame><Scripts>\n"
       "<OnLoad\n>c()</OnLoad><OnShow function='f'/></Scripts></Frame><Binding>d()</Binding></Ui>");
   REQUIRE(file.scripts.size() == 3);
@@ -73,7 +73,7 @@ TEST_CASE("malformed XML is told where and why", "[xml]") {
       {"\xFF\xFE<", 1, "UTF-16"},
       {deep, 1, "256 levels"}};
   for (const auto& [text, line, reason] : cases) {
-    const Diagnostic problem = read_xml(text).error.value_or(Diagnostic());
+    const Diagnostic problem = syntax::read_xml(text).error.value_or(Diagnostic());
     CHECK(problem.code == E5002);
     CHECK(problem.place.line == line);
     CHECK(contains(problem.message, reason));
@@ -96,14 +96,14 @@ TEST_CASE("XML that only a forgiving parser takes gets a warning", "[xml]") {
       {"<Ui>\n<!-- caf\xE9 --></Ui>", 2, "UTF-8"},
       {"<Ui>\n\x01</Ui>", 2, "not allowed"}};
   for (const auto& [text, line, reason] : cases) {
-    const Diagnostic problem = check_strict_xml(text).value_or(Diagnostic());
+    const Diagnostic problem = syntax::check_strict_xml(text).value_or(Diagnostic());
     CAPTURE(text, problem.message);
-    CHECK_FALSE(read_xml(text).error);
+    CHECK_FALSE(syntax::read_xml(text).error);
     CHECK(problem.code == W5005);
     CHECK(problem.place.line == line);
     CHECK(contains(problem.message, reason));
   }
-  CHECK_FALSE(check_strict_xml(
+  CHECK_FALSE(syntax::check_strict_xml(
       "\xEF\xBB\xBF<?xml version='1.0'?><Ui xsi:x='&amp;'><![CDATA[a -- & <]]>--</Ui>\r\n"));
 }
 
@@ -112,9 +112,9 @@ TEST_CASE("damaged XML that still parses loses exactly the removed elements", "[
   for (int round = 0; round < 5000; ++round) {
     std::string text(kUntidy);
     text.replace(random() % text.size(), random() % 3, random() % 2, "<>/'\"&! "[random() % 8]);
-    const XmlFile file = read_xml(text);
+    const syntax::XmlFile file = syntax::read_xml(text);
     if (file.references.empty()) continue;
-    const XmlFile edited = read_xml(edit_xml(text, file, {{0, ""}}));
+    const syntax::XmlFile edited = syntax::read_xml(syntax::edit_xml(text, file, {{0, ""}}));
     INFO(text);
     REQUIRE(edited.references.size() == file.references.size() - 1);
   }

@@ -1,4 +1,4 @@
-#include "support/merge_lists.h"
+#include "support/lists.h"
 
 #include <string_view>
 #include <unordered_map>
