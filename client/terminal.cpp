@@ -1,5 +1,6 @@
 #include "terminal.h"
 
+#include <cmath>
 #include <cstdio>
 #include <stdexcept>
 #include <utility>
