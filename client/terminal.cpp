@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "system.h"
@@ -127,7 +128,8 @@ void Terminal::print_result(const std::string& text) {
 }
 
 void Terminal::flush() {
-  if (!pending_.empty()) print(stderr, pending_);
+  // A failure to write here has nowhere to be reported.
+  if (!pending_.empty()) std::ignore = print(stderr, pending_);
   pending_.clear();
 }
 

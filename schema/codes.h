@@ -36,7 +36,7 @@ namespace wowlua {
 
 #define WOWLUA_ENUMERATOR(code) code,
 // Notes have no code, and neither have wowlua's own faults.
-enum class Code : uint16_t { NoCode, WOWLUA_CODES(WOWLUA_ENUMERATOR, WOWLUA_ENUMERATOR) };
+enum class Code : uint8_t { NoCode, WOWLUA_CODES(WOWLUA_ENUMERATOR, WOWLUA_ENUMERATOR) };
 #undef WOWLUA_ENUMERATOR
 using enum Code;
 

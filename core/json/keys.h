@@ -26,7 +26,7 @@ struct Located {
   auto& operator*(this auto&& self) { return self.value; }
   auto* operator->(this auto&& self) { return &self.value; }
   // For a key whose default depends on something else.
-  T value_or(T otherwise) const { return given ? value : otherwise; }
+  T value_or(const T& otherwise) const { return given ? value : otherwise; }
 };
 
 using Strings = std::vector<std::string>;

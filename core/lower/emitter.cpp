@@ -516,7 +516,7 @@ class Emitter {
       return super_text(tree_[method].first) + name;
     }
     // No ancestor has such a method, so it is most likely the game's own.
-    const std::string native = global("getmetatable") + "(" + self() + ").__index" + name;
+    std::string native = global("getmetatable") + "(" + self() + ").__index" + name;
     if (base->kinds(in_.name_of(method), true) != 0) return native;
     return "(" + super_text() + name + " or " + native + ")";
   }

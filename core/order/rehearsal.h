@@ -159,21 +159,21 @@ class Rehearsal {
 
   // What a term may be.
   const Things& evaluate(TermId term);
-  Things compute(TermId term);
-  Things compute_table(TermId term, uint32_t scope);
-  Things compute_path(TermId term);
+  Things compute(TermId id);
+  Things compute_table(TermId id, uint32_t scope);
+  Things compute_path(TermId id);
   Things tables(TermId term);
-  Keys keys(TermId term);
+  Keys keys(TermId id);
   Found look_up(std::span<const ThingId> owners, NameId key, TermId term);
   void search(ThingId table, NameId key, Found& found, Things* fallbacks = nullptr);
   Things metamethods(ThingId table, NameId key);
   bool run_accessor(ThingId table, NameId key, const Things* value, TermId term, Things& result);
-  ThingId implied(SlotId slot);
+  ThingId implied(SlotId id);
   ThingId made_once(uint32_t call, uint32_t number, const Thing& thing);
   ThingId text(NameId word);
   Things made_optional(Things things);
   uint32_t scope_of(const UsageTerm& term) const;
-  bool is_direct(TermId term) const;
+  bool is_direct(TermId id) const;
   const Things& content(SlotId slot) { return heap_.read(slot, call_); }
   const UsageTerm& term_at(TermId id) const { return summary_->terms[id]; }
   NameId word(uint32_t index) const { return file_words_[holder(call_)][index]; }

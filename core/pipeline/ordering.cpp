@@ -1,5 +1,6 @@
 #include "pipeline/ordering.h"
 
+#include <format>
 #include <ranges>
 
 #include "link/claims.h"
@@ -200,7 +201,7 @@ std::vector<order::OrderInput> Ordering::apply(const Sorted& sorted, Loads& load
       const std::string& path = diagnostic.place.file;
       loads.diagnostics.push_back(diagnostic);
       if (std::ranges::binary_search(arranged.kept, path)) {
-        loads.diagnostics.back().place.line = *lines_.get(path + '\n' + mention);
+        loads.diagnostics.back().place.line = *lines_.get(std::format("{}\n{}", path, mention));
       }
     }
     // An import that is lazy on one flavor is so on all, so that the file is the same on all.

@@ -44,6 +44,7 @@ PreparedText prepared_text(const Stage& stage, const std::string& path) {
   packager::KeywordChanges common =
       packager::keyword_changes(stage.inputs, project->keywords, use, path, result.diagnostics);
   std::vector<std::string> phrase_files;
+  phrase_files.reserve(common.phrases.size());
   for (const auto& [locale, lua] : common.phrases)
     phrase_files.push_back(
         packager::find_phrases(stage.inputs, project->keywords, locale).value_or(""));

@@ -37,7 +37,7 @@ std::optional<Remote> remote_in(const SourceKeys& source, const Location& home) 
 
 Diagnostic fetch_error(Code code, const Fetch& library, const std::string& reason) {
   return diagnose(
-      std::move(code),
+      code,
       std::format("cannot fetch {} from {}: {}", library.name, shown_url(library.remote), reason),
       library.place);
 }

@@ -159,7 +159,7 @@ std::string Repositories::top_of(const std::string& path, const std::string& tre
   const bool in_project = is_within(path, trees_.root());
   if (tree == trees_.root() && in_project) return project->own.empty() ? tree : project->top;
   const std::string mark = find_mark(path);
-  const std::string top(parent_path(mark));
+  std::string top(parent_path(mark));
   // As for the project, a repository of the whole home folder has no say in what lies there.
   const bool is_home = is_within(trees_.root(), top) && top != project->top;
   if (file_name(mark) == ".git" && !is_home) return top;

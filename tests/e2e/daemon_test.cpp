@@ -1,6 +1,7 @@
 #include <list>
 #include <set>
 
+#include "support/text.h"
 #include "tests/support/addons.h"
 
 using namespace wowlua::test;
@@ -101,11 +102,11 @@ TEST_CASE("every code in the source is explained, and no other", "[e2e][client]"
   std::set<std::string> used;
   for (const char* folder : {"/client", "/core", "/daemon", "/schema"}) {
     for (const auto& [name, text] : get_tree(SOURCE_DIR + std::string(folder))) {
-      for (size_t at = 0; (at = text.find('"', at)) != std::string::npos; ++at) {
-        const std::string word = text.substr(at + 1, 6);
-        if (word.size() == 6 && (word[0] == 'E' || word[0] == 'W') &&
-            word.find_first_not_of("0123456789", 1) == 5 && word[5] == '"') {
-          used.insert(word.substr(0, 5));
+      if (name == "codes.h") continue;
+      for (const std::string_view word : wowlua::split(text, " \n(){}\",;")) {
+        if (word.size() == 5 && (word[0] == 'E' || word[0] == 'W') &&
+            word.find_first_not_of("0123456789", 1) == std::string_view::npos) {
+          used.emplace(word);
         }
       }
     }
