@@ -7,7 +7,7 @@
 namespace wowlua::client {
 namespace {
 
-using namespace windows;
+using namespace system::windows;
 
 Owned open_pipe(const std::string& name, DWORD flags) {
   // Whoever is at the other end may learn who we are, but not act as us.
@@ -50,7 +50,7 @@ bool Connection::start_daemon(const std::string& home) {
 
 std::unique_ptr<Connection> Connection::start_child(const std::string& home, const char* mode) {
   // Asio needs overlapped reads, and only a pipe with a name has them.
-  const std::string name = endpoint(home, std::to_string(std::random_device()()));
+  const std::string name = system::endpoint(home, std::to_string(std::random_device()()));
   Owned ours = create_pipe(name, FILE_FLAG_FIRST_PIPE_INSTANCE);
   const Owned theirs = open_pipe(name, FILE_FLAG_OVERLAPPED);
   if (!theirs) throw std::system_error(last_error(), name);

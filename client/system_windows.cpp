@@ -9,7 +9,7 @@
 
 namespace wowlua::client {
 
-using namespace windows;
+using namespace system::windows;
 
 void prepare_streams() {
   for (FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);

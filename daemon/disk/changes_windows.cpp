@@ -19,7 +19,7 @@ constexpr DWORD kStatusCancelled = 0xC0000120;
 
 ChangeReader::ChangeReader(const std::string& folder, HANDLE signal)
     : signal_(signal),
-      folder_(windows::open_shared(folder, FILE_LIST_DIRECTORY, FILE_FLAG_OVERLAPPED)),
+      folder_(system::windows::open_shared(folder, FILE_LIST_DIRECTORY, FILE_FLAG_OVERLAPPED)),
       buffer_(kBufferBytes / sizeof(DWORD)) {
   const std::lock_guard lock(mutex_);
   if (folder_ && BindIoCompletionCallback(folder_.get(), on_completion, 0) != 0) {
@@ -37,7 +37,7 @@ ChangeReader::~ChangeReader() {
 
 std::string ChangeReader::place() {
   const std::lock_guard lock(mutex_);
-  return folder_ ? windows::final_path(folder_.get()) : "";
+  return folder_ ? system::windows::final_path(folder_.get()) : "";
 }
 
 // This is the barrier. The file system reports a change before the call that made it returns, so a
@@ -79,7 +79,7 @@ void ChangeReader::complete(DWORD status, DWORD size) {
       std::memcpy(&entry, start, kNameOffset);
       std::wstring name(entry.FileNameLength / sizeof(wchar_t), L'\0');
       std::memcpy(name.data(), start + kNameOffset, entry.FileNameLength);
-      changes_.list.push_back({entry.Action, windows::our_path(name)});
+      changes_.list.push_back({entry.Action, system::windows::our_path(name)});
       step = entry.NextEntryOffset;
     }
   } else if (!last_was_empty_) {

@@ -44,7 +44,7 @@ class ChangeReader {
   HANDLE signal_;
   std::mutex mutex_;
   std::condition_variable completed_;
-  windows::Owned folder_;  // while it is open, a request is under way
+  system::windows::Owned folder_;  // while it is open, a request is under way
   Request request_{};
   std::vector<DWORD> buffer_;
   uint64_t completions_ = 0;

@@ -13,7 +13,7 @@
 namespace wowlua::disk {
 namespace {
 
-using namespace windows;
+using namespace system::windows;
 
 constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 constexpr size_t kLargestTransfer = size_t{1} << 30;
@@ -81,7 +81,7 @@ Status status_of(HANDLE file) {
           nanoseconds(basic.ChangeTime)};
 }
 
-Native open(const std::string& path, DWORD access, DWORD disposition) {
+system::Native open(const std::string& path, DWORD access, DWORD disposition) {
   HANDLE file = nullptr;
   patiently([&, name = long_path(path)] {
     file = CreateFileW(name.c_str(), access, kShareAll, nullptr, disposition,
@@ -194,14 +194,14 @@ void Handle::close() {
 }
 
 Handle open_file(const std::string& path) {
-  const Native file = open(path, GENERIC_READ, OPEN_EXISTING);
+  const system::Native file = open(path, GENERIC_READ, OPEN_EXISTING);
   if (file == -1 && !is_absent(GetLastError())) fail_now("read", path);
   return {file, path};
 }
 
 // A new file gets its folder's permissions, which is Windows' way of having a umask.
 Handle create_file(const std::string& path, uint32_t /*umask*/) {
-  const Native file = open(path, GENERIC_WRITE, CREATE_NEW);
+  const system::Native file = open(path, GENERIC_WRITE, CREATE_NEW);
   if (const std::error_code reason = last_error(); file == -1) {
     fail("write in", std::string(parent_path(path)), reason);
   }
@@ -210,7 +210,7 @@ Handle create_file(const std::string& path, uint32_t /*umask*/) {
 
 Handle append_to_file(const std::string& path) {
   if (link_status(path).kind == Kind::Link) fail("write", path, ELOOP);
-  const Native file = open(path, FILE_APPEND_DATA | SYNCHRONIZE, OPEN_EXISTING);
+  const system::Native file = open(path, FILE_APPEND_DATA | SYNCHRONIZE, OPEN_EXISTING);
   if (file == -1) fail_now("write", path);
   return {file, path};
 }

@@ -13,7 +13,7 @@
 namespace wowlua::disk {
 namespace {
 
-using namespace windows;
+using namespace system::windows;
 
 // The part of REPARSE_DATA_BUFFER that junctions and symbolic links share. Only the driver kit
 // declares it.

@@ -17,7 +17,7 @@ Watcher::Watcher(Allowance& allowance) : allowance_(allowance) {}
 
 Watcher::~Watcher() = default;
 
-Native Watcher::descriptor() const { return -1; }
+system::Native Watcher::descriptor() const { return -1; }
 
 std::optional<int> Watcher::watch_folder(const std::string& /*folder*/) { return std::nullopt; }
 

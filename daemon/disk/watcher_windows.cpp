@@ -12,9 +12,9 @@ namespace wowlua::disk {
 namespace {
 
 std::string folded(std::string_view path) {
-  std::wstring text = windows::wide(path);
+  std::wstring text = system::windows::wide(path);
   CharLowerBuffW(text.data(), static_cast<DWORD>(text.size()));
-  return windows::narrow(text);
+  return system::windows::narrow(text);
 }
 
 // Wine misses changes in the folders that were already there. The tests can do without those.
@@ -76,7 +76,7 @@ size_t Watcher::users_limit() { return SIZE_MAX; }
 
 // Windows refuses a reader that will not share the file with a writer who is already there.
 bool Watcher::is_being_written(const std::string& file) {
-  const std::wstring path = windows::long_path(file);
+  const std::wstring path = system::windows::long_path(file);
   HANDLE handle = CreateFileW(path.c_str(), FILE_READ_DATA, FILE_SHARE_READ | FILE_SHARE_DELETE,
                               nullptr, OPEN_EXISTING, 0, nullptr);
   const bool refused = handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION;
@@ -101,7 +101,7 @@ struct Watcher::System {
     return entry->second;
   }
 
-  windows::Owned signal{CreateEventW(nullptr, FALSE, FALSE, nullptr)};
+  system::windows::Owned signal{CreateEventW(nullptr, FALSE, FALSE, nullptr)};
   std::mutex mutex;
   std::vector<std::weak_ptr<Tree>> trees;
   std::map<int, Watch> watches;
@@ -113,7 +113,9 @@ Watcher::Watcher(Allowance& allowance)
 
 Watcher::~Watcher() = default;
 
-Native Watcher::descriptor() const { return reinterpret_cast<Native>(system_->signal.get()); }
+system::Native Watcher::descriptor() const {
+  return reinterpret_cast<system::Native>(system_->signal.get());
+}
 
 std::optional<int> Watcher::watch_folder(const std::string& folder) {
   if (!events_are_reliable()) {

@@ -11,9 +11,9 @@ namespace {
 std::string registered_folder(const std::string& key, const wchar_t* name) {
   std::array<wchar_t, 1024> value{};
   DWORD size = sizeof value;
-  RegGetValueW(HKEY_LOCAL_MACHINE, windows::wide("SOFTWARE\\WOW6432Node\\" + key).c_str(), name,
-               RRF_RT_REG_SZ, nullptr, value.data(), &size);
-  const std::string folder = windows::our_path(value.data());
+  RegGetValueW(HKEY_LOCAL_MACHINE, system::windows::wide("SOFTWARE\\WOW6432Node\\" + key).c_str(),
+               name, RRF_RT_REG_SZ, nullptr, value.data(), &size);
+  const std::string folder = system::windows::our_path(value.data());
   // Some keys name a client's folder, such as `_retail_`.
   const std::string_view last = file_name(folder);
   return last.starts_with('_') && last.ends_with('_') ? std::string(parent_path(folder)) : folder;

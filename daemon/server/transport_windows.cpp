@@ -24,14 +24,14 @@ void wait(const std::shared_ptr<Event>& source, std::function<void()> task) {
   });
 }
 
-Native listen_at(const std::string& endpoint) {
-  return windows::release(windows::create_pipe(endpoint, FILE_FLAG_OVERLAPPED));
+system::Native listen_at(const std::string& endpoint) {
+  return system::windows::release(system::windows::create_pipe(endpoint, FILE_FLAG_OVERLAPPED));
 }
 
 }  // namespace
 
-Native take_endpoint(const std::string& endpoint) {
-  return windows::try_lock(endpoint).release() != nullptr ? listen_at(endpoint) : -1;
+system::Native take_endpoint(const std::string& endpoint) {
+  return system::windows::try_lock(endpoint).release() != nullptr ? listen_at(endpoint) : -1;
 }
 
 void give_up_endpoint(const std::string& /*endpoint*/) {}  // a pipe goes with its process
@@ -42,17 +42,18 @@ struct Listener::State {
   Stream waiting;  // the instance that the next client gets
 };
 
-Listener::Listener(io_context& io, Native listener, const std::string& endpoint)
-    : state_(new State{io, endpoint, {io, windows::handle_of(listener)}}) {}
+Listener::Listener(io_context& io, system::Native listener, const std::string& endpoint)
+    : state_(new State{io, endpoint, {io, system::windows::handle_of(listener)}}) {}
 
 Listener::~Listener() = default;
 
 void Listener::accept_one(Handler handler) {
   const auto on_connected = [&state = *state_, handler = std::move(handler)](Error error, size_t) {
     // The next instance comes before this one can go: with none, there would seem to be no daemon.
-    Stream next(state.io, windows::handle_of(listen_at(state.endpoint)));
+    Stream next(state.io, system::windows::handle_of(listen_at(state.endpoint)));
     Stream stream = std::exchange(state.waiting, std::move(next));
-    const bool ours = !error && peer_is_this_user(reinterpret_cast<Native>(stream.native_handle()));
+    const bool ours = !error && system::peer_is_this_user(
+                                    reinterpret_cast<system::Native>(stream.native_handle()));
     handler(ours ? std::make_shared<StreamPeer<Stream>>(std::move(stream)) : nullptr);
   };
   boost::asio::windows::overlapped_ptr connecting(state_->io, on_connected);
@@ -69,10 +70,10 @@ std::shared_ptr<Peer> peer_on_standard_input(io_context& io) {
   return std::make_shared<StreamPeer<Stream>>(Stream(io, GetStdHandle(STD_INPUT_HANDLE)));
 }
 
-void call_when_ready(io_context& io, Native source, std::function<void()> task) {
+void call_when_ready(io_context& io, system::Native source, std::function<void()> task) {
   HANDLE copy = nullptr;
-  DuplicateHandle(GetCurrentProcess(), windows::handle_of(source), GetCurrentProcess(), &copy, 0,
-                  FALSE, DUPLICATE_SAME_ACCESS);
+  DuplicateHandle(GetCurrentProcess(), system::windows::handle_of(source), GetCurrentProcess(),
+                  &copy, 0, FALSE, DUPLICATE_SAME_ACCESS);
   wait(std::make_shared<Event>(io, copy), std::move(task));
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace wowlua::windows {
+namespace wowlua::system::windows {
 
 std::wstring wide(std::string_view utf8) {
   std::wstring text(utf8.size(), L'\0');
@@ -93,4 +93,4 @@ std::string read_some(HANDLE pipe) {
   return {part.data(), count};
 }
 
-}  // namespace wowlua::windows
+}  // namespace wowlua::system::windows

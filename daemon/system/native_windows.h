@@ -11,7 +11,7 @@
 #include "endpoint.h"
 
 // What the Windows code of all programs shares.
-namespace wowlua::windows {
+namespace wowlua::system::windows {
 
 std::wstring wide(std::string_view utf8);
 std::string narrow(std::wstring_view utf16);
@@ -74,4 +74,4 @@ struct Pipe {
 // Empty at the end.
 std::string read_some(HANDLE pipe);
 
-}  // namespace wowlua::windows
+}  // namespace wowlua::system::windows

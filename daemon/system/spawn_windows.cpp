@@ -3,7 +3,7 @@
 
 #include "native_windows.h"
 
-namespace wowlua::windows {
+namespace wowlua::system::windows {
 namespace {
 
 // So that the child's C library splits its command line into these same arguments.
@@ -101,4 +101,4 @@ DWORD wait_for_exit(HANDLE process, DWORD timeout_ms) {
   return status;
 }
 
-}  // namespace wowlua::windows
+}  // namespace wowlua::system::windows

@@ -17,9 +17,10 @@ namespace fs = std::filesystem;
 namespace {
 
 // As a scanner does: others may read it, but not replace it.
-windows::Owned hold(const std::string& path) {
-  return windows::own(CreateFileW(windows::long_path(path).c_str(), GENERIC_READ, FILE_SHARE_READ,
-                                  nullptr, OPEN_EXISTING, 0, nullptr));
+system::windows::Owned hold(const std::string& path) {
+  return wowlua::system::windows::own(CreateFileW(system::windows::long_path(path).c_str(),
+                                                  GENERIC_READ, FILE_SHARE_READ, nullptr,
+                                                  OPEN_EXISTING, 0, nullptr));
 }
 
 // Wine is otherwise polled. It does report what happens in a project's top folder.
@@ -31,11 +32,11 @@ struct NativeEvents {
 }  // namespace
 
 TEST_CASE("paths go to Windows and come back in one form", "[windows]") {
-  CHECK(windows::long_path("C:") == LR"(\\?\C:\)");
-  CHECK(windows::long_path("C:/a/./b/../../../aux.lua") == LR"(\\?\C:\aux.lua)");
-  CHECK(windows::long_path("//host/share/a/../..") == LR"(\\?\UNC\host\share\)");
-  CHECK(windows::our_path(LR"(\\?\UNC\host\share\a\)") == "//host/share/a");
-  CHECK(windows::our_path(LR"(\??\C:\)") == "C:/");
+  CHECK(wowlua::system::windows::long_path("C:") == LR"(\\?\C:\)");
+  CHECK(wowlua::system::windows::long_path("C:/a/./b/../../../aux.lua") == LR"(\\?\C:\aux.lua)");
+  CHECK(wowlua::system::windows::long_path("//host/share/a/../..") == LR"(\\?\UNC\host\share\)");
+  CHECK(wowlua::system::windows::our_path(LR"(\\?\UNC\host\share\a\)") == "//host/share/a");
+  CHECK(wowlua::system::windows::our_path(LR"(\??\C:\)") == "C:/");
   CHECK(disk::absolute(R"(..\b\)", "C:/a/x") == "C:/a/b");
   CHECK(disk::absolute(R"(\b)", "C:/a") == "C:/b");
   CHECK(disk::absolute("c:b", "C:/a") == "C:/a/b");
@@ -43,10 +44,10 @@ TEST_CASE("paths go to Windows and come back in one form", "[windows]") {
   CHECK(disk::absolute(R"(D:\b)", "C:/a") == "D:/b");
   CHECK(disk::absolute(R"(\\host\share\b)", "C:/a") == "//host/share/b");
   CHECK(disk::absolute(R"(\b)", "//host/share/a") == "//host/share/b");
-  CHECK(whole_path(LR"(\\wsl.localhost\Debian\a)") == "//wsl.localhost/Debian/a");
-  CHECK(whole_path(LR"(\\host\share\a)", LR"(..\b\)") == "//host/share/b");
-  CHECK(whole_path(LR"(C:\a)", LR"(\\host\share\b)") == "//host/share/b");
-  CHECK(whole_path(LR"(\\host\share\a)", LR"(C:\b)") == "C:/b");
+  CHECK(wowlua::system::whole_path(LR"(\\wsl.localhost\Debian\a)") == "//wsl.localhost/Debian/a");
+  CHECK(wowlua::system::whole_path(LR"(\\host\share\a)", LR"(..\b\)") == "//host/share/b");
+  CHECK(wowlua::system::whole_path(LR"(C:\a)", LR"(\\host\share\b)") == "//host/share/b");
+  CHECK(wowlua::system::whole_path(LR"(\\host\share\a)", LR"(C:\b)") == "C:/b");
 }
 
 TEST_CASE("a child gets its arguments as they were", "[e2e][windows]") {
@@ -61,10 +62,10 @@ TEST_CASE("a child gets its arguments as they were", "[e2e][windows]") {
 TEST_CASE("the pipe admits one user", "[e2e][windows]") {
   const Sandbox box;
   REQUIRE(box.wowlua("daemon start").exit == 0);
-  const std::string name = endpoint(box.at("../home"), client::daemon_program());
+  const std::string name = wowlua::system::endpoint(box.at("../home"), client::daemon_program());
   WaitNamedPipeA(name.c_str(), 5000);
-  const windows::Owned pipe =
-      windows::own(CreateFileA(name.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr));
+  const wowlua::system::windows::Owned pipe = wowlua::system::windows::own(
+      CreateFileA(name.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr));
   PACL list = nullptr;
   PSECURITY_DESCRIPTOR descriptor = nullptr;
   REQUIRE(GetSecurityInfo(pipe.get(), SE_KERNEL_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr,
@@ -101,7 +102,7 @@ TEST_CASE("a file that is held is waited for, and then named", "[e2e][windows]")
   const Sandbox box(tally());
   const std::string output = "dist/dev/Tally/Last.lua";
   REQUIRE(box.json("build").ok);
-  windows::Owned held = hold(box.at(output));
+  wowlua::system::windows::Owned held = hold(box.at(output));
   box.write("Last.lua", "print(1)");
   const Built refused = box.json("build");
   CHECK(refused.codes == Words{"E4340"});

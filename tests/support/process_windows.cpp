@@ -6,7 +6,7 @@
 
 namespace wowlua::test {
 
-using namespace windows;
+using namespace system::windows;
 
 struct Process::State {
   Pipe out;

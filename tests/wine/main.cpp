@@ -38,7 +38,7 @@ void pass_on(const std::string& text, FILE* stream) {
 int main(int count, char** values) {
   const std::string folder = "Z:/tmp/wowlua-bridge-" + std::to_string(GetCurrentProcessId()) + "-" +
                              std::to_string(GetTickCount64());
-  const std::string tool = fs::path(this_program()).stem().string();
+  const std::string tool = fs::path(system::this_program()).stem().string();
   std::string script = "cd" + shell_word(fs::current_path().generic_string()) + "\nenv -i";
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (**variable != '=') script += shell_word(*variable);
