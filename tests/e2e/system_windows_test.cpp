@@ -11,16 +11,16 @@
 
 using namespace wowlua;
 using namespace wowlua::test;
+namespace windows = wowlua::system::windows;
 using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 namespace {
 
 // As a scanner does: others may read it, but not replace it.
-system::windows::Owned hold(const std::string& path) {
-  return wowlua::system::windows::own(CreateFileW(system::windows::long_path(path).c_str(),
-                                                  GENERIC_READ, FILE_SHARE_READ, nullptr,
-                                                  OPEN_EXISTING, 0, nullptr));
+windows::Owned hold(const std::string& path) {
+  return windows::own(CreateFileW(windows::long_path(path).c_str(), GENERIC_READ, FILE_SHARE_READ,
+                                  nullptr, OPEN_EXISTING, 0, nullptr));
 }
 
 // Wine is otherwise polled. It does report what happens in a project's top folder.
@@ -32,11 +32,11 @@ struct NativeEvents {
 }  // namespace
 
 TEST_CASE("paths go to Windows and come back in one form", "[windows]") {
-  CHECK(wowlua::system::windows::long_path("C:") == LR"(\\?\C:\)");
-  CHECK(wowlua::system::windows::long_path("C:/a/./b/../../../aux.lua") == LR"(\\?\C:\aux.lua)");
-  CHECK(wowlua::system::windows::long_path("//host/share/a/../..") == LR"(\\?\UNC\host\share\)");
-  CHECK(wowlua::system::windows::our_path(LR"(\\?\UNC\host\share\a\)") == "//host/share/a");
-  CHECK(wowlua::system::windows::our_path(LR"(\??\C:\)") == "C:/");
+  CHECK(windows::long_path("C:") == LR"(\\?\C:\)");
+  CHECK(windows::long_path("C:/a/./b/../../../aux.lua") == LR"(\\?\C:\aux.lua)");
+  CHECK(windows::long_path("//host/share/a/../..") == LR"(\\?\UNC\host\share\)");
+  CHECK(windows::our_path(LR"(\\?\UNC\host\share\a\)") == "//host/share/a");
+  CHECK(windows::our_path(LR"(\??\C:\)") == "C:/");
   CHECK(disk::absolute(R"(..\b\)", "C:/a/x") == "C:/a/b");
   CHECK(disk::absolute(R"(\b)", "C:/a") == "C:/b");
   CHECK(disk::absolute("c:b", "C:/a") == "C:/a/b");
@@ -64,8 +64,8 @@ TEST_CASE("the pipe admits one user", "[e2e][windows]") {
   REQUIRE(box.wowlua("daemon start").exit == 0);
   const std::string name = wowlua::system::endpoint(box.at("../home"), client::daemon_program());
   WaitNamedPipeA(name.c_str(), 5000);
-  const wowlua::system::windows::Owned pipe = wowlua::system::windows::own(
-      CreateFileA(name.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr));
+  const windows::Owned pipe =
+      windows::own(CreateFileA(name.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr));
   PACL list = nullptr;
   PSECURITY_DESCRIPTOR descriptor = nullptr;
   REQUIRE(GetSecurityInfo(pipe.get(), SE_KERNEL_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr,
@@ -102,7 +102,7 @@ TEST_CASE("a file that is held is waited for, and then named", "[e2e][windows]")
   const Sandbox box(tally());
   const std::string output = "dist/dev/Tally/Last.lua";
   REQUIRE(box.json("build").ok);
-  wowlua::system::windows::Owned held = hold(box.at(output));
+  windows::Owned held = hold(box.at(output));
   box.write("Last.lua", "print(1)");
   const Built refused = box.json("build");
   CHECK(refused.codes == Words{"E4340"});
