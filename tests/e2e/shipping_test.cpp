@@ -83,7 +83,7 @@ TEST_CASE("nothing hidden or ignored ships through a link", "[e2e][shipping][lin
   const Sandbox box(kBareAddon);
   for (const char* path : {".env", "private/a.tga", ".art/a.tga", "notes.txt", "../.ssh/id"})
     box.write(path, "KEY=SECRET");
-  for (const char* path : {"Media/a.tga", "../shared/b.tga", ".release/Q/q.tga"})
+  for (const char* path : {"Media/a.tga", "../common/b.tga", ".release/Q/q.tga"})
     box.write(path, "pixels");
   box.write(".gitignore", "private\n.*\n");
   box.write(".pkgmeta", "ignore:\n- notes.txt\n");
@@ -92,7 +92,7 @@ TEST_CASE("nothing hidden or ignored ships through a link", "[e2e][shipping][lin
       {"readme.txt", ".git/config"}, {"chain.tga", "changelog.md"}, {"changelog.md", ".env"},
       {"b.tga", "private/a.tga"},    {"Mine", "private"},           {"Art", ".art"},
       {"changes.txt", "notes.txt"},  {"id.tga", "../.ssh/id"},      {"same.tga", "Media/a.tga"},
-      {"Shared", "../shared"},       {"Libs/Q", "../.release/Q"}};
+      {"Shared", "../common"},       {"Libs/Q", "../.release/Q"}};
   for (const auto& [link, target] : links) box.link(link, target);
   commit(box, ".");
   run_in(box, ".", {"git", "config", "user.name", "SECRET"});
@@ -103,7 +103,7 @@ TEST_CASE("nothing hidden or ignored ships through a link", "[e2e][shipping][lin
         Words{"Tally/Libs/Q/q.tga", "Tally/Media/a.tga", "Tally/Shared/b.tga", "Tally/same.tga"});
   CHECK(std::ranges::count(built.codes, "W4370") == 8);
   CHECK(std::ranges::count(built.codes, "W4372") == 1);
-  CHECK(contains(built.diagnostics, "`Shared` is a link to `../shared`"));
+  CHECK(contains(built.diagnostics, "`Shared` is a link to `../common`"));
   CHECK_FALSE(std::ranges::contains(box.json("build").codes, "W4372"));
   CHECK(holding(box.tree("dist"), "SECRET").empty());
 
